@@ -1,0 +1,1 @@
+"""Memory for AI agents that a team can trust."""

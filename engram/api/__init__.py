@@ -1,0 +1,1 @@
+"""Transports. They translate; every decision is the service's."""

@@ -1,0 +1,1 @@
+"""The gate, and the operations that run through it."""

@@ -1,0 +1,1 @@
+"""Neo4j. The only package that imports the driver or neomodel."""
