@@ -1,0 +1,1 @@
+"""Embedding and language models. Nothing else in Engram imports fastembed or openai."""

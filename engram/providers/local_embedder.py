@@ -1,0 +1,131 @@
+"""An ONNX embedding model that runs in this process."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+# These libraries read their switches once, when they are imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+import numpy as np
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
+from fastembed.common.utils import available_cpu_count
+
+from engram.domain.errors import SetupError
+from engram.providers.embeddings import EmbeddingSettings, Vector, identity
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL_TOKENS = 256  # What its authors use. The ONNX export says 512.
+MAX_THREADS = 8
+CHUNK_SIZE = 16
+# ONNX Runtime keeps the memory of its largest run, and larger runs are no faster on a CPU.
+TOKENS_PER_RUN = 512
+
+
+class LocalEmbedder:
+    """Runs the model on threads of its own, so it can serve any event loop.
+
+    Each run takes one core, and a batch is spread over several runs. ONNX Runtime's own pool would
+    spin between runs, on cores that the database needs. Questions and small writes have threads
+    apart from those for batches.
+    """
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        name = settings.model or DEFAULT_MODEL
+        self._settings = settings
+        try:
+            self._onnx = _load(name, settings)
+            self.dimensions = len(self._embed_query("How long is a vector?"))
+        except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
+            raise SetupError(
+                f"The embedding model {name} could not be loaded: {error}\n"
+                f"Its first use downloads it from Hugging Face into {settings.cache_dir}. Check "
+                "the name and the network, or set ENGRAM_EMBEDDING_MODEL to a folder that holds "
+                "onnx/model.onnx, tokenizer.json and tokenizer_config.json."
+            ) from error
+        if settings.dimensions not in (None, self.dimensions):
+            raise SetupError(
+                f"{name} makes vectors of {self.dimensions} dimensions, not "
+                f"{settings.dimensions}. Unset ENGRAM_EMBEDDING_DIMENSIONS."
+            )
+        self.model = identity(name, settings)
+        self._threads = settings.threads or min(available_cpu_count(), MAX_THREADS)
+        self._interactive = ThreadPoolExecutor(self._threads + 1, "embed")
+        self._bulk = ThreadPoolExecutor(self._threads, "embed-bulk")
+
+    async def embed_query(self, text: str) -> Vector:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._interactive, self._embed_query, text)
+
+    async def embed_documents(self, texts: Sequence[str]) -> list[Vector]:
+        loop = asyncio.get_running_loop()
+        executor = self._interactive if len(texts) <= CHUNK_SIZE else self._bulk
+        distinct = sorted(dict.fromkeys(texts), key=len)  # Like lengths need the least padding.
+        chunks = (distinct[at : at + CHUNK_SIZE] for at in range(0, len(distinct), CHUNK_SIZE))
+        vectors: dict[str, Vector] = {}
+
+        # Handing over one chunk at a time lets batches take turns, and a cancelled one stop.
+        async def work() -> None:
+            for chunk in chunks:
+                embedded = await loop.run_in_executor(executor, self._embed_documents, chunk)
+                vectors.update(zip(chunk, embedded, strict=True))
+
+        await asyncio.gather(*(work() for _ in range(self._threads)))
+        return [vectors[text] for text in texts]
+
+    async def aclose(self) -> None:
+        self._interactive.shutdown(wait=False, cancel_futures=True)
+        self._bulk.shutdown(wait=False, cancel_futures=True)
+
+    def _embed_query(self, text: str) -> Vector:
+        [vector] = self._onnx.query_embed(self._settings.query_prefix + text)
+        return _unit(vector)
+
+    def _embed_documents(self, texts: list[str]) -> list[Vector]:
+        prefixed = [self._settings.document_prefix + text for text in texts]
+        return [_unit(vector) for vector in self._onnx.passage_embed(prefixed)]
+
+
+def _unit(vector: np.ndarray[Any, Any]) -> Vector:
+    """Not every model that fastembed lists normalises its own output."""
+    unit: Vector = (vector / np.linalg.norm(vector)).tolist()
+    return unit
+
+
+def _load(name: str, settings: EmbeddingSettings) -> TextEmbedding:
+    folder = Path(name).expanduser()
+    onnx = TextEmbedding(
+        _register(name, settings),
+        cache_dir=str(settings.cache_dir),
+        specific_model_path=str(folder) if folder.is_dir() else None,
+        threads=1,
+        max_batch_tokens=TOKENS_PER_RUN,
+    )
+    limit = settings.max_tokens or (DEFAULT_MODEL_TOKENS if name == DEFAULT_MODEL else None)
+    tokenizer = getattr(onnx.model, "tokenizer", None)
+    if limit and tokenizer and tokenizer.truncation:
+        tokenizer.enable_truncation(min(limit, tokenizer.truncation["max_length"]))
+    return onnx
+
+
+def _register(name: str, settings: EmbeddingSettings) -> str:
+    """The name by which fastembed knows a model, after describing it if need be."""
+    known = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
+    if name.lower() in known:
+        return name
+    alias = f"{name}:{settings.pooling}"  # The registry is global, and refuses a second entry.
+    if alias.lower() not in known:
+        TextEmbedding.add_custom_model(
+            alias,
+            pooling=PoolingType(settings.pooling.upper()),
+            normalization=False,
+            sources=ModelSource(hf=name),
+            dim=0,  # Informative only: the length is measured once the model is loaded.
+        )
+    return alias

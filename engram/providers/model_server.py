@@ -1,0 +1,122 @@
+"""Requests to OpenAI or a compatible server: credentials, deadlines, retries and errors."""
+
+import asyncio
+import os
+from collections.abc import Mapping
+from typing import TypeVar
+
+import httpx2
+import openai
+from pydantic import BaseModel, ValidationError
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential_jitter,
+)
+
+from engram.domain.errors import ModelUnavailable, SetupError
+from engram.providers.settings import ModelServerSettings
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+LONGEST_PAUSE = 20  # Seconds. Told to wait longer, it is kinder to fail and let the caller retry.
+_backoff = wait_exponential_jitter(0.25, max=LONGEST_PAUSE, jitter=0.25)
+
+
+class ModelServer:
+    """A server that answers with a valid reply, or else `ModelUnavailable` is raised."""
+
+    def __init__(self, settings: ModelServerSettings, *, role: str) -> None:
+        self._settings = settings
+        self._role = role
+        self._prefix = settings.model_config["env_prefix"]
+        self._client = openai.AsyncOpenAI(
+            api_key=self._api_key(),
+            base_url=str(settings.base_url) if settings.base_url else None,
+            timeout=settings.timeout,
+            max_retries=0,
+        )
+
+    async def post(self, path: str, body: Mapping[str, object], reply: type[Reply]) -> Reply:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(_is_transient),
+            stop=stop_after_attempt(self._settings.retries + 1),
+            wait=_pause,
+            reraise=True,
+        )
+        try:
+            return reply.model_validate_json(await retrying(self._post_once, path, body))
+        except (openai.APIError, TimeoutError, ValidationError) as error:
+            # The cause is dropped because servers quote keys and input in their errors.
+            raise ModelUnavailable(f"The {self._role} {self._explain(error)}") from None
+
+    async def aclose(self) -> None:
+        await self._client.close()
+
+    async def _post_once(self, path: str, body: Mapping[str, object]) -> bytes:
+        # The client's own time-out starts again with every byte of a trickling answer.
+        async with asyncio.timeout(self._settings.timeout):
+            response = await self._client.post(path, body=body, cast_to=httpx2.Response)
+        return response.content
+
+    def _api_key(self) -> str:
+        if self._settings.api_key:
+            return self._settings.api_key.get_secret_value().strip()
+        if self._settings.base_url:
+            return "unused"  # Left empty, the client would hand this server the key for OpenAI.
+        if key := os.environ.get("OPENAI_API_KEY"):
+            return key
+        raise SetupError(
+            f"The {self._role} needs {self._prefix}API_KEY to use OpenAI, "
+            f"or {self._prefix}BASE_URL to use a compatible server."
+        )
+
+    def _explain(self, error: Exception) -> str:
+        match error:
+            case TimeoutError() | openai.APITimeoutError():
+                return f"did not answer within {self._settings.timeout:g} s."
+            case openai.APIConnectionError():
+                return f"could not be reached. Check its server and {self._prefix}BASE_URL."
+            case openai.APIStatusError(code="insufficient_quota"):
+                return "has used up its quota. Check the account's billing."
+            case openai.APIStatusError(status_code=401 | 403 as status):
+                return f"refused the key (HTTP {status}). Check {self._prefix}API_KEY."
+            case openai.APIStatusError(status_code=404):
+                return (
+                    f"was not found (HTTP 404). Check {self._prefix}MODEL and "
+                    f"{self._prefix}BASE_URL, which usually ends in /v1."
+                )
+            case openai.APIStatusError(status_code=429):
+                return "is rate limited (HTTP 429). Try again later."
+            case openai.APIStatusError(status_code=status) if status < 500:
+                return (
+                    f"refused the request (HTTP {status}). The text may be too long for it, "
+                    f"or it may not support one of the {self._prefix}* settings."
+                )
+            case openai.APIStatusError(status_code=status):
+                return f"failed (HTTP {status}). Try again later."
+        return f"did not answer in OpenAI's format. Check {self._prefix}BASE_URL."
+
+
+def _is_transient(error: BaseException) -> bool:
+    if not isinstance(error, openai.APIStatusError):
+        return isinstance(error, openai.APIConnectionError | TimeoutError)
+    if error.code == "insufficient_quota" or _retry_after(error) > LONGEST_PAUSE:
+        return False
+    return error.status_code in (408, 409, 429) or error.status_code >= 500
+
+
+def _pause(state: RetryCallState) -> float:
+    return max(_backoff(state), _retry_after(state.outcome.exception() if state.outcome else None))
+
+
+def _retry_after(error: BaseException | None) -> float:
+    """The seconds that a server asked to be left alone for, if it gave a number."""
+    if not isinstance(error, openai.APIStatusError):
+        return 0
+    try:
+        return float(error.response.headers.get("retry-after", 0))
+    except ValueError:
+        return 0

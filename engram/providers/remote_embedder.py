@@ -1,0 +1,94 @@
+"""An embedding model behind OpenAI's API."""
+
+from collections.abc import Iterator, Sequence
+from math import hypot, isfinite
+from typing import Self
+
+from pydantic import BaseModel
+
+from engram.domain.errors import ModelUnavailable, SetupError
+from engram.providers.embeddings import EmbeddingSettings, Vector, identity
+from engram.providers.model_server import ModelServer
+
+DEFAULT_MODEL = "text-embedding-3-small"
+# OpenAI's limits. No token is shorter than a byte, so counting bytes needs no tokenizer.
+TOKENS_PER_TEXT = 8_191
+TOKENS_PER_REQUEST = 300_000
+
+
+class _Embedding(BaseModel):
+    index: int = 0  # Some servers leave it out, and answer in order.
+    embedding: list[float]
+
+
+class _Embeddings(BaseModel):
+    data: list[_Embedding]
+
+
+class RemoteEmbedder:
+    """Embeds in batches, and checks every vector before the store can see it."""
+
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self._settings = settings
+        self._name = settings.model or DEFAULT_MODEL
+        self._server = ModelServer(settings, role="embedding model")
+        self.model = identity(self._name, settings)
+        self.dimensions = settings.dimensions or 0
+
+    @classmethod
+    async def connect(cls, settings: EmbeddingSettings) -> Self:
+        """Ask for one vector, which proves the settings and shows the model's dimensions."""
+        embedder = cls(settings)
+        try:
+            embedder.dimensions = len(await embedder.embed_query("How long is a vector?"))
+        except ModelUnavailable as error:
+            await embedder.aclose()
+            raise SetupError(error.message) from None
+        return embedder
+
+    async def embed_query(self, text: str) -> Vector:
+        [vector] = await self._request([self._fit(self._settings.query_prefix + text)])
+        return vector
+
+    async def embed_documents(self, texts: Sequence[str]) -> list[Vector]:
+        inputs = [self._fit(self._settings.document_prefix + text) for text in texts]
+        vectors: dict[str, Vector] = {}
+        for batch in self._batches(list(dict.fromkeys(inputs))):
+            vectors.update(zip(batch, await self._request(batch), strict=True))
+        return [vectors[text] for text in inputs]
+
+    async def aclose(self) -> None:
+        await self._server.aclose()
+
+    def _fit(self, text: str) -> str:
+        """As much of a text as the server takes. It refuses an empty one."""
+        limit = self._settings.max_tokens or TOKENS_PER_TEXT
+        return text.encode()[:limit].decode(errors="ignore") or " "
+
+    def _batches(self, texts: list[str]) -> Iterator[list[str]]:
+        longest = max((len(text.encode()) for text in texts), default=1)
+        size = max(1, min(self._settings.batch_size, TOKENS_PER_REQUEST // longest))
+        return (texts[at : at + size] for at in range(0, len(texts), size))
+
+    async def _request(self, texts: list[str]) -> list[Vector]:
+        body: dict[str, object] = {"model": self._name, "input": texts, "encoding_format": "float"}
+        if self._settings.dimensions:
+            body["dimensions"] = self._settings.dimensions
+        reply = await self._server.post("/embeddings", body, _Embeddings)
+        if len(reply.data) != len(texts):
+            raise ModelUnavailable(
+                f"The embedding model gave {len(reply.data)} vectors for {len(texts)} texts."
+            )
+        in_order = sorted(reply.data, key=lambda item: item.index)
+        return [self._unit(item.embedding) for item in in_order]
+
+    def _unit(self, vector: list[float]) -> Vector:
+        if self.dimensions and len(vector) != self.dimensions:
+            raise ModelUnavailable(
+                f"The embedding model gave {len(vector)} dimensions where {self.dimensions} were "
+                "expected. Check ENGRAM_EMBEDDING_MODEL and ENGRAM_EMBEDDING_DIMENSIONS."
+            )
+        length = hypot(*vector)
+        if not length or not isfinite(length):
+            raise ModelUnavailable("The embedding model gave a vector that is zero or not finite.")
+        return [value / length for value in vector]
