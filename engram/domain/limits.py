@@ -1,0 +1,13 @@
+"""The most that one value may hold. docs/operations.md lists these."""
+
+CONTENT_CHARS = 20_000
+TITLE_CHARS = 300
+NAME_CHARS = 200
+REASON_CHARS = 2_000
+TAGS = 50
+ENTITIES = 50
+FILTER_VALUES = 100
+JSON_BYTES = 65_536
+JSON_DEPTH = 20
+BATCH = 1_000
+PAGE = 500

@@ -1,0 +1,53 @@
+"""Which writes wait for an admin. Each rule answers with the reason, or None to let it through."""
+
+from engram.domain.access import Actor, Capability
+from engram.domain.memory import Memory, MemoryClass, Status, Weight
+
+ASKED_FOR_REVIEW = "Its author asked for a review."
+
+
+def is_own(actor: Actor, memory: Memory) -> bool:
+    """A human also owns what an agent wrote for them."""
+    return actor.principal.id in (
+        memory.created_by.id,
+        memory.on_behalf_of and memory.on_behalf_of.id,
+    )
+
+
+def may_manage(actor: Actor, memory: Memory) -> bool:
+    return is_own(actor, memory) or actor.can(Capability.MANAGE)
+
+
+def hold_for_content(actor: Actor, memory: Memory, resembles: str | None) -> str | None:
+    """Whether this actor may make this memory recallable. `resembles` is a RULE's or FACT's id."""
+    if actor.is_human:
+        return None
+    if resembles:
+        return f"It closely resembles the rule or fact {resembles}."
+    if memory.is_settled:
+        return "An agent wrote a rule."
+    if memory.weight is Weight.CRITICAL:
+        return "An agent marked it critical."
+    return _hold_by_policy(actor)
+
+
+def hold_for_changing(actor: Actor, target: Memory) -> str | None:
+    """Whether this actor may edit, supersede or retire `target`."""
+    if actor.can(Capability.REVIEW):
+        return None
+    if target.memory_class is MemoryClass.FACT:
+        return "It changes a confirmed fact."
+    # A slot, such as a profile's field, is there for any writer to fill.
+    if not may_manage(actor, target) and (target.slot is None or target.is_settled):
+        return "It changes someone else's memory."
+    if actor.is_human:
+        return None
+    if target.is_settled:
+        return "An agent changes a rule."
+    if target.weight is Weight.CRITICAL and target.status is Status.ACTIVE:
+        return "An agent changes a critical memory."
+    return _hold_by_policy(actor)
+
+
+def _hold_by_policy(actor: Actor) -> str | None:
+    return "The workspace holds all agents' writes." if actor.policy.hold_agent_writes else None
