@@ -1,7 +1,7 @@
 """Requests to OpenAI or a compatible server: credentials, deadlines, retries and errors."""
 
-import asyncio
 import os
+from asyncio import sleep, timeout
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -22,7 +22,7 @@ from engram.providers.settings import ModelServerSettings
 Reply = TypeVar("Reply", bound=BaseModel)
 
 LONGEST_PAUSE = 20  # Seconds. Told to wait longer, it is kinder to fail and let the caller retry.
-_backoff = wait_exponential_jitter(0.25, max=LONGEST_PAUSE, jitter=0.25)
+_backoff = wait_exponential_jitter(multiplier=0.25, max=LONGEST_PAUSE, jitter=0.25)
 
 
 class ModelServer:
@@ -44,6 +44,7 @@ class ModelServer:
             retry=retry_if_exception(_is_transient),
             stop=stop_after_attempt(self._settings.retries + 1),
             wait=_pause,
+            sleep=sleep,
             reraise=True,
         )
         try:
@@ -57,7 +58,7 @@ class ModelServer:
 
     async def _post_once(self, path: str, body: Mapping[str, object]) -> bytes:
         # The client's own time-out starts again with every byte of a trickling answer.
-        async with asyncio.timeout(self._settings.timeout):
+        async with timeout(self._settings.timeout):
             response = await self._client.post(path, body=body, cast_to=httpx2.Response)
         return response.content
 

@@ -1,0 +1,79 @@
+import asyncio
+import subprocess
+import sys
+from contextlib import aclosing
+
+import numpy as np
+import pytest
+
+from engram.domain.errors import SetupError
+from engram.providers.embeddings import EmbeddingSettings, open_embedder
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.fixture(scope="module")
+def minilm():
+    embedder = asyncio.run(open_embedder(EmbeddingSettings()))
+    yield embedder
+    asyncio.run(embedder.aclose())
+
+
+async def test_meaning_is_matched_without_a_shared_word(minilm):
+    documents = await minilm.embed_documents(["Lunch is at noon", "We bill through Stripe"])
+    lunch, billing = np.dot(documents, await minilm.embed_query("Which payment provider?"))
+    assert billing > lunch + 0.2
+    assert (minilm.model, minilm.dimensions) == ("Xenova/all-MiniLM-L6-v2", 384)
+    assert np.linalg.norm(documents, axis=1) == pytest.approx(1, abs=1e-5)
+
+
+async def test_a_batch_gives_each_text_the_vector_that_it_has_alone(minilm):
+    texts = ["", "发票", *(f"note {n % 19} " * (1 + n % 3) for n in range(24)), "发票"]
+    alone = [await minilm.embed_query(text) for text in texts]
+    assert np.allclose(await minilm.embed_documents(texts), alone, atol=1e-5)
+    assert await minilm.embed_documents([]) == []
+
+
+async def test_only_the_start_of_a_long_text_is_embedded(minilm):
+    long = "word " * 260
+    assert await minilm.embed_query(long + "cat") == await minilm.embed_query(long + "tax")
+
+
+async def test_questions_and_single_writes_overtake_a_bulk_import(minilm):
+    bulk = asyncio.create_task(minilm.embed_documents([f"Memory {n}" for n in range(20_000)]))
+    await minilm.embed_query("Who is on call?")
+    await minilm.embed_documents(["Ana is on call"])
+    assert bulk.cancel()
+
+
+async def test_a_folder_can_hold_the_model(minilm, tmp_path):
+    cached = EmbeddingSettings().cache_dir.glob("*Xenova--all-MiniLM-L6-v2/snapshots/*")
+    settings = EmbeddingSettings(model=str(next(cached)), cache_dir=tmp_path)
+    async with aclosing(await open_embedder(settings)) as embedder:
+        assert await embedder.embed_query("hello") == await minilm.embed_query("hello")
+
+
+async def test_a_folder_without_a_model_gets_advice(tmp_path):
+    with pytest.raises(SetupError, match=r"folder that holds onnx/model\.onnx"):
+        await open_embedder(EmbeddingSettings(model=str(tmp_path)))
+
+
+async def test_dimensions_that_the_model_lacks_are_refused():
+    with pytest.raises(SetupError, match="384 dimensions, not 128"):
+        await open_embedder(EmbeddingSettings(dimensions=128))
+
+
+WARM_START = """
+import asyncio, sys
+from engram.providers import embeddings, language
+
+network = []
+events = ("socket.getaddrinfo", "socket.sendto")
+sys.addaudithook(lambda event, _: event in events and network.append(event))
+asyncio.run(embeddings.open_embedder(embeddings.EmbeddingSettings()))
+print(network, "openai" in sys.modules)
+"""
+
+
+def test_a_warm_start_needs_neither_the_network_nor_openai(minilm):
+    assert subprocess.check_output([sys.executable, "-c", WARM_START], text=True) == "[] False\n"
