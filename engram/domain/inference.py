@@ -72,8 +72,8 @@ _KINDS: Mapping[str, Cues] = {
     ),
 }
 _STAKES = _cues(
-    strong=r"""important|urgent|critical|crucial|vital, under no circumstances|at all costs, irreversibl\w+,
-        data loss|breach\w*, pii|gdpr|hipaa|pci|personal data|card numbers?,
+    strong=r"""important|urgent|critical|crucial|vital, under no circumstances|at all costs,
+        irreversibl\w+, data loss|breach\w*, pii|gdpr|hipaa|pci|personal data|card numbers?,
         secrets?|credentials?|passwords?|private keys?, legal(ly)?|law|regulat\w+|compliance""",
     weak=r"""never|must(n't)?, prod(uction)?, security|encrypt\w*, customers?, outages?,
         payments?|refunds?|charge[ds]?|money, delet\w+|destroy\w*|corrupt\w*|wipe[ds]?,
