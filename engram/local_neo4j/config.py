@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from engram.local_neo4j.settings import LocalNeo4jSettings
 
 LOOPBACK = "127.0.0.1"
+HEADER = "# Engram rewrites this file at every start.\n"
 
 FIXED_SETTINGS = {
     # By default Neo4j reports usage and announces itself on the local network.
@@ -16,6 +17,7 @@ FIXED_SETTINGS = {
     "client.allow_telemetry": "false",
     "server.default_listen_address": LOOPBACK,
     "server.default_advertised_address": LOOPBACK,
+    "server.http_enabled_modules": "BROWSER",
     "dbms.security.allow_csv_import_from_file_urls": "false",
     "db.query.default_language": "CYPHER_25",
     # Old transaction logs serve clusters and incremental backups, and would take gigabytes.
@@ -23,7 +25,7 @@ FIXED_SETTINGS = {
     "db.tx_log.rotation.size": "16m",
     "db.tx_log.rotation.retention_policy": "keep_none",
     # Otherwise every stop idles for ten seconds.
-    "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+    "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
 }
 
 
@@ -55,4 +57,4 @@ def render_config(settings: LocalNeo4jSettings, ports: Ports) -> str:
         ),
     }
     lines = [f"{name}={value}\n" for name, value in values.items()]
-    return "# Engram rewrites this file at every start.\n" + "".join(lines)
+    return HEADER + "".join(lines)

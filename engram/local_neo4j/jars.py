@@ -56,49 +56,35 @@ def pinned_jars(*, browser: bool) -> list[Jar]:
 
 def fetch_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Path]:
     """Return each jar's path in the cache, after downloading any that is missing or damaged."""
-    folder = settings.cache_dir.expanduser().resolve() / "jars"
     try:
         # A full cache is only read, so it may be baked into a read-only image.
-        if not all(_is_verified(jar, folder) for jar in jars):
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / "fetch.lock"):
-                _repair(jars, folder, settings)
+        if wanted := unusable_jars(jars, settings):
+            settings.jar_folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(settings.jar_folder / "fetch.lock"):
+                # Whoever held the lock before us may have fetched them.
+                if wanted := unusable_jars(wanted, settings):
+                    _download_all(wanted, settings.jar_folder, _repository_url(settings))
     except OSError as error:
         raise SetupError(
-            f"Can't keep Neo4j's jars in {folder}: {error}. "
+            f"Can't keep Neo4j's jars in {settings.jar_folder}: {error}. "
             "Set ENGRAM_NEO4J_CACHE_DIR to a writable folder with 250 MB free."
         ) from error
-    return [folder / jar.cache_name for jar in jars]
+    return [settings.jar_folder / jar.cache_name for jar in jars]
 
 
-def _receipt(jar: Jar, folder: Path) -> Path:
-    return folder / "verified" / jar.sha256
+def unusable_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Jar]:
+    """Those that the cache lacks, or holds with the wrong checksum."""
+    with ThreadPoolExecutor() as pool:
+        checksums = pool.map(_checksum, (settings.jar_folder / jar.cache_name for jar in jars))
+        return [jar for jar, found in zip(jars, checksums, strict=True) if found != jar.sha256]
 
 
-def _is_verified(jar: Jar, folder: Path) -> bool:
-    """Whether the jar is untouched since it was hashed, which spares a warm start the hashing."""
+def _checksum(path: Path) -> str | None:
     try:
-        file, receipt = (folder / jar.cache_name).stat(), _receipt(jar, folder).stat()
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
-        return False
-    return file.st_size == jar.size and file.st_mtime_ns <= receipt.st_mtime_ns
-
-
-def _is_intact(jar: Jar, folder: Path) -> bool:
-    try:
-        with (folder / jar.cache_name).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == jar.sha256
-    except FileNotFoundError:
-        return False
-
-
-def _repair(jars: list[Jar], folder: Path, settings: LocalNeo4jSettings) -> None:
-    doubtful = [jar for jar in jars if not _is_verified(jar, folder)]
-    if wanted := [jar for jar in doubtful if not _is_intact(jar, folder)]:
-        _download_all(wanted, folder, _repository_url(settings))
-    for jar in doubtful:
-        _receipt(jar, folder).parent.mkdir(exist_ok=True)
-        _receipt(jar, folder).touch()
+        return None
 
 
 def _repository_url(settings: LocalNeo4jSettings) -> str:

@@ -4,20 +4,20 @@ import logging
 import secrets
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Self
 
 from engram.domain.errors import SetupError
-from engram.local_neo4j.config import LOOPBACK, Ports, render_config
-from engram.local_neo4j.home import USERNAME, Home, ServerAddress, write_private
+from engram.local_neo4j.config import LOOPBACK
+from engram.local_neo4j.home import POLL_SECONDS, USERNAME, Home, ServerAddress, write_private
 from engram.local_neo4j.java import Java, ServerProcess, relevant_tail
 from engram.local_neo4j.settings import LocalNeo4jSettings
 
 logger = logging.getLogger(__name__)
 
 STARTED = "INFO  Started."
-POLL_SECONDS = 0.1
+CHECK_SECONDS = 0.5
 LONGEST_RESTART_PAUSE = 30
 
 
@@ -34,6 +34,7 @@ class LocalNeo4j:
         self._settings = settings or LocalNeo4jSettings()
         self._stopping = threading.Event()
         self._cleanup = ExitStack()
+        self._process: ServerProcess | None = None
         self._address: ServerAddress | None = None
 
     def __enter__(self) -> Self:
@@ -72,12 +73,10 @@ class LocalNeo4j:
             stack.enter_context(self._home.claim())
             self._stopping.clear()
             self._java = Java(self._home, self._settings)
-            self._configure()
-            self._password = self._ensure_password()
-            process = self._launch()
-            supervisor = threading.Thread(
-                target=self._supervise, args=[process], name="neo4j-supervisor", daemon=True
-            )
+            stack.callback(self._stop_process)
+            with nullcontext() if self._home.has_database else self._home.creating_database():
+                self._launch_with_password()
+            supervisor = threading.Thread(target=self._supervise, name="neo4j", daemon=True)
             supervisor.start()
             stack.callback(supervisor.join)
             stack.callback(self._stopping.set)
@@ -86,38 +85,35 @@ class LocalNeo4j:
     def stop(self) -> None:
         self._cleanup.close()
 
-    def _configure(self) -> None:
-        self._ports = Ports.free()
-        write_private(self._home.config_file, render_config(self._settings, self._ports))
+    def _launch_with_password(self) -> None:
+        if self._home.password_file.exists():
+            self._launch(self._home.read_password())
+            return
+        password = secrets.token_hex(16)
+        self._home.forget_users()
+        self._java.set_initial_password(password)
+        self._launch(password)
+        # Saved last, so that a start which was cut short is done afresh.
+        write_private(self._home.password_file, password)
 
-    def _ensure_password(self) -> str:
-        file = self._home.password_file
-        if not file.exists():
-            draft = file.with_suffix(".new")
-            write_private(draft, secrets.token_hex(16))
-            self._java.run_admin(
-                "dbms", "set-initial-password", f"@{draft.name}", purpose="set its password"
-            )
-            draft.replace(file)
-        return file.read_text(encoding="utf-8").strip()
+    def _launch(self, password: str) -> None:
+        self._process = self._java.launch_server()
+        self._wait_until_started(self._process)
+        ports = self._java.ports
+        browser_url = f"http://{LOOPBACK}:{ports.http}/browser/"
+        self._address = ServerAddress(
+            uri=f"bolt://{LOOPBACK}:{ports.bolt}",
+            browser_url=browser_url if self._settings.browser else None,
+            username=USERNAME,
+            password=password,
+            pid=self._process.pid,
+        )
+        self._home.publish(self._address)
 
-    def _launch(self) -> ServerProcess:
-        process = self._java.launch_server()
-        try:
-            self._wait_until_started(process)
-            browser_url = f"http://{LOOPBACK}:{self._ports.http}/browser/"
-            self._address = ServerAddress(
-                uri=f"bolt://{LOOPBACK}:{self._ports.bolt}",
-                browser_url=browser_url if self._settings.browser else None,
-                username=USERNAME,
-                password=self._password,
-                pid=process.pid,
-            )
-            self._home.publish(self._address)
-        except BaseException:
-            process.stop()
-            raise
-        return process
+    def _stop_process(self) -> None:
+        if self._process:
+            self._process.stop()
+            self._process = None
 
     def _wait_until_started(self, process: ServerProcess) -> None:
         # An open port proves nothing: another program may have taken it.
@@ -133,26 +129,21 @@ class LocalNeo4j:
             if self._stopping.wait(POLL_SECONDS):
                 raise SetupError("Neo4j was stopped while it was starting.")
 
-    def _supervise(self, process: ServerProcess) -> None:
-        current: ServerProcess | None = process
-        while current is not None:
-            while current.exit_code is None and not self._stopping.wait(5 * POLL_SECONDS):
-                pass
-            current.stop()
-            current = self._restart(current.exit_code)
-
-    def _restart(self, exit_code: int | None) -> ServerProcess | None:
-        pause = 1
-        while not self._stopping.is_set():
-            logger.warning("Neo4j stopped (exit code %s). Starting it again.", exit_code)
+    def _supervise(self) -> None:
+        pause = CHECK_SECONDS
+        while not self._stopping.wait(pause):
+            if self._process and self._process.exit_code is None:
+                continue
+            logger.warning("Neo4j is not running. Starting it again.")
+            self._stop_process()
             try:
-                return self._launch()
+                self._launch(self.password)
+                pause = CHECK_SECONDS
             except (SetupError, OSError) as error:
+                self._stop_process()
                 if not self._stopping.is_set():
                     logger.error("%s", error)
-            self._stopping.wait(pause)
-            pause = min(2 * pause, LONGEST_RESTART_PAUSE)
-        return None
+                pause = min(2 * pause, LONGEST_RESTART_PAUSE)
 
     def _console_output(self) -> str:
         return self._home.console_log.read_text(encoding="utf-8", errors="replace")

@@ -32,3 +32,7 @@ class LocalNeo4jSettings(BaseSettings):
     start_timeout: float = Field(
         default=300, gt=0, description="Seconds to wait for Neo4j to start, recovery included."
     )
+
+    @property
+    def jar_folder(self) -> Path:
+        return self.cache_dir.expanduser().resolve() / "jars"
