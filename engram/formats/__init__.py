@@ -1,0 +1,1 @@
+"""The files that Engram reads and writes. Nothing here touches the database."""

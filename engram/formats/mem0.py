@@ -1,0 +1,52 @@
+"""What mem0's `get_all` returns, saved as JSON."""
+
+from collections.abc import Iterator
+from datetime import datetime, time
+
+from engram.domain.memory import ScopeType
+from engram.formats.json_text import as_list, as_object, as_text, line_of, parse_document
+from engram.formats.records import ImportedMemory, ImportedRelation, Item
+from engram.formats.source import SourceFile, attempt
+
+# The first of these that a memory has is its scope. The others stay in its metadata.
+_SCOPES = {"user_id": ScopeType.USER, "agent_id": ScopeType.AGENT, "run_id": ScopeType.SESSION}
+
+
+def read(source: SourceFile) -> Iterator[Item]:
+    document = parse_document(source.whole_text())
+    page = document if isinstance(document, dict) else {"results": document}
+    for entry in as_list(page.get("results"), "results"):
+        yield attempt(source.at(line_of(entry)), _memory, source, entry)
+    for entry in as_list(page.get("relations") or [], "relations"):
+        yield attempt(source.at(line_of(entry)), _relation, entry)
+
+
+def _memory(source: SourceFile, entry: object) -> ImportedMemory:
+    rest = {name: value for name, value in as_object(entry).items() if value not in (None, "")}
+    fields = {
+        "content": rest.pop("memory", ""),
+        "external_id": as_text(rest.pop("id", None)),
+        "created_at": source.time(rest.pop("created_at", None), "created_at"),
+    }
+    if expiry := source.time(rest.pop("expiration_date", None), "expiration_date"):
+        fields["valid_until"] = _end_of_day(expiry)
+    if owner := next((name for name in _SCOPES if name in rest), None):
+        fields["scope"] = {"type": _SCOPES[owner], "name": as_text(rest.pop(owner))}
+    metadata = as_object(rest.pop("metadata", {}), "metadata")
+    return ImportedMemory.parse({**fields, "metadata": rest | metadata})
+
+
+def _end_of_day(day: datetime) -> datetime:
+    """mem0 still shows a memory on its expiration date."""
+    return datetime.combine(day, time.max, day.tzinfo)
+
+
+def _relation(entry: object) -> ImportedRelation:
+    relation = as_object(entry, "A relation")
+    return ImportedRelation.parse(
+        {
+            "source": {"name": relation.get("source")},
+            "type": relation.get("relationship"),
+            "target": {"name": relation.get("target")},
+        }
+    )

@@ -1,0 +1,93 @@
+"""Reads a time as people and programs spell it, and never guesses."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from enum import StrEnum
+
+from dateutil import parser
+
+from engram.domain.errors import InvalidInput
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_EPOCH_NUMBER = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|\d{12,13}")
+_YEAR = re.compile(r"\d{4}")
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.")
+# dateutil takes GMT+1 to be an hour behind, as POSIX does. People mean an hour ahead.
+_ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)")
+
+
+class DateOrder(StrEnum):
+    """How to read a date such as 01/02/2026."""
+
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+def from_epoch_milliseconds(milliseconds: float) -> datetime:
+    try:
+        return _EPOCH + timedelta(milliseconds=milliseconds)
+    except (OverflowError, ValueError):
+        raise InvalidInput(f"{milliseconds} is not a time in epoch milliseconds.") from None
+
+
+def to_epoch_milliseconds(time: datetime) -> int:
+    return (time - _EPOCH) // timedelta(milliseconds=1)
+
+
+def read_time(value: object, field: str, order: DateOrder | None = None) -> datetime | None:
+    """Return ``value`` in UTC, or None if it is blank. A time with no offset is in UTC."""
+    text = "" if value is None else str(value).strip()
+    if not text:
+        return None
+    if number := _EPOCH_NUMBER.fullmatch(text):
+        return from_epoch_milliseconds(float(text) * (1000 if number["seconds"] else 1))
+    try:
+        readings = {
+            time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+            for time in _readings(text, order)
+        }
+    except (ValueError, ArithmeticError):
+        message = f"{text[:60]!r} is not a date. Write it like 2026-01-31 or 2026-01-31T09:00Z."
+        raise InvalidInput(message, field=field) from None
+    if len(readings) > 1:
+        message = (
+            f"{text!r} could have its day or its month first. "
+            "Write it like 2026-01-31, or pass --date-order."
+        )
+        raise InvalidInput(message, field=field)
+    return readings.pop()
+
+
+def _readings(text: str, order: DateOrder | None) -> list[datetime]:
+    with suppress(ValueError):
+        return [datetime.fromisoformat(text)]
+    if not _YEAR.search(text):
+        raise ValueError("no year")
+    if _YEAR.match(text):
+        order = DateOrder.MONTH_FIRST
+    elif order is None and _DOTTED.match(text):
+        order = DateOrder.DAY_FIRST
+    return [_parse(text, each) for each in ([order] if order else DateOrder)]
+
+
+def _parse(text: str, order: DateOrder) -> datetime:
+    # dateutil fills what is missing from a default, so two defaults expose a partial date.
+    first, second = (
+        parser.parse(
+            _ZONE_BEFORE_OFFSET.sub("", text),
+            default=default,
+            dayfirst=order is DateOrder.DAY_FIRST,
+            tzinfos=_offset,
+        )
+        for default in (_EPOCH, _EPOCH.replace(1972, 3, 2))
+    )
+    if first != second:
+        raise ValueError("partial date")
+    return first
+
+
+def _offset(name: str | None, seconds: int | None) -> int:
+    if name and seconds is None:
+        raise ValueError("a zone's abbreviation can mean several offsets")
+    return seconds or 0
