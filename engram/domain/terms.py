@@ -25,6 +25,30 @@ STOP_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# A question says "did she buy" where its answer says "bought", and no stemmer joins the two.
+# Forms that are mostly another word, such as "left" and "bit", are missing on purpose.
+_BASE_FORMS = {
+    form: base
+    for base, *forms in (
+        entry.split("/")
+        for entry in """
+        become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought
+        catch/caught child/children choose/chose/chosen come/came draw/drew/drawn drink/drank/drunk
+        drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought
+        find/found fly/flew/flown foot/feet forbid/forbade/forbidden forget/forgot/forgotten
+        freeze/froze/frozen get/got/gotten give/gave/given go/went/gone/goes grow/grew/grown
+        hang/hung hear/heard hide/hid/hidden hold/held keep/kept know/knew/known lead/led
+        learn/learnt lend/lent lose/lost make/made man/men mean/meant meet/met mouse/mice pay/paid
+        person/people rebuild/rebuilt rewrite/rewrote/rewritten ride/rode/ridden run/ran say/said
+        see/saw/seen seek/sought sell/sold send/sent show/shown sing/sang/sung sit/sat sleep/slept
+        speak/spoke/spoken spend/spent stand/stood steal/stole/stolen swim/swam take/took/taken
+        teach/taught tell/told think/thought throw/threw/thrown tooth/teeth understand/understood
+        wake/woke/woken wear/wore/worn win/won woman/women write/wrote/written
+        """.split()  # noqa: SIM905
+    )
+    for form in forms
+}
+
 # Scripts that don't put spaces between words: Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
@@ -36,10 +60,11 @@ _TOKEN = re.compile(
     rf"(?P<unspaced>[{_UNSPACED}]+)"
     rf"|(?P<spaced>{_WORD}(?:[-_./:@]{{1,2}}{_WORD})*(?:\+\+\d*|#(?!\w))?)"
 )
+_CHARACTER_PAIR = re.compile(rf"[{_UNSPACED}]{{2}}")
 _PART = re.compile(rf"{_WORD}(?:\+\+|#)?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_CONTRACTION = re.compile(r"(?<=\w)(?:n['’]t|['’](?:s|d|m|ll|re|ve))\b", re.IGNORECASE)
+_CONTRACTION = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[a-z]{2,6}n['’]t\b", re.IGNORECASE)
 _STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
 _stemmer = SnowballStemmer("english")
@@ -56,18 +81,23 @@ def workspace_token(workspace_id: str) -> str:
 
 
 def analyse(text: str) -> list[str]:
-    """Return a text's terms in order. An identifier gives itself first, and then its parts."""
-    terms: list[str] = []
+    """Return a text's terms in order."""
+    return [term for _, terms in tokenise(text) for term in terms]
+
+
+def tokenise(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Yield each token with its terms. An identifier gives itself first, and then its parts."""
     for match in _TOKEN.finditer(_CONTRACTION.sub("", _without_accents(text))):
         token = match.group()
-        terms += _ngrams(token) if match.lastgroup == "unspaced" else _word_terms(token)
-    return terms
+        if match.lastgroup == "spaced":
+            yield token, _word_terms(token)
+        else:
+            yield from ((gram, (gram,)) for gram in _ngrams(token))
 
 
-def is_identifier(term: str) -> bool:
-    """Tell whether a term is a compound or a code, such as `inc_2041`, `5_8_11` or `a1b2c3`."""
-    mixed = any(map(str.isdigit, term)) and any(map(str.isalpha, term))
-    return mixed or JOINER in term
+def is_character_pair(term: str) -> bool:
+    """Tell whether a term is a guess at a word, in a script that doesn't show where words end."""
+    return _CHARACTER_PAIR.fullmatch(term) is not None
 
 
 def _without_accents(text: str) -> str:
@@ -87,8 +117,13 @@ def _word_terms(token: str) -> tuple[str, ...]:
     for part in parts:
         humps = _CAMEL_HUMP.split(part)
         words = map(_lower, [part, *humps] if len(humps) > 1 else humps)
-        terms += (_stemmer.stem_word(word) for word in words if word not in STOP_WORDS)
+        terms += (_stem(word) for word in words if word not in STOP_WORDS)
     return tuple(term[:MAX_TERM_LENGTH] for term in terms)
+
+
+def _stem(word: str) -> str:
+    stem: str = _stemmer.stem_word(_BASE_FORMS.get(word, word))
+    return stem
 
 
 def _lower(word: str) -> str:
