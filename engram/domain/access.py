@@ -74,10 +74,15 @@ class Principal(Record):
     kind: PrincipalKind
 
 
+ENGRAM = Principal(id="engram", name="Engram", kind=PrincipalKind.AGENT)
+"""The actor of scheduled work, and of commands run on the data folder."""
+
+
 class Member(Record):
     principal: Principal
     role: Role
     created_at: datetime
+    removed_at: datetime | None = None
 
 
 class Key(Record):
@@ -105,7 +110,8 @@ class Workspace(Record):
 class Actor(Record):
     """What a credential stands for. It is the only source of workspace and identity."""
 
-    key_id: str
+    key_id: str | None
+    """None when Engram itself acts."""
     workspace: Workspace
     policy: Policy
     principal: Principal

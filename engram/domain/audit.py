@@ -14,6 +14,7 @@ from engram.domain.values import Id, Input, Moment, Record, canonical_json
 
 FORMAT_VERSION = 1
 GENESIS = "0" * 64
+ERASURE = "memory.erase"
 
 
 class Outcome(StrEnum):
@@ -29,6 +30,9 @@ class Checkpoint(Input):
 
     length: Annotated[int, Field(ge=0, lt=2**63)]
     hash: Id
+
+
+EMPTY_CHAIN = Checkpoint(length=0, hash=GENESIS)
 
 
 class AuditEntry(Record):
@@ -132,7 +136,7 @@ class ChainChecker:
     """Follows a chain record by record, so that a long one needs no memory."""
 
     def __init__(self, *checkpoints: Checkpoint) -> None:
-        self.head = Checkpoint(length=0, hash=GENESIS)
+        self.head = EMPTY_CHAIN
         self.problem: str | None = None
         self._checkpoints = checkpoints
 

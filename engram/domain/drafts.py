@@ -129,7 +129,7 @@ _FEW = Field(max_length=limits.FILTER_VALUES)
 
 
 class MemoryFilter(Input):
-    """Every given field must hold. A list matches any of its values, but all `tags` must be there."""
+    """Every given field must hold. A list matches any of its values, but `tags` matches all."""
 
     statuses: Annotated[tuple[Status, ...], _FEW] = ()
     classes: Annotated[tuple[MemoryClass, ...], _FEW] = ()

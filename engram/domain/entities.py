@@ -70,7 +70,7 @@ class EntitySummary(Record):
 
 
 class Link(StrEnum):
-    """The edge from a memory to an entity."""
+    """How a memory concerns an entity: as its subject, in passing, or as a relation's far end."""
 
     ABOUT = "ABOUT"
     MENTIONS = "MENTIONS"

@@ -12,5 +12,9 @@ def new_id(prefix: str) -> str:
     return f"{prefix}_{time.time_ns():016x}{secrets.token_hex(4)}"
 
 
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
 def is_id(value: object) -> bool:
     return isinstance(value, str) and _ID.fullmatch(value) is not None

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from engram.domain.confidence import INITIAL, confidence_at
-from engram.domain.memory import Adherence, Influence, Memory, MemoryClass
+from engram.domain.memory import Adherence, Citation, Influence, Memory, MemoryClass
 from engram.domain.policy import Policy
 
 DEFAULT_ENFORCEMENT = 50
@@ -54,5 +54,11 @@ def is_binding(memory: Memory) -> bool:
     return (memory.enforcement or 0) >= BINDING_ENFORCEMENT
 
 
-def citation_worth(influence: Influence, adherence: Adherence) -> float:
-    return _DEVIATION_WORTH if adherence is Adherence.DEVIATED else _CITATION_WORTH[influence]
+def with_citation(memory: Memory, citation: Citation) -> Memory:
+    deviated = citation.adherence is Adherence.DEVIATED
+    worth = _DEVIATION_WORTH if deviated else _CITATION_WORTH[citation.influence]
+    return memory.replace(
+        citation_count=memory.citation_count + 1,
+        citation_score=memory.citation_score + worth,
+        violation_count=memory.violation_count + citation.is_violation,
+    )

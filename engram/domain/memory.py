@@ -96,6 +96,10 @@ class Proposal(Record):
         return self.action in (ProposalAction.EDIT, ProposalAction.ARCHIVE)
 
 
+def searchable_text(title: str | None, content: str) -> str:
+    return f"{title}\n{content}" if title else content
+
+
 class Memory(Record):
     id: str
     version: int = 1
@@ -179,13 +183,32 @@ class Memory(Record):
             [normalise(self.content), self.scope.key, entity_ids, self.concept, self.distinction]
         )
 
+    @property
+    def wording(self) -> str:
+        """What a rejection bars: the text, whatever its entities, except for another person."""
+        personal = self.scope.type in (ScopeType.USER, ScopeType.SESSION)
+        scope = self.scope.key if personal else None
+        return canonical_json([normalise(self.content), scope, self.distinction])
+
+    @property
+    def text(self) -> str:
+        return searchable_text(self.title, self.content)
+
     def is_valid_at(self, moment: datetime) -> bool:
-        return (self.valid_from is None or self.valid_from <= moment) and not self.is_expired(
-            moment
-        )
+        has_begun = self.valid_from is None or self.valid_from <= moment
+        return has_begun and not self.is_expired(moment)
 
     def is_expired(self, moment: datetime) -> bool:
         return self.valid_until is not None and self.valid_until <= moment
+
+
+class Written(Record):
+    """The result of a write or an edit. When it was held, `memory` is the proposal."""
+
+    memory: Memory
+    created: bool = False
+    redacted: tuple[str, ...] = ()
+    """The kinds of secret that were taken out."""
 
 
 class Revision(Record):

@@ -19,16 +19,21 @@ PageSize = Annotated[int, Field(ge=0, le=limits.PAGE)]
 
 
 @dataclass(frozen=True)
-class Page(Generic[T]):
-    items: list[T]
+class PageEnd:
     has_next_page: bool
     end_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: list[T]
+    end: PageEnd
 
 
 def page_of(found: Sequence[T], size: int, position: Callable[[T], object]) -> Page[T]:
     """`found` holds up to one item more than `size`, which shows whether a next page exists."""
     items = list(found[:size])
-    return Page(items, len(found) > size, _cursor(position(items[-1])) if items else None)
+    return Page(items, PageEnd(len(found) > size, _cursor(position(items[-1])) if items else None))
 
 
 def _cursor(position: object) -> str:

@@ -1,6 +1,7 @@
 """Which writes wait for an admin. Each rule answers with the reason, or None to let it through."""
 
 from engram.domain.access import Actor, Capability
+from engram.domain.errors import Forbidden
 from engram.domain.memory import Memory, MemoryClass, Status, Weight
 
 ASKED_FOR_REVIEW = "Its author asked for a review."
@@ -18,11 +19,18 @@ def may_manage(actor: Actor, memory: Memory) -> bool:
     return is_own(actor, memory) or actor.can(Capability.MANAGE)
 
 
+def require_standing(actor: Actor, target: Memory) -> None:
+    """Whether a change that was not marked as a proposal is considered at all."""
+    if not may_manage(actor, target) and (actor.is_human or not target.is_settled):
+        raise Forbidden("This is someone else's memory. Set `propose` to suggest the change.")
+
+
 def hold_for_content(actor: Actor, memory: Memory, resembles: str | None) -> str | None:
     """Whether this actor may make this memory recallable. `resembles` is a RULE's or FACT's id."""
     if actor.is_human:
         return None
-    if resembles:
+    # A turn records what was said, and holding one would tear its conversation.
+    if resembles and memory.turn_index is None:
         return f"It closely resembles the rule or fact {resembles}."
     if memory.is_settled:
         return "An agent wrote a rule."
@@ -47,6 +55,12 @@ def hold_for_changing(actor: Actor, target: Memory) -> str | None:
     if target.weight is Weight.CRITICAL and target.status is Status.ACTIVE:
         return "An agent changes a critical memory."
     return _hold_by_policy(actor)
+
+
+def hold_for_restoring(actor: Actor, memory: Memory) -> str | None:
+    if not actor.can(Capability.MANAGE) and memory.updated_by.id != actor.principal.id:
+        return "It brings back a memory that someone else retired."
+    return hold_for_changing(actor, memory) or hold_for_content(actor, memory, None)
 
 
 def _hold_by_policy(actor: Actor) -> str | None:

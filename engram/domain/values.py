@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
@@ -15,6 +15,7 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
+    create_model,
 )
 from pydantic.alias_generators import to_camel
 
@@ -95,6 +96,7 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 Json = Annotated[Any, AfterValidator(_bounded_json)]
 JsonObject = Annotated[dict[str, Any], AfterValidator(_bounded_json)]
 Confidence = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
+Version = Annotated[int, Field(ge=1)]
 Enforcement = Annotated[int, Field(ge=1, le=100)]
 
 
@@ -125,6 +127,15 @@ class Input(Record):
     def given(self) -> dict[str, Any]:
         """The fields that the caller named, nulls included."""
         return {name: getattr(self, name) for name in self.model_fields_set}
+
+
+def parser_for(name: str, annotation: Any) -> Callable[[object], Any]:
+    """Validates one argument. The fields of an `Input` are named without the argument's name."""
+    if isinstance(annotation, type) and issubclass(annotation, Input):
+        return annotation.parse
+    fields: dict[str, Any] = {"value": (annotation, Field(alias=name))}
+    holder = create_model(name, __base__=Input, **fields)
+    return lambda value: dict(holder.parse({name: value}))["value"]
 
 
 def _as_user_error(error: ValidationError) -> UserError:

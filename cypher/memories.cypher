@@ -1,0 +1,129 @@
+// name: fields
+// `m` as `store.memories.load` reads it. Vectors never travel back over Bolt.
+m {
+  .*, embedding: null, terms: null, contextTerms: null, metadataPairs: null, name: null,
+  entities: COLLECT {
+    MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
+    RETURN entity {.id, .name, .type, link: type(link), inferred: link.inferred}
+    ORDER BY link.position
+  }
+}
+
+// name: get
+UNWIND $ids AS id
+MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+RETURN {{ memories.fields }} AS memory
+
+// name: rivals
+// All that a write may repeat or replace.
+CALL () {
+  UNWIND $ids AS id
+  MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+  RETURN m
+  UNION
+  UNWIND $idempotencyKeys AS key
+  MATCH (m:AgentMemory {workspaceId: $workspace, idempotencyKey: key})
+  USING INDEX m:AgentMemory(workspaceId, idempotencyKey)
+  RETURN m
+  UNION
+  UNWIND $fingerprints AS fingerprint
+  MATCH (m:AgentMemory {workspaceId: $workspace, fingerprint: fingerprint})
+  USING INDEX m:AgentMemory(workspaceId, fingerprint)
+  RETURN m
+  UNION
+  UNWIND $slots AS slot
+  MATCH (m:AgentMemory {workspaceId: $workspace, slot: slot, status: 'ACTIVE'})
+  USING INDEX m:AgentMemory(workspaceId, slot, status)
+  RETURN m
+}
+RETURN {{ memories.fields }} AS memory
+
+// name: proposals_for
+MATCH (m:AgentMemory {workspaceId: $workspace, proposalTargetId: $id})
+RETURN {{ memories.fields }} AS memory
+
+// name: most_alike_settled
+UNWIND range(0, size($vectors) - 1) AS position
+CALL (position) {
+  WITH $vectors[position] AS vector
+  MATCH (m:AgentMemory)
+  SEARCH m IN (
+    VECTOR INDEX memory_embedding FOR vector
+    WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' AND m.memoryClass IN ['RULE', 'FACT']
+    LIMIT 10
+  ) SCORE AS score
+  RETURN m.id AS id, 2 * score - 1 AS cosine
+  ORDER BY score DESC LIMIT 1
+}
+RETURN position, id, cosine
+
+// name: set_vector
+CALL (m, row) {
+  WITH m, row WHERE row.vector IS NOT NULL
+  CALL db.create.setNodeVectorProperty(m, 'embedding', row.vector)
+}
+
+// name: draw_edges
+CALL (m, row) {
+  UNWIND row.links AS link
+  MATCH (entity:Entity {workspaceId: $workspace, id: link.id})
+  CREATE (m)-[:$(link.type) {position: link.position, inferred: link.inferred}]->(entity)
+}
+CALL (m) {
+  WITH m WHERE m.concept IS NOT NULL
+  MATCH (concept:Concept {workspaceId: $workspace, keyword: m.concept})
+  MERGE (m)-[:OF_CONCEPT]->(concept)
+}
+CALL (m, row) {
+  WITH m, row WHERE row.relationEdge IS NOT NULL
+  MATCH (source)<-[:ABOUT]-(m)-[:HAS_OBJECT]->(target)
+  CREATE (source)-[:$(row.relationEdge) {memoryId: m.id, type: m.relationType}]->(target)
+}
+
+// name: remove_relation_edge
+CALL (m) {
+  WITH m WHERE m.relationType IS NOT NULL
+  MATCH (source)<-[:ABOUT]-(m)-[:HAS_OBJECT]->(target)
+  WITH m, source, target
+  MATCH (source)-[edge {memoryId: m.id}]->(target)
+  DELETE edge
+}
+
+// name: insert
+UNWIND $rows AS row
+CREATE (m:AgentMemory)
+SET m = row.properties
+{{ memories.set_vector }}
+{{ memories.draw_edges }}
+
+// name: revise
+UNWIND $rows AS row
+MATCH (m:AgentMemory {workspaceId: $workspace, id: row.properties.id})
+CREATE (m)-[:HAS_REVISION]->(revision:MemoryRevision)
+SET revision = m
+SET revision.replacedAt = row.properties.updatedAt,
+    revision.name = 'Version ' + m.version,
+    revision.fingerprint = null,
+    revision.entityIds = [(m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity) | entity.id]
+{{ memories.remove_relation_edge }}
+CALL (m) {
+  MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->()
+  DELETE link
+}
+SET m += row.properties
+{{ memories.set_vector }}
+{{ memories.draw_edges }}
+
+// name: link_replacements
+UNWIND $ids AS id
+MATCH (old:AgentMemory {workspaceId: $workspace, id: id})
+OPTIONAL MATCH ()-[stale:SUPERSEDES]->(old)
+DELETE stale
+WITH old
+MATCH (new:AgentMemory {workspaceId: $workspace, id: old.replacedById})
+CREATE (new)-[:SUPERSEDES]->(old)
+
+// name: set_tallies
+UNWIND $rows AS row
+MATCH (m:AgentMemory {workspaceId: $workspace, id: row.id})
+SET m += row

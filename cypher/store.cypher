@@ -1,0 +1,35 @@
+// name: describe
+MATCH (store:EngramStore {id: 'store'})
+RETURN store {.*}
+
+// name: record_migration
+MERGE (store:EngramStore {id: 'store'})
+SET store.name = 'Engram'
+SET store.migrations = [n IN coalesce(store.migrations, []) WHERE n <> $number] + $number
+
+// name: claim_model
+// The first server to start decides the model.
+MATCH (store:EngramStore {id: 'store'})
+SET store.name = 'Engram'
+SET store.embeddingModel = coalesce(store.embeddingModel, $model),
+    store.dimensions = coalesce(store.dimensions, $dimensions)
+RETURN store {.*}
+
+// name: create_vector_index
+// Not a migration, because its size comes from the model. Neo4j's default graph loses rare topics.
+CREATE VECTOR INDEX memory_embedding IF NOT EXISTS
+FOR (m:AgentMemory) ON m.embedding
+WITH [m.workspaceId, m.status, m.memoryClass, m.kind, m.weight, m.source, m.collection,
+      m.scopeKey, m.createdById, m.session, m.createdAt, m.updatedAt, m.datedAt]
+OPTIONS {indexConfig: {
+  `vector.dimensions`: $dimensions,
+  `vector.similarity_function`: 'cosine',
+  `vector.hnsw.m`: 48,
+  `vector.hnsw.ef_construction`: 400
+}}
+
+// name: await_indexes
+CALL db.awaitIndexes(3600)
+
+// name: ping
+RETURN 1

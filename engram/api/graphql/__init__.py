@@ -1,0 +1,1 @@
+"""The GraphQL API: one module for each subject, assembled in `schema`."""

@@ -1,0 +1,87 @@
+"""Runs a server: its private Neo4j if it needs one, and the web application."""
+
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass, replace
+
+import uvicorn
+from pydantic import SecretStr
+
+from engram.app import create_app
+from engram.credentials import Credentials
+from engram.domain.errors import SetupError
+from engram.local_neo4j import LocalNeo4j
+from engram.service.bootstrap import ensure_credentials
+from engram.service.runtime import Clock, Runtime, open_runtime, system_clock
+from engram.service.settings import ServerSettings, Settings
+from engram.store.database import DatabaseSettings
+
+NEO4J_FOLDER = "neo4j"
+DRAIN_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Server:
+    """Ready to take requests, which queue on its socket until `run` is awaited."""
+
+    runtime: Runtime
+    url: str
+    credentials: Credentials | None
+    listener: socket.socket
+    http: uvicorn.Server
+
+    async def run(self) -> None:
+        await self.http.serve([self.listener])
+
+
+@contextmanager
+def with_database(settings: Settings) -> Iterator[Settings]:
+    """Settings that name a running Neo4j: the outside one, or else the data folder's own."""
+    if settings.database.uri:
+        yield settings
+        return
+    with LocalNeo4j(settings.server.data_dir / NEO4J_FOLDER) as neo4j:
+        private = DatabaseSettings(
+            uri=neo4j.uri,
+            username=neo4j.username,
+            password=SecretStr(neo4j.password),
+            database=None,
+        )
+        yield replace(settings, database=private)
+
+
+@asynccontextmanager
+async def open_server(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Server]:
+    async with open_runtime(settings, clock) as runtime:
+        with _listen(settings.server) as listener:
+            url = _url_of(listener)
+            credentials = await ensure_credentials(runtime, url)
+            config = uvicorn.Config(
+                create_app(runtime),
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                timeout_graceful_shutdown=DRAIN_SECONDS,
+            )
+            yield Server(runtime, url, credentials, listener, uvicorn.Server(config))
+
+
+def _listen(settings: ServerSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise SetupError(
+            f"Can't listen on {settings.host}, port {settings.port}: {error.strerror}. "
+            "Choose another with --port or --host."
+        ) from None
+    # Connections inherit it. Without it, a small response can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port, *_ = listener.getsockname()
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,89 @@
+"""One audited transaction on one workspace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from engram.domain import audit
+from engram.domain.access import Actor
+from engram.domain.audit import AuditEntry, Checkpoint, Outcome
+from engram.domain.ids import new_id
+from engram.domain.memory import Memory
+from engram.store import audit as stored_audit
+from engram.store import memories
+from engram.store.database import Graph
+from engram.store.memories import Indexed
+
+
+@dataclass
+class Change:
+    """The workspace is locked while it exists. Its audit records commit with its writes."""
+
+    graph: Graph
+    actor: Actor
+    now: datetime
+    action: str
+    head: Checkpoint
+    _entries: list[AuditEntry] = field(default_factory=list)
+
+    def audit(
+        self,
+        target_id: str | None,
+        *,
+        action: str | None = None,
+        outcome: Outcome = Outcome.SUCCESS,
+        commitment: str | None = None,
+    ) -> None:
+        """`target_id` must be an opaque id: the log holds nothing that a caller wrote."""
+        actor = self.actor
+        self._entries.append(
+            AuditEntry(
+                at=self.now,
+                action=action or self.action,
+                outcome=outcome,
+                actor_id=actor.principal.id,
+                on_behalf_of_id=actor.on_behalf_of.id if actor.on_behalf_of else None,
+                key_id=actor.key_id,
+                target_id=target_id,
+                commitment=commitment,
+            )
+        )
+
+    def next_version(self, memory: Memory, **changes: Any) -> Memory:
+        return memory.replace(
+            **changes,
+            version=memory.version + 1,
+            updated_at=self.now,
+            updated_by=self.actor.principal,
+        )
+
+    def event_fields(self, memory: Memory) -> dict[str, Any]:
+        """What every `Event` has in common."""
+        return {
+            "id": new_id("evt"),
+            "memory_id": memory.id,
+            "at": self.now,
+            "by": self.actor.principal,
+            "on_behalf_of": self.actor.on_behalf_of,
+        }
+
+    async def insert(self, items: Sequence[Indexed]) -> None:
+        if items:
+            await memories.insert(self.graph, items)
+            self._commit_to(items, None)
+
+    async def revise(self, *versions: Memory | Indexed, action: str | None = None) -> None:
+        """Store memories that came from `next_version`."""
+        items = [Indexed(item) if isinstance(item, Memory) else item for item in versions]
+        if items:
+            await memories.revise(self.graph, items)
+            self._commit_to(items, action)
+
+    async def extend_chain(self) -> None:
+        if self._entries:
+            await stored_audit.append(self.graph, audit.extend(self.head, self._entries))
+
+    def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
+        for item in items:
+            self.audit(item.memory.id, action=action, commitment=audit.commitment_to(item.memory))

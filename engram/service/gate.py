@@ -1,0 +1,174 @@
+"""The one way in. Every transport runs declared operations, as a caller that a key stands for.
+
+An operation authorizes and validates before its body runs, so a refused caller spends nothing on
+models. A body that writes calls `Caller.transact`, which locks the workspace and authorizes again.
+"""
+
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
+
+from engram.domain.access import ENGRAM, REQUIREMENTS, Actor, Capability, Role
+from engram.domain.audit import Outcome
+from engram.domain.errors import Forbidden, NotFound, Unauthenticated
+from engram.domain.ids import is_id
+from engram.domain.values import parser_for
+from engram.service.change import Change
+from engram.service.runtime import Runtime
+from engram.store import access, workspaces
+from engram.store.database import Graph, Run
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+AUDITED_DENIALS_PER_HOUR = 200
+_BAD_KEY = "The key is unknown, revoked or expired."
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    capability: Capability
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+@dataclass(frozen=True)
+class Caller:
+    runtime: Runtime
+    actor: Actor
+    operation: Operation | None = None
+
+    @property
+    def graph(self) -> Graph:
+        """For reads, which take no lock."""
+        return self.runtime.graph(self.actor.workspace.id)
+
+    def now(self) -> datetime:
+        return self.runtime.clock()
+
+    async def transact(self, work: Callable[[Change], Awaitable[T]]) -> T:
+        """Commit `work` with its audit records, or nothing. `work` may be run more than once."""
+        if self.operation is None:
+            raise RuntimeError("Only a declared operation may write.")
+        capability = self.operation.capability
+
+        async def authorized(change: Change) -> T:
+            change.actor.require(capability)
+            return await work(change)
+
+        return await self.transact_as(self.operation.name, authorized)
+
+    async def transact_as(self, action: str, work: Callable[[Change], Awaitable[T]]) -> T:
+        """For Engram's own bookkeeping: no capability is checked."""
+        workspace_id = self.actor.workspace.id
+
+        async def locked(transaction: Run) -> T:
+            graph = self.runtime.graph(workspace_id, transaction)
+            state = await workspaces.lock(graph)
+            if state is None:
+                raise Unauthenticated(_BAD_KEY)
+            change = Change(graph, await self._actor_in(graph), self.now(), action, state.audit)
+            result = await work(change)
+            await change.extend_chain()
+            return result
+
+        async with self.runtime.write_queue(workspace_id):
+            return await self.runtime.database.transact(locked)
+
+    async def refreshed(self) -> "Caller":
+        """For work that outlasts a request: the key may have been revoked, or its role changed."""
+        graph = self.runtime.graph(self.actor.workspace.id, self.runtime.database.run_on_leader)
+        return replace(self, actor=await self._actor_in(graph))
+
+    async def audit_denial(self, action: str, target: object = None) -> None:
+        async def record(change: Change) -> None:
+            denials = await access.count_denial(change.graph, self.actor.principal.id, change.now)
+            if denials <= AUDITED_DENIALS_PER_HOUR:
+                change.audit(str(target) if is_id(target) else None, outcome=Outcome.DENIED)
+            elif denials == AUDITED_DENIALS_PER_HOUR + 1:
+                change.audit(None, outcome=Outcome.THROTTLED)
+
+        await self.transact_as(action, record)
+
+    async def _actor_in(self, graph: Graph) -> Actor:
+        if self.actor.key_id is None:
+            return self.actor
+        if actor := await access.actor_by_key(graph, self.actor.key_id, self.now()):
+            return actor
+        raise Unauthenticated(_BAD_KEY)
+
+
+async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
+    """Asks the database every time, which is what makes a revocation immediate."""
+    if not secret:
+        raise Unauthenticated("Send a key, in the header `Authorization: Bearer KEY`.")
+    if actor := await access.actor_by_secret(runtime.database, secret, runtime.clock()):
+        return Caller(runtime, actor)
+    raise Unauthenticated(_BAD_KEY)
+
+
+async def engram_itself(runtime: Runtime, workspace_id: str) -> Caller:
+    """The caller of scheduled work. It is an agent, so it can't review or confirm."""
+    state = await workspaces.get(runtime.graph(workspace_id, runtime.database.run_on_leader))
+    if state is None:
+        raise NotFound("There is no such workspace.", field="workspace")
+    actor = Actor(
+        key_id=None,
+        workspace=state.workspace,
+        policy=state.policy,
+        principal=ENGRAM,
+        own_role=Role.OWNER,
+    )
+    return Caller(runtime, actor)
+
+
+def operation(
+    name: str, capability: Capability
+) -> Callable[
+    [Callable[Concatenate[Caller, P], Awaitable[T]]],
+    Callable[Concatenate[Caller, P], Coroutine[Any, Any, T]],
+]:
+    """Declare an operation. Its arguments are validated against their annotations."""
+    return partial(_declare, Operation(name, capability), in_transaction=False)
+
+
+def transaction(
+    name: str, capability: Capability
+) -> Callable[
+    [Callable[Concatenate[Change, P], Awaitable[T]]],
+    Callable[Concatenate[Caller, P], Coroutine[Any, Any, T]],
+]:
+    """Declare an operation whose whole body is one `Caller.transact`."""
+    return partial(_declare, Operation(name, capability), in_transaction=True)
+
+
+def _declare(
+    declared: Operation, body: Callable[..., Awaitable[Any]], *, in_transaction: bool
+) -> Any:
+    OPERATIONS[declared.name] = declared
+    signature = inspect.signature(body)
+    annotations = get_type_hints(body, include_extras=True)
+    parsers = {name: parser_for(name, annotations[name]) for name in list(signature.parameters)[1:]}
+
+    @wraps(body)
+    async def run(outer: Caller, /, *positional: Any, **named: Any) -> Any:
+        caller = replace(outer, operation=declared)
+        _, *given = signature.bind(caller, *positional, **named).arguments.items()
+        try:
+            caller.actor.require(declared.capability)
+            arguments = {name: parsers[name](value) for name, value in given}
+            if in_transaction:
+                return await caller.transact(partial(body, **arguments))
+            return await body(caller, **arguments)
+        except Forbidden:
+            # When one operation runs another, the denial is recorded once, for the outer.
+            if REQUIREMENTS[declared.capability].writes and outer.operation is None:
+                await caller.audit_denial(declared.name, dict(given).get("id"))
+            raise
+
+    return run

@@ -1,0 +1,62 @@
+"""The slow half of a write, which runs before the workspace is locked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from engram.domain.drafts import Claim, MemoryDraft
+from engram.domain.memory import searchable_text
+from engram.domain.redaction import Redactor
+from engram.providers.embeddings import Vector
+from engram.service.change import Change
+from engram.service.gate import Caller
+from engram.store import memories
+
+REDACTED_FIELDS = ("content", "title", "metadata", "tags")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    vector: Vector | None = None
+    resembles: str | None = None
+    """The RULE or FACT that an agent's text is close to."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    claim: Claim
+    meaning: Meaning
+    redacted: list[str] = field(default_factory=list)
+
+
+async def prepare(caller: Caller, drafts: Sequence[MemoryDraft]) -> list[Prepared]:
+    """Redact and embed. A sensitive text is shown to no model."""
+    redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
+    claims = list(map(_cleaned, drafts, redactors))
+    texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
+    found = iter(await meanings(caller, texts))
+    return [
+        Prepared(claim, Meaning() if claim.sensitive else next(found), redactor.kinds)
+        for claim, redactor in zip(claims, redactors, strict=True)
+    ]
+
+
+def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redactor:
+    """Marking a value sensitive is how a secret is kept on purpose."""
+    return Redactor(enabled=caller.actor.policy.redact_secrets and not sensitive)
+
+
+async def meanings(caller: Caller, texts: Sequence[str]) -> list[Meaning]:
+    if not texts:
+        return []
+    vectors = await caller.runtime.embedder.embed_documents(texts)
+    alike = {}
+    if not caller.actor.is_human:
+        threshold = caller.actor.policy.resemblance_threshold
+        alike = await memories.most_alike_settled(caller.graph, vectors, threshold)
+    return [Meaning(vector, alike.get(position)) for position, vector in enumerate(vectors)]
+
+
+def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:
+    claim = draft if isinstance(draft, Claim) else Claim.model_construct(**dict(draft))
+    names = (*REDACTED_FIELDS, "search_context")
+    return claim.replace(**{name: redactor.clean(getattr(claim, name)) for name in names})

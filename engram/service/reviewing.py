@@ -1,0 +1,107 @@
+"""An admin's decisions on proposals."""
+
+from engram.domain.access import Capability
+from engram.domain.admission import Admission
+from engram.domain.drafts import MemoryEdit
+from engram.domain.errors import InvalidState, StaleVersion
+from engram.domain.memory import Memory, MemoryClass, Proposal, ProposalAction, Status
+from engram.domain.values import Id, Reason, Version
+from engram.providers.embeddings import Vector
+from engram.service.change import Change
+from engram.service.gate import Caller, operation, transaction
+from engram.service.reading import existing
+from engram.service.rewording import Rewording, editable_fields
+from engram.service.writing import SUPERSESSION, confirmation, superseded
+from engram.store import history, memories
+from engram.store.memories import Indexed
+
+
+@operation("memory.approve", Capability.REVIEW)
+async def approve(
+    caller: Caller,
+    id: Id,
+    expected_version: Version,
+    edit: MemoryEdit | None = None,
+    expected_target_version: Version | None = None,
+) -> Memory:
+    """Approve the version that the admin read, and return the memory that now stands.
+
+    A proposed edit or archiving is refused if its target has changed since, unless the admin has
+    seen that too and says so with `expected_target_version`.
+    """
+    proposed = await existing(caller.graph, id, Status.PROPOSED, version=expected_version)
+    rewording = await Rewording.prepare(caller, proposed, edit or MemoryEdit())
+
+    async def decide(change: Change) -> Memory:
+        memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
+        memory, vector = await rewording.apply(change, memory), rewording.meaning.vector
+        if memory.proposal and memory.proposal.changes_target:
+            target = await _target(change, memory.proposal, expected_target_version)
+            return await _change_target(change, memory, target, vector)
+        return await _activate(change, memory, vector if memory.text != proposed.text else None)
+
+    return await caller.transact(decide)
+
+
+@transaction("memory.reject", Capability.REVIEW)
+async def reject(
+    change: Change, id: Id, reason: Reason | None = None, expected_version: Version | None = None
+) -> Memory:
+    memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
+    rejected = change.next_version(memory, status=Status.REJECTED, rejection_reason=reason or None)
+    await change.revise(rejected)
+    return rejected
+
+
+async def _activate(change: Change, memory: Memory, vector: Vector | None) -> Memory:
+    rivals = await memories.rivals(change.graph, [memory])
+    admission = Admission(change.actor, change.now, rivals)
+    named = next((rival for rival in rivals if rival.id == memory.supersedes_id), None)
+    target = admission.holder_of(memory.slot) or named
+    twin = admission.twin_of(memory)
+    if twin and twin.status is Status.ACTIVE:
+        standing = twin
+        decided = change.next_version(memory, status=Status.MERGED, replaced_by_id=twin.id)
+    elif target and target.status is Status.SUPERSEDED:
+        raise StaleVersion(
+            f"The memory that this replaces has since been superseded by {target.replaced_by_id}.",
+            field="id",
+        )
+    else:
+        standing = decided = change.next_version(
+            memory,
+            status=Status.ACTIVE,
+            proposal=None,
+            supersedes_id=target.id if target else memory.supersedes_id,
+        )
+    await change.revise(Indexed(decided, vector))
+    if target and target.status is Status.ACTIVE and target.id != standing.id:
+        await change.revise(superseded(change, target, by=standing), action=SUPERSESSION)
+    return standing
+
+
+async def _target(change: Change, proposal: Proposal, seen_version: int | None) -> Memory:
+    target = await existing(change.graph, proposal.target_id or "")
+    if target.status is not Status.ACTIVE:
+        raise InvalidState(f"The memory that this changes is now {target.status}.", field="id")
+    if target.version != (seen_version or proposal.target_version):
+        raise StaleVersion(
+            f"The memory that this changes has itself changed, to version {target.version}.",
+            field="expectedTargetVersion",
+        )
+    return target
+
+
+async def _change_target(
+    change: Change, copy: Memory, target: Memory, vector: Vector | None
+) -> Memory:
+    await change.revise(change.next_version(copy, status=Status.MERGED, replaced_by_id=target.id))
+    if copy.proposal and copy.proposal.action is ProposalAction.ARCHIVE:
+        archived = change.next_version(target, status=Status.ARCHIVED)
+        await change.revise(archived, action="memory.archive")
+        return archived
+    edited = change.next_version(target, **editable_fields(copy))
+    await change.revise(Indexed(edited, vector), action="memory.update")
+    if target.memory_class is MemoryClass.FACT and edited.text != target.text:
+        await history.add_events(change.graph, [confirmation(change, edited)])
+    return edited

@@ -1,0 +1,81 @@
+"""Applies an edit's fields to a memory, for both editing and approving."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from engram.domain.directory import Directory
+from engram.domain.drafts import MemoryEdit
+from engram.domain.entities import Attachment, Link
+from engram.domain.errors import InvalidInput, StaleVersion
+from engram.domain.ladder import enforcement_for
+from engram.domain.memory import Memory
+from engram.service.change import Change
+from engram.service.gate import Caller
+from engram.service.preparation import REDACTED_FIELDS, Meaning, meanings, redactor_for
+from engram.store import naming
+
+EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
+
+
+@dataclass(frozen=True)
+class Rewording:
+    """An edit that has been redacted, and whose resulting text has been embedded."""
+
+    fields: dict[str, Any]
+    text: str
+    meaning: Meaning
+    redacted: tuple[str, ...]
+
+    @classmethod
+    async def prepare(cls, caller: Caller, memory: Memory, edit: MemoryEdit) -> "Rewording":
+        redactor = redactor_for(caller, sensitive=memory.sensitive)
+        fields = {
+            name: redactor.clean(value) if name in REDACTED_FIELDS else value
+            for name, value in edit.given().items()
+        }
+        text = memory.replace(**fields).text
+        [meaning] = [Meaning()] if memory.sensitive else await meanings(caller, [text])
+        return cls(fields, text, meaning, tuple(redactor.kinds))
+
+    async def apply(self, change: Change, memory: Memory) -> Memory:
+        """The edited memory, not yet stored. Entities that it newly names are created."""
+        edited = memory.replace(**self.fields)
+        if edited.text != self.text:
+            raise StaleVersion("The memory changed during the edit. Try again.", field="id")
+        _check(edited)
+        return edited.replace(
+            enforcement=enforcement_for(edited.memory_class, edited.enforcement),
+            entities=await self._entities(change, memory),
+        )
+
+    async def _entities(self, change: Change, memory: Memory) -> tuple[Attachment, ...]:
+        references = self.fields.get("entities")
+        if references is None and self.text == memory.text:
+            return memory.entities
+        text = "" if memory.sensitive else self.text
+        directory = await naming.directory(change.graph, references or (), [text])
+        listed = self._listed(memory, directory)
+        if new := directory.new_among(listed):
+            await naming.create(change.graph, new, change.now)
+        return directory.with_mentions(listed, text)
+
+    def _listed(self, memory: Memory, directory: Directory) -> list[Attachment]:
+        if "entities" not in self.fields:
+            return list(memory.listed_entities)
+        # A fact's subject and a relation's ends say what it is, so they stay.
+        is_structured = memory.concept or memory.relation_type
+        ends = [end for end in (memory.subject, memory.object) if end and is_structured]
+        link = Link.MENTIONS if is_structured else Link.ABOUT
+        named = (directory.attach(given, link, "entities") for given in self.fields["entities"])
+        return [*ends, *(entity for entity in named if entity.id not in {end.id for end in ends})]
+
+
+def editable_fields(memory: Memory) -> dict[str, Any]:
+    return {name: getattr(memory, name) for name in EDITABLE_FIELDS}
+
+
+def _check(memory: Memory) -> None:
+    if memory.enforcement and not memory.is_settled:
+        raise InvalidInput("enforcement: an OBSERVATION has none; promote it", field="enforcement")
+    if memory.valid_from and memory.is_expired(memory.valid_from):
+        raise InvalidInput("validUntil: must be later than validFrom", field="validUntil")

@@ -1,0 +1,64 @@
+"""What one server process holds. None of it is state that another process would need."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import partial
+from weakref import WeakValueDictionary
+
+from engram.domain.keyring import Keyring
+from engram.providers.embeddings import Embedder, open_embedder
+from engram.providers.language import LanguageModel, open_language_model
+from engram.service.encryption_keys import read_keys
+from engram.service.settings import Settings
+from engram.store import migrations
+from engram.store.database import Database, Graph, Run
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    embedder: Embedder
+    language_model: LanguageModel | None
+    keyring: Keyring
+    clock: Clock
+    _write_queues: WeakValueDictionary[str, asyncio.Lock] = field(
+        default_factory=WeakValueDictionary
+    )
+
+    def graph(self, workspace_id: str, transaction: Run | None = None) -> Graph:
+        """Without a transaction it can only read."""
+        return Graph(workspace_id, transaction or self.database.read, self.keyring)
+
+    def write_queue(self, workspace_id: str) -> asyncio.Lock:
+        """Writers wait here and not in Neo4j, where each would hold a connection."""
+        return self._write_queues.setdefault(workspace_id, asyncio.Lock())
+
+    async def check_ready(self) -> None:
+        await migrations.ping(self.database)
+
+
+@asynccontextmanager
+async def open_runtime(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Runtime]:
+    """Connect, load the models and migrate, or raise a `SetupError` that says what to do."""
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(aclosing(Database(settings.database)))
+        await database.check()
+        embedder, _ = await asyncio.gather(
+            open_embedder(settings.embedding), migrations.migrate(database)
+        )
+        stack.push_async_callback(embedder.aclose)
+        await migrations.require_model(database, embedder.model, embedder.dimensions)
+        if language_model := open_language_model(settings.language):
+            stack.push_async_callback(language_model.aclose)
+        keyring = Keyring(partial(read_keys, settings.server))
+        yield Runtime(settings, database, embedder, language_model, keyring, clock)

@@ -1,0 +1,107 @@
+"""Members, their keys, and what a key stands for."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any
+
+from neomodel import IntegerProperty, StringProperty
+
+from engram.domain import access
+from engram.domain.access import Actor, Key, Member, hash_secret
+from engram.store import workspaces
+from engram.store.database import Database, Graph, Row
+from engram.store.mapping import MomentProperty, TenantNode, id_property
+from engram.store.queries import cypher
+
+
+class Principal(TenantNode):
+    """It outlives its membership, because audit records name it."""
+
+    uid = id_property()
+    name = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    role = StringProperty(required=True)
+    created_at = MomentProperty(required=True)
+    removed_at = MomentProperty()
+    denials = IntegerProperty()
+    denial_hour = IntegerProperty()
+
+
+class ApiKey(TenantNode):
+    uid = id_property()
+    name = StringProperty()
+    secret_hash = StringProperty(required=True)
+    principal__id = StringProperty(required=True)
+    principal__name = StringProperty(required=True)
+    principal__kind = StringProperty(required=True)
+    on_behalf_of__id = StringProperty()
+    on_behalf_of__name = StringProperty()
+    on_behalf_of__kind = StringProperty()
+    created_at = MomentProperty(required=True)
+    expires_at = MomentProperty()
+    revoked_at = MomentProperty()
+
+
+async def actor_by_secret(database: Database, secret: str, now: datetime) -> Actor | None:
+    parameters = {"secretHash": hash_secret(secret), "now": now}
+    return _actor(await database.run_on_leader(cypher("access.actor_by_secret"), parameters))
+
+
+async def actor_by_key(graph: Graph, key_id: str, now: datetime) -> Actor | None:
+    return _actor(await graph.run("access.actor_by_key", keyId=key_id, now=now))
+
+
+async def members(graph: Graph) -> list[Member]:
+    return [_member(row["member"]) for row in await graph.run("access.members")]
+
+
+async def principals(graph: Graph, ids: Iterable[str]) -> dict[str, Member]:
+    """Removed members too."""
+    rows = await graph.run("access.principals", ids=list(set(ids)))
+    return {row["member"]["id"]: _member(row["member"]) for row in rows}
+
+
+async def save_member(graph: Graph, member: Member) -> None:
+    stored = Principal.store(member, workspace_id=graph.workspace_id, **dict(member.principal))
+    await graph.run("access.save_member", properties=stored)
+
+
+async def count_denial(graph: Graph, principal_id: str, now: datetime) -> int:
+    """How many of this principal's writes were denied in this hour, the present one included."""
+    hour = int(now.timestamp() // 3600)
+    [row] = await graph.run("access.count_denial", id=principal_id, hour=hour)
+    return int(row["denials"])
+
+
+async def keys(graph: Graph, id: str | None = None) -> list[Key]:
+    return [ApiKey.load(Key, row["key"]) for row in await graph.run("access.keys", id=id)]
+
+
+async def create_key(graph: Graph, key: Key, secret: str) -> None:
+    stored = ApiKey.store(key, workspace_id=graph.workspace_id, secret_hash=hash_secret(secret))
+    await graph.run("access.create_key", properties=stored)
+
+
+async def revoke_keys(graph: Graph, id: str, now: datetime) -> None:
+    """Revoke the key with this id, or all that this principal holds or is acted for by."""
+    await graph.run("access.revoke_keys", id=id, now=now)
+
+
+def _member(stored: Mapping[str, Any]) -> Member:
+    return Principal.load(Member, stored, principal=Principal.load(access.Principal, stored))
+
+
+def _actor(rows: list[Row]) -> Actor | None:
+    if not rows:
+        return None
+    key_id, stored_workspace, holder, human = rows[0]
+    state = workspaces.load(stored_workspace)
+    return Actor(
+        key_id=key_id,
+        workspace=state.workspace,
+        policy=state.policy,
+        principal=holder,
+        own_role=holder["role"],
+        on_behalf_of=human,
+        delegated_role=human and human["role"],
+    )

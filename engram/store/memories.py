@@ -1,0 +1,160 @@
+"""Reads and writes of `AgentMemory` nodes."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from engram.domain.entities import BUILT_IN_RELATIONS
+from engram.domain.memory import Memory, Status
+from engram.domain.terms import index_terms, workspace_token
+from engram.domain.values import canonical_json
+from engram.store.database import Graph, Row
+from engram.store.nodes import AgentMemory
+
+SEALED_PLACEHOLDER = "[encrypted]"
+_SEALED_FIELDS = {"title", "content", "metadata", "salt"}
+_CAPTION_CHARS = 80
+_COMPARED_STATUSES = (Status.ACTIVE, Status.PROPOSED, Status.REJECTED)
+_SEARCH_PROPERTIES = {"embedding", "terms", "contextTerms", "workspaceToken"}
+# Recalls count these without the workspace's lock, so a write must not put back older values.
+_ACCESS_PROPERTIES = {"accessCount", "lastAccessedAt"}
+_TALLIES = (
+    "id",
+    "baseConfidence",
+    "evidenceAt",
+    "citationCount",
+    "citationScore",
+    "violationCount",
+)
+
+
+class Indexed(NamedTuple):
+    """A memory to store. With a vector its text is indexed afresh; without, the index stays."""
+
+    memory: Memory
+    vector: Sequence[float] | None = None
+    search_context: str = ""
+
+
+def load(graph: Graph, stored: Mapping[str, Any]) -> Memory:
+    """Read what the `memories.fields` fragment returns."""
+    sealed = stored.get("sealed")
+    opened = graph.keyring.open(sealed, owner=stored["id"]) if sealed else {}
+    return AgentMemory.load(Memory, stored, entities=stored["entities"], **opened)
+
+
+def load_all(graph: Graph, rows: Iterable[Row]) -> list[Memory]:
+    return [load(graph, row["memory"]) for row in rows]
+
+
+async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
+    rows = await graph.run("memories.get", ids=list(dict.fromkeys(ids)))
+    return {memory.id: memory for memory in load_all(graph, rows)}
+
+
+async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
+    """The stored memories that these could repeat or replace, or that were rejected before."""
+    rows = await graph.run(
+        "memories.rivals",
+        ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
+        idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
+        fingerprints=[
+            _fingerprint(graph, memory, identity)
+            for memory in memories
+            for identity in (memory.identity, memory.wording)
+        ],
+        slots=[memory.slot for memory in memories if memory.slot],
+    )
+    return load_all(graph, rows)
+
+
+async def proposals_for(graph: Graph, id: str) -> list[Memory]:
+    return load_all(graph, await graph.run("memories.proposals_for", id=id))
+
+
+async def most_alike_settled(
+    graph: Graph, vectors: Sequence[Sequence[float]], threshold: float
+) -> dict[int, str]:
+    """By a vector's position: the closest active RULE or FACT within the cosine `threshold`."""
+    rows = await graph.run("memories.most_alike_settled", vectors=vectors)
+    return {row["position"]: row["id"] for row in rows if row["cosine"] >= threshold}
+
+
+async def insert(graph: Graph, items: Sequence[Indexed]) -> None:
+    await graph.run("memories.insert", rows=[_row(graph, item, unchanged=set()) for item in items])
+
+
+async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
+    """Store new versions, and keep the earlier ones as revisions."""
+    kept = _ACCESS_PROPERTIES | _SEARCH_PROPERTIES
+    await graph.run("memories.revise", rows=[_row(graph, item, unchanged=kept) for item in items])
+    await graph.run("memories.link_replacements", ids=[item.memory.id for item in items])
+
+
+async def set_tallies(graph: Graph, memories: Iterable[Memory]) -> None:
+    """Store confidence and citation counts, which change without a new version."""
+    stored = (properties(graph, memory) for memory in memories)
+    rows = [{name: values[name] for name in _TALLIES} for values in stored]
+    await graph.run("memories.set_tallies", rows=rows)
+
+
+def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
+    """A memory's node, without its vector and terms."""
+    identity = memory.wording if memory.status is Status.REJECTED else memory.identity
+    is_compared = memory.status in _COMPARED_STATUSES
+    fingerprint = _fingerprint(graph, memory, identity) if is_compared else None
+    sealed = None
+    if memory.sensitive:
+        sealed = graph.keyring.seal(memory.model_dump(include=_SEALED_FIELDS), owner=memory.id)
+        memory = memory.replace(title=None, content=SEALED_PLACEHOLDER, metadata={}, salt=None)
+    return AgentMemory.store(
+        memory,
+        workspace_id=graph.workspace_id,
+        sealed=sealed,
+        name=(memory.title or memory.content)[:_CAPTION_CHARS],
+        fingerprint=fingerprint,
+        scope_key=memory.scope.key,
+        dated_at=memory.occurred_at or memory.created_at,
+        metadata_pairs=metadata_pairs(memory.metadata) or None,
+        citation_score=memory.citation_score or None,  # Keeps the uncited out of that index.
+    )
+
+
+def metadata_pairs(metadata: Mapping[str, Any]) -> list[str]:
+    """Properties can't be maps, so a filter looks for a digest of each key with its value."""
+    return [_digest(canonical_json(pair))[:24] for pair in metadata.items()]
+
+
+def _row(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
+    memory = item.memory
+    stored = properties(graph, memory)
+    values = {name: value for name, value in stored.items() if name not in unchanged}
+    if item.vector is not None:
+        values["terms"] = index_terms(memory.text)
+        values["contextTerms"] = index_terms(item.search_context) or None
+        values["workspaceToken"] = workspace_token(graph.workspace_id)
+    return {
+        "properties": values,
+        "vector": item.vector,
+        "links": [
+            {"id": e.id, "type": str(e.link), "position": position, "inferred": e.inferred}
+            for position, e in enumerate(memory.entities)
+        ],
+        "relationEdge": _relation_edge(memory),
+    }
+
+
+def _relation_edge(memory: Memory) -> str | None:
+    """Only built-in types become edge types, so that callers can't use up Neo4j's supply."""
+    if memory.relation_type is None or memory.status is not Status.ACTIVE:
+        return None
+    is_built_in = memory.relation_type in BUILT_IN_RELATIONS
+    return memory.relation_type.upper() if is_built_in else "RELATED_TO"
+
+
+def _fingerprint(graph: Graph, memory: Memory, identity: str) -> str:
+    return graph.keyring.blind(identity) if memory.sensitive else _digest(identity)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,40 @@
+"""Loads the queries in cypher/. No caller's text ever becomes part of one.
+
+`// name: get` in cypher/memories.cypher starts the query `memories.get`. `{{ memories.fields }}`
+includes another, and `{{ conditions }}` is a gap that the code fills with other named queries.
+"""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the folder inside the package, and a checkout beside it.
+CYPHER_DIR = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
+
+_HEADING = re.compile(r"^// name: (\w+)$", re.MULTILINE)
+_COMMENT = re.compile(r"^\s*//.*\n", re.MULTILINE)
+_GAP = re.compile(r"\{\{ ([\w.]+) \}\}")
+
+
+@lru_cache(maxsize=1024)
+def cypher(name: str, **gaps: tuple[str, ...]) -> str:
+    return "CYPHER 25\n" + _expand(name, gaps)
+
+
+def _expand(name: str, gaps: dict[str, tuple[str, ...]]) -> str:
+    def fill(gap: re.Match[str]) -> str:
+        names = (gap[1],) if "." in gap[1] else gaps[gap[1]]
+        return "\n".join(_expand(included, gaps) for included in names)
+
+    subject, query = name.split(".")
+    return _GAP.sub(fill, _queries_of(subject)[query])
+
+
+@cache
+def _queries_of(subject: str) -> dict[str, str]:
+    parts = _HEADING.split((CYPHER_DIR / f"{subject}.cypher").read_text(encoding="utf-8"))
+    return {
+        name: _COMMENT.sub("", text).strip()
+        for name, text in zip(parts[1::2], parts[2::2], strict=True)
+    }
