@@ -1,0 +1,1 @@
+"""The Python client and its adapters. Importing it loads no server dependency."""

@@ -1,0 +1,70 @@
+"""Finds the server's address and the key to send it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from engram.credentials import Credentials, default_data_dir
+from engram.domain.errors import EngramError, InvalidInput, Unauthenticated
+
+DEFAULT_URL = "http://127.0.0.1:8765"
+HOW_TO_START = "Start one with `engram serve`, or name another with ENGRAM_URL and ENGRAM_KEY."
+
+
+class Unreachable(EngramError):
+    """No Engram server answered."""
+
+    retryable = True
+
+
+@dataclass(frozen=True)
+class Connection:
+    url: str
+    key: str = field(repr=False)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"}
+
+
+def locate(
+    url: str | None = None,
+    key: str | None = None,
+    data_dir: Path | None = None,
+    *,
+    as_owner: bool = False,
+) -> Connection:
+    """What was given, or else the environment's, or else the local server's credentials.
+
+    A program gets the local agent's key, so that its writes are reviewed as an agent's.
+    """
+    url = url or os.environ.get("ENGRAM_URL")
+    key = key or os.environ.get("ENGRAM_KEY")
+    local = None if url and key else Credentials.read(data_dir or default_data_dir())
+    address = _address(url or (local.url if local else DEFAULT_URL))
+    if key:
+        return Connection(address, _sendable(key))
+    # The local keys go to the local server alone.
+    if local and _address(local.url) == address.replace("//localhost:", "//127.0.0.1:"):
+        return Connection(local.url, local.owner_key if as_owner else local.agent_key)
+    if url:
+        raise Unauthenticated(f"There is no key for {address}. Give one, or set ENGRAM_KEY.")
+    raise Unreachable(f"No Engram server has run with this data folder. {HOW_TO_START}")
+
+
+def _address(url: str) -> str:
+    address = url.strip().rstrip("/").removesuffix("/graphql")
+    try:
+        parts = urlsplit(address)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return address
+    except ValueError:
+        pass
+    raise InvalidInput(f"url: must be an address such as {DEFAULT_URL}", field="url")
+
+
+def _sendable(key: str) -> str:
+    if not (key := key.strip()).isascii() or not key.isprintable():
+        raise Unauthenticated("The key has characters that no key has.")
+    return key

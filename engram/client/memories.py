@@ -1,0 +1,149 @@
+"""Calls that write, read and erase memories."""
+
+import secrets
+from collections.abc import AsyncIterator, Iterable
+from typing import Any, Unpack
+
+import msgspec
+
+from engram.client.calls import Calls, call, paged
+from engram.client.inputs import MemoryFields, MemoryFilter, MemoryInput, MemoryUpdateInput
+from engram.client.results import Erased, History, Memory, Recall, Result, Written
+from engram.client.wire import USER_ERRORS, Json, camel, error_from, selected_fields, selection
+from engram.domain import limits
+from engram.domain.errors import EngramError
+
+
+def new_idempotency_key() -> str:
+    return secrets.token_hex(16)
+
+
+class WritingCalls(Calls):
+    """The base of the subjects whose mutations answer with a memory."""
+
+    async def _change(self, signature: str, /, **arguments: Any) -> Memory:
+        return await self._mutate(signature, "memory", Memory, **arguments)
+
+    async def _write(self, signature: str, /, **arguments: Any) -> Written:
+        own = selected_fields(Memory)
+        reported = [text for name, text in selected_fields(Written).items() if name not in own]
+        fields = " ".join(["memory", selection(Memory), *reported])
+        payload = await self._payload(signature, fields, **arguments)
+        return msgspec.convert(payload["memory"] | payload, Written)
+
+
+class MemoryCalls(WritingCalls):
+    @call
+    async def write(self, content: str, **fields: Unpack[MemoryFields]) -> Written:
+        """Write a memory. The same text again returns the existing one."""
+        memory = _keyed({"content": content, **fields})
+        return await self._write("memoryWrite(input: MemoryInput!)", input=memory, repeatable=True)
+
+    @call
+    async def write_many(self, memories: Iterable[MemoryInput]) -> list[Memory | EngramError]:
+        """Write any number, in batches. One that is refused leaves its error in its place."""
+        inputs = list(map(_keyed, memories))
+        results: list[Json] = []
+        for start in range(0, len(inputs), limits.BATCH):
+            payload = await self._payload(
+                "memoriesWrite(inputs: [MemoryInput!]!)",
+                f"results {{ memory {selection(Memory)} {USER_ERRORS} }}",
+                inputs=inputs[start : start + limits.BATCH],
+                repeatable=True,
+            )
+            results += payload["results"]
+        return list(map(_memory_or_error, results))
+
+    @call
+    async def recall(
+        self, query: str, limit: int | None = None, **filter: Unpack[MemoryFilter]
+    ) -> Recall:
+        """Find active memories by meaning."""
+        return await self._query(
+            "recall(query: String!, limit: Int, filter: MemoryFilter)",
+            Recall,
+            query=query,
+            limit=limit,
+            filter=camel(filter) or None,
+        )
+
+    @call
+    async def get(self, id: str) -> Memory:
+        """One memory of any status."""
+        return await self._existing("memory(id: ID!)", Memory, id=id)
+
+    @call
+    async def history(self, id: str) -> History:
+        """A memory's earlier versions, changes of class, evidence and citations."""
+        return await self._existing("memory(id: ID!)", History, id=id)
+
+    @paged
+    def memories(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Memory]:
+        """All memories that match, newest first. Pages are fetched as they are needed."""
+        return self._pages("memories", "MemoryFilter", Memory, **filter)
+
+    @call
+    async def count(self, **filter: Unpack[MemoryFilter]) -> int:
+        """How many memories match."""
+        signature = "memories(filter: MemoryFilter, first: Int)"
+        return (await self._query(signature, _Total, filter=camel(filter), first=0)).total_count
+
+    @call
+    async def update(
+        self,
+        id: str,
+        version: int | None = None,
+        *,
+        propose: bool = False,
+        confirm: bool = False,
+        **changes: Unpack[MemoryUpdateInput],
+    ) -> Written:
+        """Edit a memory, if it is still at `version`. An edit that must wait returns a proposal."""
+        return await self._write(
+            "memoryUpdate(id: ID!, input: MemoryUpdateInput!, expectedVersion: Int, "
+            "propose: Boolean!, confirm: Boolean!)",
+            id=id,
+            input=camel(changes),
+            expected_version=version,
+            propose=propose,
+            confirm=confirm,
+        )
+
+    @call
+    async def archive(
+        self, id: str, version: int | None = None, *, propose: bool = False
+    ) -> Memory:
+        """Take a memory out of recall, and keep it."""
+        signature = "memoryArchive(id: ID!, expectedVersion: Int, propose: Boolean!)"
+        return await self._change(signature, id=id, expected_version=version, propose=propose)
+
+    @call
+    async def restore(self, id: str, version: int | None = None) -> Memory:
+        """Bring back an archived or superseded memory."""
+        signature = "memoryRestore(id: ID!, expectedVersion: Int)"
+        return await self._change(signature, id=id, expected_version=version)
+
+    @call
+    async def erase(self, id: str) -> Erased:
+        """Erase a memory and its history for good."""
+        return await self._mutate_whole("memoryErase(id: ID!)", Erased, id=id)
+
+    @call
+    async def erase_matching(self, filter: MemoryFilter) -> Erased:
+        """Erase all memories that match for good, whatever their status."""
+        signature = "memoriesErase(filter: MemoryFilter!)"
+        return await self._mutate_whole(signature, Erased, filter=camel(filter))
+
+
+class _Total(Result, frozen=True):
+    total_count: int
+
+
+def _keyed(memory: MemoryInput) -> Json:
+    return camel({"idempotency_key": new_idempotency_key(), **memory})
+
+
+def _memory_or_error(result: Json) -> Memory | EngramError:
+    if result["userErrors"]:
+        return error_from(result["userErrors"][0])
+    return msgspec.convert(result["memory"], Memory)

@@ -1,0 +1,232 @@
+"""What the client's calls return. Each field is the GraphQL field of the same name."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from engram.client.inputs import (
+    Adherence,
+    AuditOutcome,
+    EntityTool,
+    Influence,
+    LearningMode,
+    MemoryClass,
+    MemoryStatus,
+    PrincipalKind,
+    Role,
+    ScopeType,
+    Source,
+    Weight,
+)
+
+
+class Result(Struct, frozen=True, rename="camel"):
+    """msgspec, because importing pydantic would take most of the command line's start."""
+
+
+class Reference(Result, frozen=True):
+    id: str
+
+
+class Named(Reference, frozen=True):
+    name: str
+
+
+class Principal(Named, frozen=True):
+    kind: PrincipalKind
+
+
+class EntitySummary(Named, frozen=True):
+    type: str
+
+
+class Scope(Result, frozen=True):
+    type: ScopeType
+    name: str | None
+
+
+class Proposal(Result, frozen=True):
+    action: str
+    reason: str
+    target: Reference | None
+
+
+class MemorySummary(Reference, frozen=True):
+    """The fields that recall returns. `get` returns the rest."""
+
+    title: str | None
+    content: str
+    memory_class: MemoryClass
+    confidence: float
+    external_id: str | None
+    metadata: dict[str, Any]
+
+
+class Memory(MemorySummary, frozen=True):
+    version: int
+    status: MemoryStatus
+    kind: str
+    weight: Weight
+    enforcement: int | None
+    source: Source
+    tags: list[str]
+    collection: str
+    scope: Scope
+    entities: list[EntitySummary]
+    sensitive: bool
+    occurred_at: datetime | None
+    valid_from: datetime | None
+    valid_until: datetime | None
+    created_at: datetime
+    updated_at: datetime
+    created_by: Principal
+    on_behalf_of: Principal | None
+    proposal: Proposal | None
+    rejection_reason: str | None
+
+
+class Written(Memory, frozen=True):
+    """A memory, with what its write reported. If it waits for review, its status is PROPOSED."""
+
+    created: bool
+    redacted: list[str]
+
+
+class Hit(Result, frozen=True):
+    memory: MemorySummary
+    score: float
+
+
+class Recall(Result, frozen=True):
+    """Also a sequence of its hits, best first."""
+
+    hits: list[Hit]
+    low_confidence: bool
+
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self.hits)
+
+    def __len__(self) -> int:
+        return len(self.hits)
+
+    def __getitem__(self, index: int) -> Hit:
+        return self.hits[index]
+
+
+class Event(Result, frozen=True):
+    at: datetime
+    by: Principal
+
+
+class Promotion(Event, frozen=True):
+    from_class: MemoryClass
+    to_class: MemoryClass
+    reason: str | None
+
+
+class Evidence(Event, frozen=True):
+    supports: bool
+    note: str | None
+
+
+class Citation(Event, frozen=True):
+    memory_id: str
+    influence: Influence
+    adherence: Adherence
+    is_violation: bool
+    note: str | None
+
+
+class Revision(Result, frozen=True):
+    memory: Memory
+    replaced_at: datetime
+
+
+class History(Result, frozen=True):
+    revisions: list[Revision]
+    promotions: list[Promotion]
+    evidence: list[Evidence]
+    citations: list[Citation]
+
+
+class Erased(Result, frozen=True):
+    memories_erased: int
+    entities_erased: int
+
+
+class Workspace(Named, frozen=True):
+    organization_id: str
+    created_at: datetime
+
+
+class NewWorkspace(Result, frozen=True):
+    workspace: Workspace
+    owner_key: str
+
+
+class Viewer(Result, frozen=True):
+    principal: Principal
+    on_behalf_of: Principal | None
+    role: Role
+    workspace: Workspace
+    organization: Named
+
+
+class Member(Result, frozen=True):
+    principal: Principal
+    role: Role
+    created_at: datetime
+
+
+class Key(Reference, frozen=True):
+    name: str | None
+    principal: Principal
+    on_behalf_of: Principal | None
+    created_at: datetime
+    expires_at: datetime | None
+    revoked_at: datetime | None
+
+
+class NewKey(Result, frozen=True):
+    key: Key
+    secret: str
+
+
+class Policy(Result, frozen=True):
+    hold_agent_writes: bool
+    resemblance_threshold: float
+    observation_half_life_days: float
+    rule_half_life_days: float
+    confidence_floor: float
+    archive_faded: bool
+    faded_below: float
+    redact_secrets: bool
+    profile_mode: LearningMode
+    entity_mode: LearningMode
+    session_mode: LearningMode
+    disabled_entity_tools: list[EntityTool]
+
+
+class AuditRecord(Result, frozen=True):
+    sequence: int
+    at: datetime
+    action: str
+    outcome: AuditOutcome
+    target_id: str | None
+    actor: Principal | None
+    on_behalf_of: Principal | None
+    hash: str
+
+
+class Checkpoint(Result, frozen=True):
+    length: int
+    hash: str
+
+
+class Verification(Result, frozen=True):
+    intact: bool
+    checked: int
+    problem: str | None
+    checkpoint: Checkpoint

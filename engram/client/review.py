@@ -1,0 +1,98 @@
+"""Calls that review memories, move them on the ladder, and record how they fared."""
+
+from typing import Unpack
+
+from engram.client.calls import call
+from engram.client.inputs import Adherence, Influence, MemoryClass, MemoryUpdateInput
+from engram.client.memories import WritingCalls
+from engram.client.results import Citation, Memory
+from engram.client.wire import camel
+
+_CLASS_CHANGE = "(id: ID!, expectedVersion: Int!, input: ClassChangeInput!)"
+
+
+class ReviewCalls(WritingCalls):
+    @call
+    async def approve(
+        self,
+        id: str,
+        version: int,
+        *,
+        target_version: int | None = None,
+        **edit: Unpack[MemoryUpdateInput],
+    ) -> Memory:
+        """Approve the version of a proposal that you read, and return the memory that stands."""
+        return await self._change(
+            "memoryApprove(id: ID!, expectedVersion: Int!, edit: MemoryUpdateInput, "
+            "expectedTargetVersion: Int)",
+            id=id,
+            expected_version=version,
+            edit=camel(edit) or None,
+            expected_target_version=target_version,
+        )
+
+    @call
+    async def reject(
+        self, id: str, version: int | None = None, *, reason: str | None = None
+    ) -> Memory:
+        """Reject a proposal. An agent that writes it again is told `reason`."""
+        signature = "memoryReject(id: ID!, reason: String, expectedVersion: Int)"
+        return await self._change(signature, id=id, reason=reason, expected_version=version)
+
+    @call
+    async def promote(
+        self,
+        id: str,
+        version: int,
+        to: MemoryClass,
+        *,
+        enforcement: int | None = None,
+        reason: str | None = None,
+    ) -> Memory:
+        """Make a memory a RULE, or confirm it as a FACT."""
+        change = {"to": to, "enforcement": enforcement, "reason": reason}
+        signature = f"memoryPromote{_CLASS_CHANGE}"
+        return await self._change(signature, id=id, expected_version=version, input=change)
+
+    @call
+    async def demote(
+        self,
+        id: str,
+        version: int,
+        to: MemoryClass,
+        *,
+        enforcement: int | None = None,
+        reason: str | None = None,
+    ) -> Memory:
+        """Move a memory down the ladder."""
+        change = {"to": to, "enforcement": enforcement, "reason": reason}
+        signature = f"memoryDemote{_CLASS_CHANGE}"
+        return await self._change(signature, id=id, expected_version=version, input=change)
+
+    @call
+    async def promotion_candidates(self, limit: int | None = None) -> list[Memory]:
+        """The observations and rules that citations speak for most, best first."""
+        return await self._query("promotionCandidates(first: Int)", list[Memory], first=limit)
+
+    @call
+    async def add_evidence(self, id: str, *, supports: bool, note: str | None = None) -> Memory:
+        """Record evidence for or against a memory, which moves its confidence."""
+        signature = "memoryAddEvidence(id: ID!, supports: Boolean!, note: String)"
+        return await self._change(signature, id=id, supports=supports, note=note)
+
+    @call
+    async def cite(
+        self,
+        *ids: str,
+        influence: Influence | None = None,
+        adherence: Adherence | None = None,
+        note: str | None = None,
+    ) -> list[Citation]:
+        """Say that these memories were used in a piece of work, and how."""
+        how = {"influence": influence, "adherence": adherence, "note": note}
+        return await self._mutate(
+            "memoriesCite(citations: [CitationInput!]!)",
+            "citations",
+            list[Citation],
+            citations=[{"memory": id, **how} for id in ids],
+        )
