@@ -1,22 +1,16 @@
-"""Seeded filler memories for the benchmarks, with their real vectors cached on disk.
+"""Seeded filler memories for the benchmarks, with their real vectors cached on disk."""
 
-Run `python -m benchmarks.corpus` to fill the cache ahead of time.
-"""
-
-import argparse
-import asyncio
 import hashlib
 import random
 import re
 from collections.abc import Iterator
-from contextlib import aclosing
 from itertools import islice
 
 import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from engram.providers.embeddings import Embedder, EmbeddingSettings, open_embedder
+from engram.providers.embeddings import Embedder
 
 CACHE = platformdirs.user_cache_path("engram") / "benchmarks"
 BLOCK = 1000
@@ -44,9 +38,11 @@ SENTENCES = [
 ]
 _WORDS = {
     "first": """Aiko, Bruno, Chloe, Dmitri, Elif, Farid, Gwen, Hugo, Ines, Jamal, Kirsten, Leon,
-        Maya, Nikos, Olga, Pedro, Quinn, Rosa, Sven, Tara, Umar, Vera, Wanda, Ximena, Yusuf, Zoe""",
+        Maya, Nikos, Olga, Pedro, Quinn, Rosa, Sven, Tara, Umar, Vera, Wanda, Ximena, Yusuf,
+        Zoe""",
     "last": """Abbott, Banerjee, Costa, Dubois, Eriksen, Fujita, Garcia, Horvat, Ivanov, Jensen,
-        Kowalski, Larsen, Mbeki, Novak, Ortega, Petrov, Rossi, Silva, Tanaka, Usman, Vogel, Walsh""",
+        Kowalski, Larsen, Mbeki, Novak, Ortega, Petrov, Rossi, Silva, Tanaka, Usman, Vogel,
+        Walsh""",
     "brand": """Alder, Beacon, Cinder, Dune, Ember, Fjord, Granite, Harbor, Indigo, Juniper, Kiln,
         Lantern, Meadow, Nimbus, Orchard, Pebble, Quarry, Ridge, Summit, Tundra, Umber, Willow""",
     "trade": "Foods, Textiles, Dental, Books, Energy, Studios, Farms, Motors, Hotels, Insurance",
@@ -158,14 +154,3 @@ def _fill(template: str, rng: random.Random) -> str:
         return rng.choice(WORDS[slot])
 
     return re.sub(r"\{(\w+)\}", lambda slot: word(slot[1]), template)
-
-
-async def _fill_cache(count: int) -> None:
-    async with aclosing(await open_embedder(EmbeddingSettings())) as embedder:
-        await vectors(filler(count), embedder)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--memories", type=int, default=100_000)
-    asyncio.run(_fill_cache(parser.parse_args().memories))

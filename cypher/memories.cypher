@@ -2,6 +2,9 @@
 // `m` as `store.memories.load` reads it. Vectors never travel back over Bolt.
 m {
   .*, embedding: null, terms: null, contextTerms: null, metadataPairs: null, name: null,
+  datedAt: null, createdAt: toString(m.createdAt), updatedAt: toString(m.updatedAt),
+  evidenceAt: toString(m.evidenceAt), occurredAt: toString(m.occurredAt),
+  lastAccessedAt: toString(m.lastAccessedAt),
   entities: COLLECT {
     MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
     RETURN entity {.id, .name, .type, link: type(link), inferred: link.inferred}
@@ -100,7 +103,7 @@ SET m = row.properties
 UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.properties.id})
 CREATE (m)-[:HAS_REVISION]->(revision:MemoryRevision)
-SET revision = m
+SET revision = properties(m)
 SET revision.replacedAt = row.properties.updatedAt,
     revision.name = 'Version ' + m.version,
     revision.fingerprint = null,

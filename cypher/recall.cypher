@@ -1,10 +1,150 @@
-// name: nearest
+// name: candidates
+// Everything that ranking needs, in one round trip and one row.
+LET nearest = COLLECT { {{ nearest }} }
+LET worded = COLLECT { {{ worded }} }
+LET near = COLLECT { UNWIND nearest AS m {{ recall.wanted }} RETURN m LIMIT $pool }
+LET matching = COLLECT { UNWIND worded AS m {{ recall.wanted }} RETURN m LIMIT $pool }
+LET neighbours = COLLECT {
+  UNWIND near[..10] + matching[..10] AS seed
+  MATCH (seed)-[:NEXT]-(beside)
+  UNWIND [beside] + [(seed)-[:NEXT]->(beside)-[:NEXT]->(later) | later] AS m
+  {{ recall.wanted }}
+  RETURN m
+}
+LET bridges = COLLECT {
+  UNWIND near[..2] + matching[..2] AS seed
+  MATCH (seed)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
+  WITH entity, collect(DISTINCT seed.id) AS seeds
+  LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
+  FILTER degree <= 50
+  RETURN {name: entity.name, degree: degree, seeds: seeds, members: {{ recall.members }}}
+}
+LET named = COLLECT {
+  UNWIND $phrases AS phrase
+  CALL (phrase) {
+    MATCH (entity:Entity {workspaceId: $workspace, phrase: phrase})
+    USING INDEX entity:Entity(workspaceId, phrase)
+    RETURN entity
+    UNION
+    MATCH (alias:EntityAlias {workspaceId: $workspace, phrase: phrase})-[:ALIAS_OF]->(entity)
+    USING INDEX alias:EntityAlias(workspaceId, phrase)
+    RETURN entity
+  }
+  WITH phrase, entity LIMIT 5
+  RETURN {name: phrase, members: {{ recall.members }}}
+}
+RETURN
+  (size(nearest) = $depth AND size(near) < $least)
+    OR (size(worded) = $depth AND size(matching) < $least) AS starved,
+  [each IN bridges | [each.name, each.seeds + [m IN each.members | m.id], each.degree]] AS bridges,
+  [each IN named | [each.name, [m IN each.members | m.id]]] AS named,
+  COLLECT {
+    UNWIND near + matching + neighbours {{ extras }}
+      + reduce(linked = [], each IN bridges + named | linked + each.members) AS m
+    WITH DISTINCT m
+    RETURN [
+      m.id, 2 * {{ recall.closeness }} - 1, m.terms + coalesce(' ' + m.contextTerms, ''),
+      m.memoryClass, m.weight, m.baseConfidence, m.evidenceAt.epochSeconds, m.datedAt.epochSeconds,
+      CASE WHEN m.turnIndex IS NOT NULL THEN [
+        m.session, m.turnIndex, m.speaker, m.content CONTAINS '?' OR m.content CONTAINS '？'
+      ] END
+    ]
+  } AS candidates
+
+// name: wanted
+// Sensitive memories have no terms and no vector.
+WITH m WHERE m.workspaceId = $workspace AND m.terms IS NOT NULL
+{{ conditions }}
+
+// name: closeness
+vector.similarity.cosine(m.embedding, $vector)
+
+// name: members
+// Of `entity`'s memories, those that are closest to the question.
+COLLECT {
+  MATCH (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m)
+  {{ recall.wanted }}
+  WITH m LIMIT 200
+  RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT 8
+}
+
+// name: nearest_in_index
 MATCH (m:AgentMemory)
 SEARCH m IN (
   VECTOR INDEX memory_embedding FOR $vector
-  WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE'
-  LIMIT 200
+  WHERE m.workspaceId = $workspace {{ indexed }}
+  LIMIT $depth
 ) SCORE AS score
-WHERE true {{ conditions }}
-WITH m, score ORDER BY score DESC LIMIT $limit
-RETURN {{ memories.fields }} AS memory, 2 * score - 1 AS cosine
+RETURN m ORDER BY score DESC
+
+// name: nearest_exactly
+{{ listing.matching }}
+AND m.terms IS NOT NULL
+RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT $pool
+
+// name: worded
+CALL db.index.fulltext.queryNodes('memory_terms', $keywords, $keywordOptions) YIELD node
+RETURN node
+
+// name: nothing
+UNWIND [] AS m
+RETURN m
+
+// name: dated
++ COLLECT {
+  MATCH (m:AgentMemory)
+  SEARCH m IN (
+    VECTOR INDEX memory_embedding FOR $vector
+    WHERE m.workspaceId = $workspace AND m.datedAt >= $spanStart AND m.datedAt < $spanEnd
+    {{ indexed }}
+    LIMIT 30
+  )
+  {{ recall.wanted }}
+  RETURN m
+}
+
+// name: earlier_versions
+// Revisions are in no search index. Only those replaced since the moment are read.
++ COLLECT {
+  {{ recall.revisions_then }}
+  RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT $pool
+} + COLLECT {
+  {{ recall.revisions_then }}
+  LET shared = size([term IN split(m.terms, ' ') WHERE term IN $terms])
+  FILTER shared > 0
+  RETURN m ORDER BY any(code IN $codes WHERE code IN split(m.terms, ' ')) DESC, shared DESC
+  LIMIT $pool
+}
+
+// name: revisions_then
+MATCH (m:MemoryRevision)
+USING INDEX m:MemoryRevision(workspaceId, replacedAt)
+WHERE m.workspaceId = $workspace AND m.replacedAt > $asOf AND m.terms IS NOT NULL
+{{ revision_conditions }}
+
+// name: written_by_then
+AND m.updatedAt <= $asOf
+
+// name: revision_of_entity
+AND $entity IN m.entityIds
+
+// name: as_they_read
+UNWIND $ids AS id
+MATCH (current:AgentMemory {workspaceId: $workspace, id: id})
+CALL (current) {
+  WHEN current.updatedAt <= $asOf THEN {
+    WITH current AS m
+    RETURN {{ memories.fields }} AS memory
+  }
+  ELSE {
+    MATCH (current)-[:HAS_REVISION]->(m)
+    WHERE m.updatedAt <= $asOf AND m.replacedAt > $asOf
+    RETURN {{ history.revision_fields }} AS memory
+  }
+}
+RETURN memory
+
+// name: add_accesses
+UNWIND $rows AS row
+MATCH (m:AgentMemory {workspaceId: $workspace, id: row[0]})
+SET m.accessCount = coalesce(m.accessCount, 0) + row[1], m.lastAccessedAt = datetime(row[2])

@@ -9,12 +9,16 @@ from starlette.applications import Starlette
 from engram.api import health
 from engram.api.failures import public
 from engram.api.graphql import view as graphql
-from engram.service import workspaces
+from engram.service import access_counts, consolidation, workspaces
 from engram.service.runtime import Runtime
 
 Job = Callable[[Runtime], Awaitable[None]]
 
-JOBS: tuple[Job, ...] = (workspaces.finish_deletions,)
+JOBS: tuple[Job, ...] = (
+    workspaces.finish_deletions,
+    access_counts.keep_storing,
+    consolidation.run_on_schedule,
+)
 """Each runs in every server process, from its start until it returns or the server stops."""
 
 JOB_RETRY_SECONDS = 5

@@ -22,6 +22,12 @@ COVERAGE_POWER = 1.5
 LENGTH_DISCOUNT = 0.25
 EXACT = 2.0
 
+EMBEDDED_TERMS = 100
+"""About how much of a text a small embedding model reads."""
+PASSAGE_TERMS = 30
+PASSAGE = 0.6
+"""The meaning assumed for a passage beyond that, if it holds all of the question's words."""
+
 # A turn takes these shares of its relevance from its conversation, in place of its own.
 FROM_QUESTION_BEFORE = 0.12
 FROM_EACH_NEIGHBOUR = 0.02
@@ -33,7 +39,7 @@ TELLING = 0.85
 ASKING = 0.72
 """Lower, because a turn that asks resembles the query more than it answers it."""
 
-SPEAKER = 0.5
+SPEAKER = 0.7
 IN_SPAN = 0.8
 TELLS_WHEN = 0.4
 TOLD_WITHIN = timedelta(weeks=1)
@@ -73,8 +79,8 @@ class Turn(NamedTuple):
 class Candidate(NamedTuple):
     id: str
     similarity: float
-    """The cosine between the memory and the question."""
-    terms: frozenset[str]
+    """To the question: 0 for unrelated texts, and 1 for equal ones."""
+    terms: Sequence[str]
     memory_class: MemoryClass
     weight: Weight
     confidence: float
@@ -83,10 +89,12 @@ class Candidate(NamedTuple):
 
 
 class Bridge(NamedTuple):
-    """An entity, and the memories that it joins."""
+    """An entity, and the most promising of the memories that it joins."""
 
     entity_name: str
     memory_ids: Sequence[str]
+    degree: int
+    """How many it joins in all."""
 
 
 @dataclass(slots=True)
@@ -152,7 +160,7 @@ class _Keywords:
     def __init__(self, question: Question, candidates: Sequence[Candidate]) -> None:
         self.codes = question.codes
         asked = frozenset(question.terms)
-        self.matches = {each.id: asked & each.terms for each in candidates}
+        self.matches = {each.id: asked.intersection(each.terms) for each in candidates}
         self.counts = Counter(term for terms in self.matches.values() for term in terms)
         weights = {
             term: share * math.log((len(candidates) + 1) / (self.counts[term] + 0.5))
@@ -170,12 +178,24 @@ class _Keywords:
         if not (terms := self.matches[candidate.id]):
             return 0
         bulk = len(candidate.terms) / (len(candidate.terms) + self._usual_length)
-        strength = math.pow(self.coverage(terms), COVERAGE_POWER)
-        return KEYWORDS * strength * (1 - LENGTH_DISCOUNT * bulk)
+        brevity = 1 - LENGTH_DISCOUNT * bulk
+        return KEYWORDS * self._strength(terms) * brevity + self._unembedded(candidate)
+
+    def _unembedded(self, candidate: Candidate) -> float:
+        """Makes up for a vector that says nothing about the end of a long text."""
+        tail, matched = candidate.terms[EMBEDDED_TERMS:], self.matches[candidate.id]
+        if not tail or PASSAGE * self._strength(matched) <= candidate.similarity:
+            return 0
+        starts = range(0, len(tail), PASSAGE_TERMS // 2)
+        passages = {matched.intersection(tail[at : at + PASSAGE_TERMS]) for at in starts}
+        return max(PASSAGE * max(map(self._strength, passages)) - max(candidate.similarity, 0), 0)
+
+    def _strength(self, terms: Iterable[str]) -> float:
+        return math.pow(self.coverage(terms), COVERAGE_POWER)
 
     def exact(self, candidate: Candidate) -> float:
         """A code that many memories hold is a subject, more than it is an identifier."""
-        held = self.codes & candidate.terms
+        held = self.codes & self.matches[candidate.id]
         return math.fsum(EXACT / math.sqrt(self.counts[code]) for code in held)
 
 
@@ -237,13 +257,12 @@ def _hop_from_best(
     """
     best = min(parts, key=lambda id: (-parts[id].total, id))
     summit = parts[best].total
-    for name, memory_ids in bridges:
+    for name, memory_ids, degree in bridges:
         if best not in memory_ids or question.terms.keys() >= set(analyse(name)):
             continue
-        others = [parts[id] for id in memory_ids if id != best and id in parts]
-        for part in others:
+        for part in (parts[id] for id in memory_ids if id != best):
             gap = summit - (part.total - part.graph)
-            part.graph = max(part.graph, gap * HOP / math.pow(len(others), HOP_DILUTION))
+            part.graph = max(part.graph, gap * HOP / math.pow(degree - 1, HOP_DILUTION))
 
 
 def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:

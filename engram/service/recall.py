@@ -1,4 +1,4 @@
-"""Recalls memories by meaning."""
+"""Recalls memories: gathers candidates, ranks them, and reads the best."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -7,25 +7,32 @@ from pydantic import Field
 
 from engram.domain.access import Capability
 from engram.domain.drafts import MemoryFilter
-from engram.domain.memory import Memory
-from engram.domain.values import Content, Input
+from engram.domain.memory import Memory, Status
+from engram.domain.question import Question
+from engram.domain.ranking import ScoreParts, rank
+from engram.domain.values import Content, Input, Moment
 from engram.service.gate import Caller, operation
-from engram.store import listing
-from engram.store import recall as search
-
-OFF_TOPIC_COSINE = 0.25
+from engram.store.recall import Found, Search
 
 
 class RecallRequest(Input):
     query: Content
     limit: Annotated[int, Field(ge=1, le=100)] = 10
     filter: MemoryFilter = Field(default_factory=MemoryFilter)
+    as_of: Moment | None = None
+    """Answer from what the workspace held then."""
+    valid_at: Moment | None = None
+    """Answer with what was true then. Unset, it is the filter's, or else `as_of`, or else now."""
 
 
 @dataclass(frozen=True)
 class Hit:
     memory: Memory
-    score: float
+    explanation: ScoreParts
+
+    @property
+    def score(self) -> float:
+        return self.explanation.total
 
 
 @dataclass(frozen=True)
@@ -36,9 +43,45 @@ class Recall:
 
 @operation("memory.recall", Capability.RECALL)
 async def recall(caller: Caller, request: RecallRequest) -> Recall:
-    vector = await caller.runtime.embedder.embed_query(request.query)
-    where = listing.conditions(request.filter, caller.actor.policy, caller.now())
-    hits = [
-        Hit(*found) for found in await search.nearest(caller.graph, vector, where, request.limit)
-    ]
-    return Recall(hits, low_confidence=not hits or hits[0].score < OFF_TOPIC_COSINE)
+    found = await best_matches(caller, request)
+    if request.as_of is None:
+        ids = (hit.memory.id for hit in found.hits)
+        caller.runtime.accesses.note(caller.actor.workspace.id, ids, caller.now())
+    return found
+
+
+async def best_matches(caller: Caller, request: RecallRequest) -> Recall:
+    """For an operation that shows only some of the hits, and so counts accesses itself."""
+    if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
+        return Recall([], low_confidence=True)
+    search = _search_for(caller, request)
+    question = Question.read(request.query, search.moment)
+    found = await _find(caller, search, question)
+    narrowed = question.about_speakers(found.speakers)
+    if narrowed.text != question.text:
+        found = await _find(caller, search, narrowed)
+
+    ranking = rank(narrowed, found.candidates, found.bridges, search.moment)
+    best = dict(ranking.best_first[: request.limit])
+    memories = await search.load(list(best))
+    # One may have been retired or erased between the two reads.
+    current = (m for id in best if (m := memories.get(id)) and m.status is Status.ACTIVE)
+    return Recall([Hit(memory, best[memory.id]) for memory in current], ranking.low_confidence)
+
+
+def _search_for(caller: Caller, request: RecallRequest) -> Search:
+    moment = request.as_of or caller.now()
+    valid_at = request.valid_at or request.filter.valid_at or moment
+    return Search(
+        graph=caller.graph,
+        wanted=request.filter.replace(statuses=(Status.ACTIVE,), valid_at=valid_at),
+        policy=caller.actor.policy,
+        moment=moment,
+        is_past=request.as_of is not None,
+        limit=request.limit,
+        unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
+    )
+
+
+async def _find(caller: Caller, search: Search, question: Question) -> Found:
+    return await search.find(question, await caller.runtime.embedder.embed_query(question.text))

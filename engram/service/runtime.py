@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from functools import partial
 from weakref import WeakValueDictionary
 
+from engram.domain.accesses import Accesses
 from engram.domain.keyring import Keyring
 from engram.providers.embeddings import Embedder, open_embedder
 from engram.providers.language import LanguageModel, open_language_model
@@ -31,6 +32,7 @@ class Runtime:
     language_model: LanguageModel | None
     keyring: Keyring
     clock: Clock
+    accesses: Accesses = field(default_factory=Accesses)
     _write_queues: WeakValueDictionary[str, asyncio.Lock] = field(
         default_factory=WeakValueDictionary
     )

@@ -32,6 +32,19 @@ class ServerSettings(BaseSettings):
         description="Whether a data folder without credentials gets a first workspace. Turn it off "
         "on further servers of one store.",
     )
+    unrelated_cosine: float = Field(
+        default=0,
+        ge=0,
+        lt=1,
+        description="The cosine that the embedding model gives unrelated texts, from which recall "
+        "measures meaning. It is 0 for the default model, and about 0.7 for the e5 models.",
+    )
+    consolidation_hours: float = Field(
+        default=24,
+        ge=0,
+        le=24 * 365,
+        description="Hours between two consolidations of a workspace. 0 turns the schedule off.",
+    )
     encryption_keys: SecretStr | None = Field(
         default=None,
         description="Base64 keys of 32 bytes for sensitive values, separated by commas, newest "

@@ -18,7 +18,10 @@ class MomentProperty(DateTimeNeo4jFormatProperty):
     """Always `datetime.UTC`: Cypher holds equal instants in differently named zones unequal."""
 
     def inflate(self, value: Any, rethrow: bool = False) -> datetime:
-        moment: datetime = value.to_native()
+        """Text is what `toString` makes of a time. The driver reads that many times faster."""
+        if isinstance(value, str):
+            return datetime.fromisoformat(value.partition("[")[0]).astimezone(UTC)
+        moment: datetime = super().inflate(value)
         return moment.astimezone(UTC)
 
 

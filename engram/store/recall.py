@@ -1,16 +1,148 @@
-"""Searches memories."""
+"""Gathers the candidates for a question: by vector, by keyword, and along the graph's edges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from engram.domain.memory import Memory
+from engram.domain.accesses import Tally
+from engram.domain.confidence import decayed, half_life_days
+from engram.domain.drafts import MemoryFilter
+from engram.domain.entities import phrases_in
+from engram.domain.memory import Memory, MemoryClass, Weight
+from engram.domain.policy import Policy
+from engram.domain.question import Question
+from engram.domain.ranking import TOLD_WITHIN, Bridge, Candidate, Turn
+from engram.domain.terms import analyse, workspace_token
 from engram.store import memories
-from engram.store.database import Graph
-from engram.store.listing import Conditions
+from engram.store.database import Graph, Row
+from engram.store.listing import conditions
+
+DEPTH = 200
+"""How far the indexes are read. With less, the vector index loses rare topics."""
+POOL = 40
+"""How many of each index's results are ranked, unless more hits are wanted."""
+
+_CODE_BOOST = 20
+_NAMING_CHARS = 500
+_SECONDS_A_DAY = 86_400
+# The conditions that the vector index can hold itself.
+_INDEXED = frozenset(
+    f"filters.{name}"
+    for name in (
+        *("status", "classes", "kinds", "weights", "sources", "scopes", "collection"),
+        *("created_by", "session", "created_after", "created_before"),
+    )
+) | {"recall.written_by_then"}
 
 
-async def nearest(
-    graph: Graph, vector: Sequence[float], where: Conditions, limit: int
-) -> list[tuple[Memory, float]]:
-    gaps = {"conditions": where.fragments}
-    rows = await graph.run("recall.nearest", gaps, vector=vector, limit=limit, **where.parameters)
-    return [(memories.load(graph, row["memory"]), row["cosine"]) for row in rows]
+class Found(NamedTuple):
+    candidates: list[Candidate]
+    bridges: list[Bridge]
+
+    @property
+    def speakers(self) -> set[str]:
+        return {each.turn.speaker for each in self.candidates if each.turn}
+
+
+@dataclass(frozen=True)
+class Search:
+    """The part of a workspace that one recall looks at."""
+
+    graph: Graph
+    wanted: MemoryFilter
+    policy: Policy
+    moment: datetime
+    is_past: bool
+    """Whether `moment` is an earlier one, so that memories are read as they were then."""
+    limit: int
+    unrelated_cosine: float
+
+    async def find(self, question: Question, vector: Sequence[float]) -> Found:
+        row = await self._gather(question, vector, exactly=False)
+        if row["starved"]:  # A condition that no index holds removed most of what they found.
+            row = await self._gather(question, vector, exactly=True)
+        names: dict[str, list[str]] = {}
+        for name, ids in row["named"]:
+            for id in ids:
+                names.setdefault(id, []).extend(analyse(name))
+        return Found(
+            [self._candidate(values, names.get(values[0], ())) for values in row["candidates"]],
+            [Bridge(*values) for values in row["bridges"]],
+        )
+
+    async def load(self, ids: list[str]) -> dict[str, Memory]:
+        if not self.is_past:
+            return await memories.get(self.graph, ids)
+        rows = await self.graph.run("recall.as_they_read", ids=ids, asOf=self.moment)
+        return {memory.id: memory for memory in memories.load_all(self.graph, rows)}
+
+    async def _gather(self, question: Question, vector: Sequence[float], *, exactly: bool) -> Row:
+        fragments, parameters = conditions(self.wanted, self.policy, self.moment)
+        extras = []
+        if question.span:
+            extras.append("recall.dated")
+            start, end = question.span
+            parameters |= {"spanStart": start, "spanEnd": end + TOLD_WITHIN}
+        if self.is_past:
+            extras.append("recall.earlier_versions")
+            fragments += ("recall.written_by_then",)
+            terms, codes = list(question.terms), list(question.codes)
+            parameters |= {"asOf": self.moment, "terms": terms, "codes": codes}
+        gaps = {
+            "nearest": ("recall.nearest_exactly" if exactly else "recall.nearest_in_index",),
+            "worded": ("recall.worded" if question.terms else "recall.nothing",),
+            "extras": tuple(extras),
+            "start": ("listing.of_entity" if self.wanted.entity else "listing.any_memory",),
+            "conditions": fragments,
+            "indexed": tuple(name for name in fragments if name in _INDEXED),
+            "revision_conditions": tuple(
+                "recall.revision_of_entity" if name == "filters.entity" else name
+                for name in fragments
+            ),
+        }
+        [row] = await self.graph.run(
+            "recall.candidates",
+            gaps,
+            **parameters,
+            vector=vector,
+            keywords=_lucene_query(question, self.graph.workspace_id),
+            keywordOptions={} if exactly else {"limit": DEPTH},
+            phrases=list(phrases_in(question.text[:_NAMING_CHARS])),
+            depth=DEPTH,
+            pool=max(POOL, self.limit),
+            least=self.limit,
+        )
+        return row
+
+    def _candidate(self, values: list[Any], entity_terms: Iterable[str]) -> Candidate:
+        """A memory linked to an entity that the question names counts as holding that name."""
+        id, cosine, terms, rung, weight, confidence, evidence_at, dated_at, turn = values
+        memory_class = MemoryClass(rung)
+        days = (self.moment.timestamp() - evidence_at) / _SECONDS_A_DAY
+        half_life = half_life_days(memory_class, self.policy)
+        return Candidate(
+            id,
+            (cosine - self.unrelated_cosine) / (1 - self.unrelated_cosine),
+            [*entity_terms, *terms.split()],
+            memory_class,
+            Weight(weight),
+            decayed(confidence, days, half_life, self.policy.confidence_floor),
+            datetime.fromtimestamp(dated_at, UTC),
+            turn and Turn(*turn),
+        )
+
+
+async def add_accesses(graph: Graph, tallies: Mapping[str, Tally]) -> None:
+    # Sorted, so that two processes lock memories in one order. Times go as text, which is faster.
+    rows = [[id, times, latest.isoformat()] for id, (times, latest) in sorted(tallies.items())]
+    await graph.run("recall.add_accesses", rows=rows)
+
+
+def _lucene_query(question: Question, workspace_id: str) -> str:
+    """Terms hold no quote or backslash, so quoting them leaves no syntax."""
+    words = " ".join(
+        f'"{term}"^{_CODE_BOOST if term in question.codes else 1}' for term in question.terms
+    )
+    workspace = f"workspaceToken:{workspace_token(workspace_id)}^0"
+    return f"+{workspace} +(terms:({words}) contextTerms:({words}))"

@@ -21,7 +21,7 @@ BEST_STANDING = {
 
 def found(text, similarity, **changes):
     old = NOW - timedelta(days=900)
-    terms = frozenset(analyse(text))
+    terms = analyse(text)
     plain = Candidate(text, similarity, terms, MemoryClass.OBSERVATION, Weight.LOW, 20, old)
     return plain._replace(**changes)
 
@@ -45,6 +45,14 @@ def test_a_keyword_only_match_surfaces():
     assert order("plum otter", found("fruit and animals", 0.4), match)[0] == match.id
 
 
+def test_words_together_at_the_end_of_a_long_text_count_for_more_than_scattered_ones():
+    filler = "office move " * 100
+    together = found(f"{filler} spare key {filler}", 0.1)
+    scattered = found(f"{filler} spare {filler} key", 0.1)
+    alike = found("the spare laptop", 0.55)
+    assert order("spare key", scattered, alike, together)[:2] == [together.id, alike.id]
+
+
 @pytest.mark.parametrize("field", BEST_STANDING)
 def test_standing_breaks_a_near_tie(field):
     better = found("b", 0.598, **{field: BEST_STANDING[field]})
@@ -54,7 +62,7 @@ def test_standing_breaks_a_near_tie(field):
 def test_the_hop_goes_through_the_entity_that_the_question_does_not_name():
     best, far = found("Ana maintains billing", 0.8), found("Ana lives in Oslo", 0.2)
     near = found("Billing is slow", 0.4)
-    bridges = [Bridge("Ana", [best.id, far.id]), Bridge("Billing", [best.id, near.id])]
+    bridges = [Bridge("Ana", [best.id, far.id], 2), Bridge("Billing", [best.id, near.id], 2)]
     query = "Where is the billing maintainer?"
     assert order(query, best, far, near) == [best.id, near.id, far.id]
     assert order(query, best, far, near, bridges=bridges) == [best.id, far.id, near.id]

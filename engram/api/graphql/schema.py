@@ -12,10 +12,16 @@ from engram.api.failures import public
 from engram.api.graphql import (
     access_types,
     audit,
+    consolidation,
+    conversations,
     governance,
+    learning,
     memories,
+    prompts,
     recall,
     review,
+    sign_in,
+    undo,
 )
 from engram.domain.errors import EngramError, InvalidInput, RateLimited
 
@@ -25,7 +31,13 @@ SUBJECTS = (
     memories,
     review,
     recall,
+    prompts,
+    consolidation,
+    learning,
+    conversations,
     audit,
+    undo,
+    sign_in,
 )
 
 

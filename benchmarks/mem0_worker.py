@@ -1,0 +1,64 @@
+"""Runs mem0 as a library, in its own environment. Each line of input is a call, as JSON.
+
+mem0 gets Engram's default embedding model and `infer=False`, so it calls no language model.
+"""
+
+import json
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
+
+import numpy as np
+from fastembed import TextEmbedding
+from fastembed.common.model_description import ModelSource, PoolingType
+from mem0 import Memory
+
+
+class Worker:
+    def open(self, model: str, dimensions: int, store: dict) -> None:
+        TextEmbedding.add_custom_model(
+            model, PoolingType.MEAN, True, ModelSource(hf=model), dim=dimensions
+        )
+        store["config"]["embedding_model_dims"] = dimensions
+        self._memory = Memory.from_config(
+            {
+                "embedder": {"provider": "fastembed", "config": {"model": model}},
+                "vector_store": store,
+                "llm": {"provider": "openai", "config": {"api_key": "never used"}},
+                "history_db_path": ":memory:",
+            }
+        )
+
+    def has_keywords(self) -> bool:
+        """The embedded store does without them if it can't download its BM25 model."""
+        return self._memory.vector_store.keyword_search("word") is not None
+
+    def add(self, user: str, texts: dict[str, str], vectors_file: str) -> None:
+        """The vectors come from the benchmark's cache, which only makes loading quicker."""
+        vectors = dict(zip(texts.values(), np.load(vectors_file), strict=True))
+        with patch.object(
+            self._memory.embedding_model, "embed", lambda text, _: vectors[text].tolist()
+        ):
+            for key, text in texts.items():
+                self._memory.add(text, user_id=user, metadata={"key": key}, infer=False)
+
+    def search(self, user: str, query: str, limit: int) -> tuple[list[str], float]:
+        """The keys of the hits, and the seconds that it took."""
+        start = time.perf_counter()
+        found = self._memory.search(query, filters={"user_id": user}, top_k=limit)
+        return [hit["metadata"]["key"] for hit in found["results"]], time.perf_counter() - start
+
+    def throughput(self, user: str, queries: list[str], limit: int, clients: int) -> float:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(clients) as threads:
+            list(threads.map(lambda query: self.search(user, query, limit), queries))
+        return len(queries) / (time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    worker = Worker()
+    answers, sys.stdout = sys.stdout, sys.stderr
+    for line in sys.stdin:
+        method, arguments = json.loads(line)
+        print(json.dumps(getattr(worker, method)(**arguments)), file=answers, flush=True)
