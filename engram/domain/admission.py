@@ -53,8 +53,7 @@ class Admission:
             return Verdict(twin, is_new=False)
         if target and target.status is not Status.ACTIVE:
             raise InvalidState(f"supersedes: that memory is {target.status}", field="supersedes")
-        if not self._actor.is_human and (rejected := self._rejected.get(memory.wording)):
-            raise previously_rejected(rejected)
+        self.refuse_if_rejected(memory)
 
         if target and memory.supersedes_id and not propose:
             review.require_standing(self._actor, target)
@@ -70,6 +69,10 @@ class Admission:
             return Verdict(twin, is_new=False, retires=target)
         return Verdict(memory, is_new=True, retires=target)
 
+    def refuse_if_rejected(self, memory: Memory) -> None:
+        if not self._actor.is_human and (rejected := self._rejected.get(memory.wording)):
+            raise previously_rejected(rejected)
+
     def twin_of(self, memory: Memory) -> Memory | None:
         """Another memory that says the same, and is active or else waiting."""
         twins = self._twins(memory, Status.ACTIVE) or self._twins(memory, Status.PROPOSED)
@@ -78,6 +81,9 @@ class Admission:
     def holder_of(self, slot: str | None) -> Memory | None:
         holder = self._by_id.get(self._by_slot.get(slot or "", ""))
         return holder if holder and holder.status is Status.ACTIVE else None
+
+    def named_target_of(self, memory: Memory) -> Memory | None:
+        return self._by_id.get(memory.supersedes_id or "")
 
     def _twins(self, memory: Memory, status: Status) -> list[Memory]:
         alike = (self._by_id[id] for id in sorted(self._by_identity[memory.identity] - {memory.id}))
@@ -90,14 +96,14 @@ class Admission:
         ]
 
     def _target_of(self, memory: Memory) -> Memory | None:
-        holder = self.holder_of(memory.slot)
+        holder, named = self.holder_of(memory.slot), self.named_target_of(memory)
         if memory.supersedes_id is None:
             return holder
-        if memory.supersedes_id not in self._by_id:
+        if named is None:
             raise NotFound("supersedes: there is no such memory", field="supersedes")
-        if holder and holder.id != memory.supersedes_id:
+        if holder and holder is not named:
             raise InvalidState(f"supersedes: the current value is {holder.id}", field="supersedes")
-        return self._by_id[memory.supersedes_id]
+        return named
 
     def _held(self, memory: Memory, target: Memory | None, reason: str) -> Verdict:
         for waiting in self._twins(memory, Status.PROPOSED):

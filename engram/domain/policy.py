@@ -30,7 +30,7 @@ class EntityTool(StrEnum):
 
 class Policy(Input):
     hold_agent_writes: bool = False
-    resemblance_threshold: Annotated[float, Field(ge=0, le=1)] = 0.7
+    resemblance_threshold: Annotated[float, Field(ge=0, le=1)] = 0.55
     observation_half_life_days: HalfLife = 30
     rule_half_life_days: HalfLife = 90
     confidence_floor: Confidence = 5

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from engram.domain import limits
 from engram.domain.access import Capability
@@ -49,8 +49,8 @@ async def verify(caller: Caller, checkpoint: Checkpoint | None = None) -> Verifi
     checker = ChainChecker(*checkpoints)
     try:
         problem = await _follow_chain(caller.graph, checker) or await _check_memories(caller)
-    except ValidationError:
-        problem = "A stored record or memory is malformed."
+    except ValueError:
+        return checker.result().replace(problem="A stored record or memory is malformed.")
     result = checker.result()
     return result.replace(problem=result.problem or problem)
 

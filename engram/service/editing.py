@@ -2,7 +2,7 @@
 
 from engram.domain import ladder, review
 from engram.domain.access import Capability
-from engram.domain.admission import Admission, previously_rejected
+from engram.domain.admission import previously_rejected
 from engram.domain.drafts import MemoryEdit
 from engram.domain.errors import Forbidden, InvalidState
 from engram.domain.memory import (
@@ -19,7 +19,7 @@ from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.reading import existing
 from engram.service.rewording import Rewording, editable_fields
-from engram.service.writing import authorship, confirmation
+from engram.service.writing import admission_of, authorship, confirmation
 from engram.store import history, memories
 from engram.store.memories import Indexed
 
@@ -51,6 +51,8 @@ async def update(
         edited = await rewording.apply(change, memory)
         if edited == memory:
             return memory
+        if edited.wording != memory.wording:
+            (await admission_of(change, edited)).refuse_if_rejected(edited)
         if reason := _hold_for_edit(change, memory, edited, rewording, propose=propose):
             return await _propose(change, ProposalAction.EDIT, memory, edited, reason)
         if memory.memory_class is MemoryClass.FACT and edited.text != memory.text:
@@ -84,7 +86,7 @@ async def restore(change: Change, id: Id, expected_version: Version | None = Non
     memory = await existing(change.graph, id, *retired, version=expected_version)
     if not review.may_manage(change.actor, memory):
         raise Forbidden("This is someone else's memory.")
-    admission = Admission(change.actor, change.now, await memories.rivals(change.graph, [memory]))
+    admission = await admission_of(change, memory)
     if rival := admission.twin_of(memory) or admission.holder_of(memory.slot):
         raise InvalidState(f"{rival.id} has taken its place. Archive that first.", field="id")
     proposal = memory.proposal

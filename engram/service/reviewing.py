@@ -1,7 +1,6 @@
 """An admin's decisions on proposals."""
 
 from engram.domain.access import Capability
-from engram.domain.admission import Admission
 from engram.domain.drafts import MemoryEdit
 from engram.domain.errors import InvalidState, StaleVersion
 from engram.domain.memory import Memory, MemoryClass, Proposal, ProposalAction, Status
@@ -11,8 +10,8 @@ from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.reading import existing
 from engram.service.rewording import Rewording, editable_fields
-from engram.service.writing import SUPERSESSION, confirmation, superseded
-from engram.store import history, memories
+from engram.service.writing import SUPERSESSION, admission_of, confirmation, superseded
+from engram.store import history
 from engram.store.memories import Indexed
 
 
@@ -54,10 +53,8 @@ async def reject(
 
 
 async def _activate(change: Change, memory: Memory, vector: Vector | None) -> Memory:
-    rivals = await memories.rivals(change.graph, [memory])
-    admission = Admission(change.actor, change.now, rivals)
-    named = next((rival for rival in rivals if rival.id == memory.supersedes_id), None)
-    target = admission.holder_of(memory.slot) or named
+    admission = await admission_of(change, memory)
+    target = admission.holder_of(memory.slot) or admission.named_target_of(memory)
     twin = admission.twin_of(memory)
     if twin and twin.status is Status.ACTIVE:
         standing = twin

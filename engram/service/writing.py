@@ -69,8 +69,8 @@ async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Re
         [_public_text(item.claim) for item in items],
     )
     candidates = [_candidate(change, item.claim, directory) for item in items]
-    rivals = await memories.rivals(change.graph, [c for c in candidates if isinstance(c, Memory)])
-    batch = _Batch(change, Admission(change.actor, change.now, rivals))
+    admission = await admission_of(change, *(c for c in candidates if isinstance(c, Memory)))
+    batch = _Batch(change, admission)
     results = [
         batch.add(candidate, item) if isinstance(candidate, Memory) else candidate
         for candidate, item in zip(candidates, items, strict=True)
@@ -109,6 +109,10 @@ class _Batch:
         await change.revise(*self._retired, action=SUPERSESSION)
         if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:
             await history.add_events(change.graph, [confirmation(change, fact) for fact in facts])
+
+
+async def admission_of(change: Change, *newcomers: Memory) -> Admission:
+    return Admission(change.actor, change.now, await memories.rivals(change.graph, newcomers))
 
 
 def superseded(change: Change, memory: Memory, *, by: Memory) -> Memory:

@@ -1,0 +1,112 @@
+import pytest
+
+from engram.service.gate import AUDITED_DENIALS_PER_HOUR
+from tests.support.api import refused
+
+
+def test_a_write_is_audited_with_its_actor_and_their_human(team):
+    memory = team.agent.write("The codename is plum-otter")
+
+    assert team.admin.audit(target=memory["id"]) == [
+        {
+            "action": "memory.write",
+            "outcome": "SUCCESS",
+            "targetId": memory["id"],
+            "actor": {"id": team.agent.id},
+            "onBehalfOf": {"id": team.owner.id},
+        }
+    ]
+    assert "plum" not in repr(team.admin.query("auditRecords", "nodes { body }"))
+
+
+def test_a_denial_keeps_an_id_but_no_text_of_the_callers(team):
+    memory = team.owner.write("Safe.")
+
+    for id in (memory["id"], "plum-otter"):
+        with refused("FORBIDDEN"):
+            team.viewer.mutate("memoryErase", id=id)
+
+    denials = team.admin.audit(outcome="DENIED", actor=team.viewer.id)
+    assert [record["targetId"] for record in denials] == [None, memory["id"]]
+
+
+def test_a_flood_of_denials_is_bounded(team, clock):
+    clock.advance(minutes=60 - clock().minute)
+    for _ in range(AUDITED_DENIALS_PER_HOUR + 10):
+        team.viewer.post('mutation { memoryErase(id: "x") { erasedId } }')
+
+    assert len(team.admin.audit(outcome="DENIED")) == AUDITED_DENIALS_PER_HOUR
+    assert len(team.admin.audit(outcome="THROTTLED")) == 1
+
+
+def test_the_log_is_paged_newest_first(team):
+    selection = "totalCount nodes { sequence } pageInfo { hasNextPage endCursor }"
+    first = team.owner.query("auditRecords", selection, first=2)
+    rest = team.owner.query("auditRecords", selection, after=first["pageInfo"]["endCursor"])
+
+    assert [record["sequence"] for record in first["nodes"] + rest["nodes"]] == [3, 2, 1]
+    assert (first["totalCount"], rest["pageInfo"]["hasNextPage"]) == (3, False)
+
+
+RECORD = "MATCH (r:AuditRecord {workspaceId: $id, sequence: 4})"
+MEMORY = "MATCH (m:AgentMemory {workspaceId: $id, status: 'ACTIVE'})"
+
+
+@pytest.mark.parametrize(
+    ("tampering", "problem"),
+    [
+        (f"{RECORD} SET r.body = replace(r.body, 'SUCCESS', 'DENIED')", "Record 4"),
+        (f"{RECORD} SET r.actorId = 'prn_other'", "Record 4"),
+        (f"{RECORD} SET r.outcome = 'FINE'", "malformed"),
+        (f"{RECORD} SET r.at = 'yesterday'", "malformed"),
+        (f"{RECORD} DELETE r", "Record 4"),
+        ("MATCH (r:AuditRecord {workspaceId: $id, sequence: 5}) DELETE r", "ends at record 4"),
+        (
+            f"{RECORD} MATCH (s:AuditRecord {{workspaceId: $id, sequence: 5}}) "
+            "SET r.sequence = -1 SET s.sequence = 4 SET r.sequence = 5",
+            "Record 4",
+        ),
+        (f"{MEMORY} SET m.content = 'Forged.'", "is not as"),
+        (f"{MEMORY} SET m.memoryClass = 'FACT'", "is not as"),
+        (f"{MEMORY} SET m.status = 'ARCHIVED'", "is not as"),
+        (f"{MEMORY} DETACH DELETE m", "removed outside"),
+        (f"{MEMORY} CREATE (n:AgentMemory) SET n = m {{.*, id: 'mem_forged'}}", "mem_forged"),
+    ],
+)
+def test_tampering_in_the_database_is_caught(team, cypher, tampering, problem):
+    team.owner.update(team.owner.write("One."), content="Two.")
+    assert team.owner.verify()["intact"]
+
+    cypher(tampering, id=team.owner.workspace_id)
+
+    verification = team.owner.verify()
+    assert not verification["intact"]
+    assert problem in verification["problem"]
+
+
+def test_a_checkpoint_exposes_a_chain_that_was_cut_back(team, cypher):
+    earlier = team.owner.verify()["checkpoint"]
+    team.set_policy(holdAgentWrites=True)
+    saved = team.owner.verify()["checkpoint"]
+
+    cypher(
+        "MATCH (w:Workspace {id: $id}), (r:AuditRecord {workspaceId: $id, sequence: $length + 1}) "
+        "SET w.auditLength = $length, w.auditHash = $hash DELETE r",
+        id=team.owner.workspace_id,
+        **earlier,
+    )
+
+    assert team.owner.verify(checkpoint=earlier)["intact"]
+    assert not team.owner.verify(checkpoint=saved)["intact"]
+    team.set_policy(holdAgentWrites=False)
+    assert "checkpoint" in team.owner.verify(checkpoint=saved)["problem"]
+
+
+def test_a_write_fails_if_its_record_cannot_be_stored(team, cypher):
+    cypher("CREATE (:AuditRecord {workspaceId: $id, sequence: 4})", id=team.owner.workspace_id)
+
+    with refused("INTERNAL") as caught:
+        team.owner.write("Unaudited.")
+
+    assert "AuditRecord" not in caught.value.message
+    assert team.owner.count() == 0
