@@ -5,17 +5,22 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.cors import CORSMiddleware
 
-from engram.api import health
-from engram.api.failures import public
+from engram.api import failures, health, prometheus, request_log
 from engram.api.graphql import view as graphql
-from engram.service import access_counts, consolidation, workspaces
+from engram.domain import limits
+from engram.domain.errors import EngramError
+from engram.service import access_counts, consolidation, feed, workspaces
 from engram.service.runtime import Runtime
 
 Job = Callable[[Runtime], Awaitable[None]]
 
 JOBS: tuple[Job, ...] = (
     workspaces.finish_deletions,
+    feed.wake_followers,
     access_counts.keep_storing,
     consolidation.run_on_schedule,
 )
@@ -33,11 +38,27 @@ def create_app(runtime: Runtime) -> Starlette:
             for task in tasks:
                 task.cancel()
 
+    origins = runtime.settings.server.cors_origins
     app = Starlette(
         routes=[
             *health.routes,
-            *graphql.routes,
+            *prometheus.routes,
+            *graphql.routes(origins),
         ],
+        middleware=[
+            Middleware(request_log.RequestLog),
+            # Without credentials, so no other origin can read what the console's cookie opens.
+            Middleware(
+                CORSMiddleware,
+                allow_origins=origins,
+                allow_methods=["*"],
+                allow_headers=["*"],
+                expose_headers=["Retry-After", request_log.HEADER],
+            ),
+            # A route that streams its body sets a `max_body_size` of its own.
+            Middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES),
+        ],
+        exception_handlers={EngramError: failures.respond},
         lifespan=lifespan,
     )
     app.state.runtime = runtime
@@ -49,5 +70,5 @@ async def _keep_running(job: Job, runtime: Runtime) -> None:
         try:
             return await job(runtime)
         except Exception as error:
-            public(error)
+            failures.public(error)
             await asyncio.sleep(JOB_RETRY_SECONDS)

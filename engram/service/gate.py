@@ -5,15 +5,17 @@ models. A body that writes calls `Caller.transact`, which locks the workspace an
 """
 
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
+from engram import logs, metrics
 from engram.domain.access import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit import Outcome
-from engram.domain.errors import Forbidden, NotFound, Unauthenticated
+from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated
 from engram.domain.ids import is_id
 from engram.domain.values import parser_for
 from engram.service.change import Change
@@ -160,11 +162,12 @@ def _declare(
         caller = replace(outer, operation=declared)
         _, *given = signature.bind(caller, *positional, **named).arguments.items()
         try:
-            caller.actor.require(declared.capability)
-            arguments = {name: parsers[name](value) for name, value in given}
-            if in_transaction:
-                return await caller.transact(partial(body, **arguments))
-            return await body(caller, **arguments)
+            with _observed(declared.name):
+                caller.actor.require(declared.capability)
+                arguments = {name: parsers[name](value) for name, value in given}
+                if in_transaction:
+                    return await caller.transact(partial(body, **arguments))
+                return await body(caller, **arguments)
         except Forbidden:
             # When one operation runs another, the denial is recorded once, for the outer.
             if REQUIREMENTS[declared.capability].writes and outer.operation is None:
@@ -172,3 +175,16 @@ def _declare(
             raise
 
     return run
+
+
+@contextmanager
+def _observed(name: str) -> Iterator[None]:
+    logs.trail().operations.add(name)
+    try:
+        with metrics.OPERATION_SECONDS.labels(name).time():
+            yield
+    except Exception as error:
+        code = error.code if isinstance(error, EngramError) else EngramError.code
+        metrics.OPERATION_ERRORS.labels(name, code).inc()
+        logs.trail().error = code
+        raise

@@ -9,12 +9,13 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from engram.domain.accesses import Accesses
+from engram.domain.allowance import Allowance
 from engram.domain.keyring import Keyring
 from engram.providers.embeddings import Embedder, open_embedder
 from engram.providers.language import LanguageModel, open_language_model
 from engram.service.encryption_keys import read_keys
 from engram.service.settings import Settings
-from engram.store import migrations
+from engram.store import migrations, monitoring
 from engram.store.database import Database, Graph, Run
 
 Clock = Callable[[], datetime]
@@ -33,6 +34,10 @@ class Runtime:
     keyring: Keyring
     clock: Clock
     accesses: Accesses = field(default_factory=Accesses)
+    requests: Allowance = field(default_factory=lambda: Allowance("requests"))
+    failed_sign_ins: Allowance = field(default_factory=lambda: Allowance("failed sign-ins"))
+    followers: dict[asyncio.Event, tuple[str, int]] = field(default_factory=dict)
+    """Change feeds that wait for more, each with its workspace and cursor."""
     _write_queues: WeakValueDictionary[str, asyncio.Lock] = field(
         default_factory=WeakValueDictionary
     )
@@ -47,6 +52,9 @@ class Runtime:
 
     async def check_ready(self) -> None:
         await migrations.ping(self.database)
+
+    async def review_backlog(self) -> int:
+        return await monitoring.review_backlog(self.database)
 
 
 @asynccontextmanager

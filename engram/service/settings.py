@@ -1,14 +1,30 @@
 """A server's settings. docs/configuration.md lists them."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from engram.credentials import default_data_dir
 from engram.providers.settings import EmbeddingSettings, LanguageSettings
 from engram.store.database import DatabaseSettings
+
+
+def _listed(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _origin(text: str) -> str:
+    origin = text.lower().removesuffix("/")
+    if not re.fullmatch(r"\*|[a-z-]+://[^/?#*]+", origin):
+        raise ValueError("each must be * or a scheme and a host, such as https://app.example.com")
+    return origin
+
+
+Origin = Annotated[str, AfterValidator(_origin)]
 
 
 class ServerSettings(BaseSettings):
@@ -26,6 +42,30 @@ class ServerSettings(BaseSettings):
     host: str = Field(default="127.0.0.1", description="The address to listen on.")
     port: int = Field(
         default=8765, ge=0, le=65535, description="The port to listen on. 0 picks a free one."
+    )
+    workers: int = Field(
+        default=1, ge=1, le=64, description="How many processes serve requests on that port."
+    )
+    cors_origins: Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_listed)] = Field(
+        default=(),
+        description="The origins whose web pages may call the API, separated by commas, such as "
+        "`https://app.example.com`. `*` allows all.",
+    )
+    requests_per_minute: int = Field(
+        default=120_000, ge=1, description="What one key may send to one process in a minute."
+    )
+    failed_sign_ins_per_minute: int = Field(
+        default=120,
+        ge=1,
+        description="How often one address may fail to sign in to one process in a minute, before "
+        "its failures are answered with 429. Good keys from that address still work.",
+    )
+    log_level: Annotated[
+        Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)
+    ] = Field(
+        default="info",
+        description="`info` logs each request, `debug` adds the probes, and `warning` and `error` "
+        "log only trouble.",
     )
     bootstrap: bool = Field(
         default=True,

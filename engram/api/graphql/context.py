@@ -1,14 +1,18 @@
 """What the resolvers of one request share."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
 import strawberry
+from starlette.requests import HTTPConnection
 from strawberry.dataloader import DataLoader
 
-from engram.domain.errors import EngramError
-from engram.service.gate import Caller
+from engram.api.authentication import admit, key_in, runtime_of
+from engram.domain import limits
+from engram.domain.errors import EngramError, LimitExceeded
+from engram.service.gate import Caller, authenticate
 
 T = TypeVar("T")
 Lookup = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, T]]]
@@ -18,8 +22,13 @@ class Context:
     """A request without a valid key can still ask for the schema, so its refusal waits here."""
 
     def __init__(self, caller: Caller | EngramError) -> None:
-        self._caller = caller
         self._loaders: dict[Lookup[Any], DataLoader[str, Any]] = {}
+        self.start_over(caller)
+
+    def start_over(self, caller: Caller | EngramError) -> None:
+        """Each event of a subscription counts as a request of its own."""
+        self._caller = caller
+        self._objects_left = limits.NESTED_OBJECTS
 
     @property
     def caller(self) -> Caller:
@@ -37,7 +46,27 @@ class Context:
 
     async def _load_all(self, lookup: Lookup[T], ids: list[str]) -> list[T | None]:
         found = await lookup(self.caller, list(dict.fromkeys(ids)))
-        return [found.get(id) for id in ids]
+        values = [found.get(id) for id in ids]
+        self._objects_left -= sum(len(v) if isinstance(v, list) else 1 for v in values)
+        if self._objects_left < 0:
+            raise LimitExceeded(
+                f"The answer has more than {limits.NESTED_OBJECTS:,} nested objects. Ask for less."
+            )
+        return values
+
+
+@dataclass
+class Socket:
+    """A WebSocket can outlive its key, so each of its operations signs in again."""
+
+    connection: HTTPConnection
+    connection_params: dict[str, Any] = field(default_factory=dict)
+    """Browsers can't set a WebSocket's headers, so they send them in `connection_init`."""
+
+    async def sign_in(self) -> Context:
+        sent = {name.lower(): str(value) for name, value in self.connection_params.items()}
+        key = key_in(sent) or key_in(self.connection.headers)
+        return Context(await admit(self.connection, authenticate(runtime_of(self.connection), key)))
 
 
 Info = strawberry.Info[Context, None]

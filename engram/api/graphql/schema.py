@@ -1,12 +1,15 @@
 """Assembles the schema. `make schema` writes it to schema/engram.graphql."""
 
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from typing import Any
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import ParserCache, ValidationCache
+from strawberry.schema.exceptions import CannotGetOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
+from strawberry.types.execution import PreExecutionError
 
 from engram.api.failures import public
 from engram.api.graphql import (
@@ -14,6 +17,7 @@ from engram.api.graphql import (
     audit,
     consolidation,
     conversations,
+    feed,
     governance,
     learning,
     memories,
@@ -23,6 +27,7 @@ from engram.api.graphql import (
     sign_in,
     undo,
 )
+from engram.api.graphql.bounds import Bounds
 from engram.domain.errors import EngramError, InvalidInput, RateLimited
 
 SUBJECTS = (
@@ -35,6 +40,7 @@ SUBJECTS = (
     consolidation,
     learning,
     conversations,
+    feed,
     audit,
     undo,
     sign_in,
@@ -47,11 +53,39 @@ class Schema(strawberry.Schema):
     ) -> None:
         """Give every error a code, and mask those that are not known to be safe."""
         for error in errors:
-            cause = error.original_error
-            is_from_resolver = isinstance(cause, EngramError) or error.path is not None
-            shown = public(cause or error) if is_from_resolver else InvalidInput(error.message)
+            shown = public(_cause(error))
             error.message = shown.message
             error.extensions = _extensions(shown)
+
+    async def stream(self, query: str | None, **options: Any) -> Any:  # type: ignore[override]
+        """Run an operation of the `Socket` that is given as its context."""
+        stream = super().stream
+
+        async def results() -> AsyncGenerator[Any, None]:
+            try:
+                options["context_value"] = await options["context_value"].sign_in()
+                async with aclosing(await stream(query, **options)) as source:
+                    async for result in source:
+                        yield result
+            except Exception as error:
+                yield PreExecutionError(data=None, errors=[as_graphql_error(error)])
+
+        return results()
+
+
+def as_graphql_error(error: Exception) -> GraphQLError:
+    shown = public(_cause(error) if isinstance(error, GraphQLError) else error)
+    return GraphQLError(shown.message, extensions=_extensions(shown))
+
+
+def _cause(error: GraphQLError) -> Exception:
+    """What failed, or else what is wrong with the document or its variables."""
+    cause = error.original_error
+    if isinstance(cause, EngramError) or error.path is not None:
+        return cause or error
+    if cause is None or error.nodes or isinstance(cause, CannotGetOperationTypeError):
+        return InvalidInput(error.message)
+    return cause
 
 
 def _extensions(error: EngramError) -> dict[str, Any]:
@@ -70,5 +104,6 @@ def _root(name: str) -> type:
 schema = Schema(
     query=_root("Query"),
     mutation=_root("Mutation"),
-    extensions=[ParserCache, ValidationCache],
+    subscription=_root("Subscription"),
+    extensions=[Bounds],
 )

@@ -1,18 +1,34 @@
-"""Serves the schema over HTTP."""
+"""Serves the schema over HTTP and WebSockets."""
 
+import json
+from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from cross_web import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from engram.api.authentication import caller_of
-from engram.api.failures import public
-from engram.api.graphql.context import Context
-from engram.api.graphql.schema import schema
-from engram.domain.errors import DatabaseUnavailable, RateLimited, Unauthenticated
+from engram.api.failures import headers_for, public
+from engram.api.graphql import graphiql
+from engram.api.graphql.context import Context, Socket
+from engram.api.graphql.documents import require_at_most
+from engram.api.graphql.schema import as_graphql_error, schema
+from engram.domain import limits
+from engram.domain.errors import (
+    DatabaseUnavailable,
+    EngramError,
+    InvalidInput,
+    LimitExceeded,
+    RateLimited,
+    Unauthenticated,
+)
 
 # Proxies and retrying clients act on these without reading the body.
 _HTTP_STATUS = {
@@ -21,14 +37,42 @@ _HTTP_STATUS = {
 }
 
 
-class View(GraphQL[Context, None]):
-    async def get_context(
-        self, request: Request | WebSocket, response: Response | WebSocket
-    ) -> Context:
+class HttpView(GraphQL[Context, None]):
+    async def run(self, request: Request) -> Response:  # type: ignore[override]
+        try:
+            return await super().run(request)
+        except HTTPException as error:
+            return _refusal(InvalidInput(error.reason))
+        except EngramError as error:
+            return _refusal(error)
+        except ClientDisconnect:
+            return _refusal(InvalidInput("The request was cut off."))
+
+    async def get_context(self, request: Request | WebSocket, response: object) -> Context:
         try:
             return Context(await caller_of(request))
+        except Unauthenticated as error:
+            # Without a key one can ask for the schema, which takes only a short request.
+            length = request.headers.get("content-length")
+            if length is None or int(length) > limits.ANONYMOUS_BODY_BYTES:
+                raise
+            return Context(error)
         except Exception as error:
-            return Context(public(error))
+            raise public(error) from None
+
+    def decode_json(self, data: str | bytes) -> object:
+        # Three bytes of JSON can become a list of sixty.
+        body = data.encode() if isinstance(data, str) else data
+        require_at_most(limits.JSON_BRACKETS, body.count(b"[") + body.count(b"{"), "brackets")
+        try:
+            decoded = json.loads(body)
+        except RecursionError:
+            raise LimitExceeded("The request's JSON nests too deeply.") from None
+        except ValueError as error:
+            raise InvalidInput(f"The request is not JSON: {error}") from None
+        if not isinstance(decoded, dict):
+            raise InvalidInput('The request must be one JSON object, such as {"query": "..."}.')
+        return decoded
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
         for error in response_data.get("errors", ()):
@@ -39,4 +83,36 @@ class View(GraphQL[Context, None]):
         return super().create_response(response_data, sub_response)
 
 
-routes = [Route("/graphql", View(schema, allow_queries_via_get=False))]
+class SocketView(GraphQL[Socket, None]):
+    async def get_context(self, request: Request | WebSocket, response: object) -> Socket:
+        return Socket(request)
+
+    async def on_ws_connect(self, context: Socket) -> dict[str, object]:
+        try:
+            await context.sign_in()
+        except Unauthenticated as error:
+            public(error)
+            raise ConnectionRejectionError from None
+        except EngramError:
+            pass  # Its operations will meet this too, and can say when to try again.
+        return {}
+
+
+def routes(cors_origins: Sequence[str]) -> list[BaseRoute]:
+    sockets = SocketView(
+        schema,
+        subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
+        connection_init_wait_timeout=timedelta(seconds=10),
+        max_subscriptions_per_connection=limits.SOCKET_OPERATIONS,
+        allowed_origins=cors_origins,
+    )
+    return [
+        Route("/graphql", HttpView(schema, subscription_protocols=()), methods=["POST"]),
+        WebSocketRoute("/graphql", sockets),
+        *graphiql.routes,
+    ]
+
+
+def _refusal(error: EngramError) -> Response:
+    body = {"data": None, "errors": [as_graphql_error(error).formatted]}
+    return JSONResponse(body, error.http_status, headers_for(error))

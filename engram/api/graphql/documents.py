@@ -1,0 +1,88 @@
+"""Parses and validates GraphQL documents of a bounded size, and remembers the usual ones."""
+
+import threading
+from dataclasses import dataclass
+
+from cachetools import LRUCache, cached
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLError,
+    GraphQLSchema,
+    GraphQLSyntaxError,
+    InlineFragmentNode,
+    OperationDefinitionNode,
+    SelectionNode,
+    SelectionSetNode,
+    parse,
+    specified_rules,
+)
+from strawberry.schema.schema import validate_document
+
+from engram.domain import limits
+from engram.domain.errors import LimitExceeded
+
+CACHED_CHARS = 250_000
+"""The cache is bounded by text and not by count, since a tree takes up to 300 times its text."""
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    tree: DocumentNode
+    fragments: dict[str, FragmentDefinitionNode]
+    errors: list[GraphQLError]
+
+
+@cached(LRUCache(CACHED_CHARS, getsizeof=lambda read: len(read.text)), lock=threading.Lock())
+def read(schema: GraphQLSchema, text: str) -> Document:
+    require_at_most(limits.DOCUMENT_CHARS, len(text), "characters")
+    try:
+        tree = parse(text, max_tokens=limits.DOCUMENT_TOKENS)
+        fragments = {d.name.value: d for d in tree.definitions if type(d) is FragmentDefinitionNode}
+        _check_shape(tree, fragments)
+        errors = validate_document(schema, tree, tuple(specified_rules))
+    except RecursionError:
+        raise LimitExceeded("The document nests too deeply, or a fragment uses itself.") from None
+    except GraphQLSyntaxError as error:
+        if "Parsing aborted" in error.message:
+            raise LimitExceeded(f"{error.description} Pass large inputs as variables.") from None
+        raise
+    return Document(text, tree, fragments, errors)
+
+
+def require_at_most(limit: int, found: int, what: str) -> None:
+    if found > limit:
+        raise LimitExceeded(f"The request has more than {limit:,} {what}.")
+
+
+def _check_shape(tree: DocumentNode, fragments: dict[str, FragmentDefinitionNode]) -> None:
+    """Comes before validation, whose work grows with the square of the selections."""
+    selections = aliases = 0
+
+    def walk(selection_set: SelectionSetNode | None, depth: int) -> None:
+        nonlocal selections, aliases
+        for node in selection_set.selections if selection_set else ():
+            selections += 1
+            require_at_most(limits.SELECTIONS, selections, "selections, with fragments spread")
+            if isinstance(node, FieldNode):
+                aliases += node.alias is not None
+                require_at_most(limits.ALIASES, aliases, "aliases")
+                require_at_most(limits.QUERY_DEPTH, depth, "levels of fields")
+                walk(node.selection_set, depth + 1)
+            elif fragment := fragment_of(node, fragments):
+                walk(fragment.selection_set, depth)
+
+    for definition in tree.definitions:
+        if isinstance(definition, OperationDefinitionNode):
+            walk(definition.selection_set, 1)
+
+
+def fragment_of(
+    node: SelectionNode, fragments: dict[str, FragmentDefinitionNode]
+) -> FragmentDefinitionNode | InlineFragmentNode | None:
+    if isinstance(node, FragmentSpreadNode):
+        return fragments.get(node.name.value)
+    return node if isinstance(node, InlineFragmentNode) else None
