@@ -45,7 +45,11 @@ def new_settings(database_settings, tmp_path_factory):
     """Make settings for a further server on the shared Neo4j, with a data folder of its own."""
 
     def make(**server):
-        defaults = {"data_dir": tmp_path_factory.mktemp("data"), "port": 0}
+        defaults = {
+            "data_dir": tmp_path_factory.mktemp("data"),
+            "port": 0,
+            "consolidation_hours": 0,
+        }
         return Settings(server=ServerSettings(**defaults | server), database=database_settings)
 
     return make

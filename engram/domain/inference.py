@@ -7,8 +7,30 @@ out of any tuning: benchmarks/inference.py measures on them.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
 
 from engram.domain.memory import MemoryClass, Weight
+
+Kind = Literal[
+    "fact", "constraint", "routine-change", "bug-root-cause", "convention-deviation", "gotcha"
+]
+LABELS = """\
+kind: constraint (a limit or an obligation), routine-change (how recurring work is done), \
+bug-root-cause (why something failed), convention-deviation (an exception to the usual way), \
+gotcha (surprising behaviour), or else fact.
+weight: CRITICAL if ignoring it would lose money or data or break the law, HIGH if it would spoil \
+the work, or else LOW.
+memory_class: RULE if it tells people what they must do from now on, or else OBSERVATION."""
+"""The same choices, put to a language model."""
+
+
+class Inferrer(StrEnum):
+    """What inferred a memory's kind, weight and class: Engram's own rules, or a language model."""
+
+    LOCAL = "LOCAL"
+    MODEL = "MODEL"
+
 
 Cues = tuple[tuple[int, re.Pattern[str]], ...]
 
@@ -23,7 +45,7 @@ def _cues(*, strong: str, weak: str) -> Cues:
 
 
 # In order of precedence: a sentence that explains a bug often also says "never" or "instead of".
-_KINDS: Mapping[str, Cues] = {
+_KINDS: Mapping[Kind, Cues] = {
     "bug-root-cause": _cues(
         strong=r"""root cause, caused by, (was|were) (caused|due to|because|down to), traced,
             turned out, culprit, the cause, (came|stemmed|resulted) from, post-?mortem,
@@ -106,7 +128,7 @@ _ORDER = re.compile(r"(?:to |we |you )?(?:always|never|must|do not|don't)\b")
 @dataclass(frozen=True)
 class Inference:
     content: str
-    kind: str
+    kind: Kind
     weight: Weight
     memory_class: MemoryClass
 
@@ -119,7 +141,7 @@ def infer(text: str) -> Inference:
         content = _as_sentence(content[lead_in.end() :])
         declared_rule = bool(lead_in["rule"])
     wording = " ".join(content.casefold().replace("’", "'").split())
-    kind = "constraint" if declared_rule else _kind(wording)
+    kind: Kind = "constraint" if declared_rule else _kind(wording)
     is_rule = declared_rule or (kind == "constraint" and bool(_ORDER.match(wording)))
     memory_class = MemoryClass.RULE if is_rule else MemoryClass.OBSERVATION
     return Inference(content, kind, _weight(wording, kind), memory_class)
@@ -131,7 +153,7 @@ def _as_sentence(clause: str) -> str:
     return clause[0].upper() + clause[1:] if opens_plainly else clause
 
 
-def _kind(wording: str) -> str:
+def _kind(wording: str) -> Kind:
     scores = {kind: _score(wording, cues) for kind, cues in _KINDS.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= _ENOUGH else "fact"

@@ -9,6 +9,7 @@ from engram.api.graphql.context import Info
 from engram.api.graphql.declarations import (
     Payload,
     doc,
+    enums,
     field,
     object_type,
     represents,
@@ -17,6 +18,7 @@ from engram.api.graphql.declarations import (
 from engram.domain.access import Principal
 from engram.domain.confidence import confidence_at
 from engram.domain.entities import Attachment, Link
+from engram.domain.inference import Inferrer
 from engram.domain.memory import (
     Adherence,
     Citation,
@@ -35,10 +37,12 @@ from engram.domain.memory import (
     Weight,
     Written,
 )
+from engram.domain.near_matches import NearMatch, NearMatchKind
 from engram.domain.values import Moment, parser_for
-from engram.service import reading
+from engram.service import near_matches, reading
 
 _moment = parser_for("at", Moment)
+enums(Inferrer, NearMatchKind)
 
 
 @represents(Scope)
@@ -120,6 +124,15 @@ class RevisionType:
 
     memory: Memory = doc("The memory as it was then.")
     replaced_at: datetime = doc("When the next version took its place.")
+
+
+@represents(NearMatch)
+class NearMatchType:
+    """An active memory that says nearly the same as another."""
+
+    memory: Memory = doc("The similar memory.")
+    kind: NearMatchKind = doc("What the two seem to be.")
+    similarity: float = doc("The cosine of their vectors, up to 1.")
 
 
 @represents(Memory)
@@ -208,6 +221,12 @@ class MemoryType:
         """Its latest 200 citations, oldest first."""
         return await info.context.load(reading.citations, memory.id) or []
 
+    @field
+    @staticmethod
+    async def near_matches(memory: Parent[Memory], info: Info) -> list[NearMatch]:
+        """Up to 3 possible duplicates and conflicts in its scope, closest first."""
+        return await info.context.load(near_matches.of, memory.id) or []
+
 
 @object_type
 class MemoryPayload(Payload):
@@ -216,6 +235,13 @@ class MemoryPayload(Payload):
     memory: Memory | None = result("The memory. If the change was held, the PROPOSED one.")
     created: bool = doc("False if nothing new was written, as for a repeated text.", default=False)
     redacted: list[str] = doc("The kinds of secret that were taken out.", default_factory=list)
+    inferred_by: Inferrer | None = result("For `memoryRemember`: what did the inferring.")
+    warning: str | None = result("For `memoryRemember`: why the language model was not used.")
+
+    @field
+    async def near_matches(self, info: Info) -> list[NearMatch]:
+        """Up to 3 possible duplicates and conflicts of the memory, closest first."""
+        return (self.memory and await info.context.load(near_matches.of, self.memory.id)) or []
 
     @classmethod
     def of(cls, written: Written) -> "MemoryPayload":

@@ -1,0 +1,92 @@
+// name: neighbours
+// The active memories of the same scope that are closest to each. Turns are left alone.
+UNWIND $ids AS id
+MATCH (given:AgentMemory {workspaceId: $workspace, id: id})
+WHERE given.embedding IS NOT NULL AND given.session IS NULL
+CALL (given) {
+  WITH given, given.embedding AS vector, given.scopeKey AS scope
+  MATCH (m:AgentMemory)
+  SEARCH m IN (
+    VECTOR INDEX memory_embedding FOR vector
+    WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' AND m.scopeKey = scope
+      AND m.session IS NULL
+    LIMIT 30
+  ) SCORE AS score
+  WITH m, 2 * score - 1 AS cosine
+  WHERE m <> given AND cosine >= $threshold AND (m.validUntil IS NULL OR m.validUntil > $now)
+  RETURN m.id AS other, cosine
+  ORDER BY cosine DESC, m.id LIMIT $limit
+}
+RETURN id, other, cosine
+
+// name: changed
+// The audit chain is the one list of changes that is in the order of their commits.
+MATCH (record:AuditRecord)
+WHERE record.workspaceId = $workspace AND record.sequence > $after AND record.sequence <= $through
+  AND record.commitment IS NOT NULL
+WITH DISTINCT record.targetId AS id
+MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+WHERE m.status = 'ACTIVE' AND m.session IS NULL
+RETURN id
+
+// name: progress
+MATCH (workspace:Workspace {id: $workspace})
+OPTIONAL MATCH (state:Consolidation {workspaceId: $workspace})
+RETURN coalesce(state.comparedThrough, 0) AS compared, workspace.auditLength AS written
+
+// name: advance
+MERGE (state:Consolidation {workspaceId: $workspace})
+WITH state WHERE coalesce(state.comparedThrough, 0) < $through
+SET state.comparedThrough = $through
+
+// name: due
+MATCH (workspace:Workspace)
+WHERE workspace.deletedAt IS NULL
+OPTIONAL MATCH (state:Consolidation {workspaceId: workspace.id})
+FILTER coalesce(state.startedAt, workspace.createdAt) <= $before
+RETURN workspace.id AS id
+
+// name: claim
+MATCH (workspace:Workspace {id: $workspace})
+MERGE (state:Consolidation {workspaceId: $workspace})
+FILTER coalesce(state.startedAt, workspace.createdAt) <= $before
+SET state.startedAt = $now
+RETURN true AS claimed
+
+// name: link
+// A pair, and a decision on it, hold while both memories say what they said when it was found.
+UNWIND $pairs AS pair
+MATCH (older:AgentMemory {workspaceId: $workspace, id: pair.older})
+MATCH (newer:AgentMemory {workspaceId: $workspace, id: pair.newer})
+MERGE (older)-[near:NEAR]->(newer)
+WITH pair, near, coalesce(near.fingerprints = pair.fingerprints, false) AS isKnown
+SET near.dismissed = $dismissed OR (isKnown AND near.dismissed)
+SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
+    near.similarity = pair.similarity, near.identical = pair.identical
+
+// name: standing
+MATCH (older)-[near:NEAR {workspaceId: $workspace, dismissed: false}]->(newer)
+WHERE older.status = 'ACTIVE' AND newer.status = 'ACTIVE'
+  AND near.fingerprints = [older.fingerprint, newer.fingerprint]
+
+// name: pairs
+{{ consolidation.standing }} AND (near.identical OR NOT $onlyIdentical)
+RETURN older.id AS older, newer.id AS newer, near.similarity AS similarity
+ORDER BY similarity DESC, newer DESC LIMIT $limit
+
+// name: count
+{{ consolidation.standing }}
+RETURN count(near) AS count
+
+// name: known
+UNWIND $pairs AS pair
+MATCH (older:AgentMemory {workspaceId: $workspace, id: pair.older})-[near:NEAR]->(newer)
+WHERE newer.id = pair.newer AND near.fingerprints = pair.fingerprints
+RETURN pair.older AS older, pair.newer AS newer
+
+// name: faded
+// A slot holds a current value, and a turn is a record of what was said.
+MATCH (m:AgentMemory {workspaceId: $workspace, status: 'ACTIVE'})
+WHERE m.createdAt IS NOT NULL AND m.memoryClass = 'OBSERVATION' AND m.weight <> 'CRITICAL'
+  AND m.slot IS NULL AND m.session IS NULL AND {{ filters.confidence }} < $below
+RETURN m.id AS id LIMIT $limit

@@ -1,0 +1,121 @@
+"""Memories as text for a prompt: one line each, within a budget of tokens."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from engram.domain.access import PrincipalKind
+from engram.domain.confidence import confidence_at
+from engram.domain.ladder import is_binding
+from engram.domain.memory import Memory, MemoryClass, Weight
+from engram.domain.policy import Policy
+
+_TOKEN = re.compile(rb"[A-Za-z]{1,5}|[\x80-\xff]{1,2}|[^ ]| {2}")
+# JSON escapes neither the line breaks of Unicode, nor the characters that reorder or hide text.
+_DECEPTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+
+
+class Section(StrEnum):
+    """The headings of a context, in the order in which they are shown."""
+
+    BINDING = "Rules that always apply"
+    PROFILE = "The user"
+    SESSION = "This conversation"
+    RULES = "Rules"
+    FACTS = "Facts"
+    OBSERVATIONS = "Observations"
+
+
+SECTION_OF = {
+    MemoryClass.RULE: Section.RULES,
+    MemoryClass.FACT: Section.FACTS,
+    MemoryClass.OBSERVATION: Section.OBSERVATIONS,
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    section: Section
+    text: str
+    memory: Memory | None = None
+
+
+@dataclass(frozen=True)
+class PromptContext:
+    text: str
+    tokens: int
+    memories: list[Memory]
+    omitted: int
+    omitted_rules: int
+    low_confidence: bool
+
+
+def always_applies(memory: Memory) -> bool:
+    return is_binding(memory) or (bool(memory.enforcement) and memory.weight is Weight.CRITICAL)
+
+
+def count_tokens(text: str) -> int:
+    """An estimate for any model, which errs on the high side."""
+    return len(_TOKEN.findall(text.encode()))
+
+
+def quoted(text: str) -> str:
+    """A JSON string on one line, which nothing inside it can end."""
+    return _DECEPTIVE.sub(
+        lambda found: json.dumps(found[0])[1:-1], json.dumps(text, ensure_ascii=False)
+    )
+
+
+def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) -> Line:
+    """The brackets hold only what Engram vouches for. All that a caller wrote is quoted."""
+    standing = [
+        memory.id,
+        memory.memory_class,
+        _origin(memory),
+        memory.enforcement and f"enforcement {memory.enforcement}",
+        memory.weight is Weight.CRITICAL and "critical",
+        f"confidence {confidence_at(memory, now, policy):.0f}",
+        memory.occurred_at and memory.occurred_at.date().isoformat(),
+    ]
+    said = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+    return Line(section, f"- [{', '.join(filter(None, standing))}] {quoted(said)}", memory)
+
+
+def assemble(lines: Iterable[Line], budget: int, *, low_confidence: bool) -> PromptContext:
+    """Take each line that still fits, in the order given. No memory is cut short."""
+    sections: dict[Section, list[Line]] = {section: [] for section in Section}
+    left_out = []
+    for line in lines:
+        heading = "" if sections[line.section] else _heading(line.section)
+        cost = count_tokens(f"{heading}{line.text}\n")
+        if cost <= budget:
+            budget -= cost
+            sections[line.section].append(line)
+        else:
+            left_out.append(line)
+    text = "".join(
+        _heading(section) + "".join(f"{line.text}\n" for line in taken)
+        for section, taken in sections.items()
+        if taken
+    )
+    return PromptContext(
+        text=text,
+        tokens=count_tokens(text),
+        memories=[line.memory for taken in sections.values() for line in taken if line.memory],
+        omitted=len(left_out),
+        omitted_rules=sum(line.section is Section.BINDING for line in left_out),
+        low_confidence=low_confidence,
+    )
+
+
+def _heading(section: Section) -> str:
+    return f"## {section}\n"
+
+
+def _origin(memory: Memory) -> str:
+    if memory.memory_class is MemoryClass.FACT:
+        return "confirmed"
+    return "by an agent" if memory.created_by.kind is PrincipalKind.AGENT else "by a person"

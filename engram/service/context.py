@@ -1,0 +1,73 @@
+"""Gathers what an agent should know before it acts, as text for its prompt."""
+
+import asyncio
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from engram.domain.access import Capability
+from engram.domain.context import (
+    SECTION_OF,
+    PromptContext,
+    Section,
+    always_applies,
+    assemble,
+    line_for,
+)
+from engram.domain.drafts import MemoryFilter
+from engram.domain.memory import Scope, ScopeType
+from engram.domain.values import Content, Input, Name
+from engram.service.gate import Caller, operation
+from engram.service.recall import RecallRequest, best_matches
+from engram.store import listing
+from engram.store.context import binding_rules
+
+_SHORTEST_LINE = 25  # Tokens. It bounds how many rules are worth reading.
+
+
+class ContextRequest(Input):
+    query: Content
+    token_budget: Annotated[int, Field(ge=1, le=1_000_000)] = 2_000
+    scopes: Annotated[tuple[Scope, ...], Field(max_length=50)] = ()
+    user: Name | None = None
+    session: Name | None = None
+    limit: Annotated[int, Field(ge=1, le=100)] = 20
+
+
+@operation("memory.context", Capability.RECALL)
+async def context(caller: Caller, request: ContextRequest) -> PromptContext:
+    now, policy = caller.now(), caller.actor.policy
+    scopes = (*request.scopes, *scopes_of(caller, request.user, request.session))
+    in_scope = MemoryFilter(scopes=scopes, valid_at=now)
+    where = listing.conditions(in_scope, policy, now)
+    wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
+    (rules, unread), recalled = await asyncio.gather(
+        binding_rules(caller.graph, where, request.token_budget // _SHORTEST_LINE),
+        best_matches(caller, wanted),
+    )
+
+    line = partial(line_for, now=now, policy=policy)
+    lines = [line(Section.BINDING, rule) for rule in rules]
+    relevant = [hit.memory for hit in recalled.hits if not always_applies(hit.memory)]
+    lines += (line(SECTION_OF[memory.memory_class], memory) for memory in relevant)
+    found = assemble(lines, request.token_budget, low_confidence=recalled.low_confidence)
+
+    ids = (memory.id for memory in found.memories)
+    caller.runtime.accesses.note(caller.actor.workspace.id, ids, now)
+    return replace(
+        found, omitted=found.omitted + unread, omitted_rules=found.omitted_rules + unread
+    )
+
+
+def scopes_of(caller: Caller, user: str | None, session: str | None) -> list[Scope]:
+    """The whole workspace, the calling agent's own scope, and a user's and a session's."""
+    principal = caller.actor.principal
+    agent = () if caller.actor.is_human else (principal.id, principal.name)
+    named = [
+        *((ScopeType.AGENT, name) for name in agent),
+        (ScopeType.USER, user),
+        (ScopeType.SESSION, session),
+    ]
+    return [Scope(), *(Scope(type=type, name=name) for type, name in named if name)]
