@@ -23,13 +23,15 @@ from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
+import neo4j
 import numpy as np
 import psutil
 from filelock import FileLock
 
 from benchmarks import corpus, datasets
 from engram.credentials import Credentials
-from engram.server import with_database
+from engram.local_neo4j import running_server
+from engram.server import NEO4J_FOLDER, with_database
 from engram.service import writing
 from engram.service.bootstrap import ensure_credentials
 from engram.service.gate import authenticate
@@ -90,6 +92,17 @@ class Engram:
 
     def client(self, key: str | None = None) -> Client:
         return Client(self.credentials.url, key or self.credentials.owner_key)
+
+    @contextmanager
+    def bolt(self) -> Iterator[neo4j.Session]:
+        """A session on the server's own Neo4j, for the bare queries that set a floor."""
+        address = running_server(self.data_dir / NEO4J_FOLDER)
+        auth = (address.username, address.password)
+        with (
+            neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver,
+            driver.session(notifications_min_severity="OFF") as session,
+        ):
+            yield session
 
     def resident_megabytes(self) -> float:
         """Of the server and all that it started, Neo4j included."""
