@@ -2,7 +2,7 @@
 
 import typer
 
-from engram.cli import serve
+from engram.cli import maintenance, serve
 from engram.domain.errors import EngramError, SetupError
 
 app = typer.Typer(
@@ -11,6 +11,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(serve.serve)
+app.command()(maintenance.doctor)
+app.command()(maintenance.browser)
+app.command()(maintenance.backup)
+app.command()(maintenance.restore)
+app.command()(maintenance.reembed)
+app.add_typer(maintenance.encryption, name="encryption")
 
 
 @app.callback()

@@ -1,11 +1,14 @@
 """The private server's neo4j.conf."""
 
+import json
 import socket
 from contextlib import ExitStack
 from dataclasses import dataclass
 
 from engram.local_neo4j.settings import LocalNeo4jSettings
+from engram.store.queries import CYPHER_DIR
 
+STYLE_SHEET = CYPHER_DIR / "browser" / "style.grass"
 LOOPBACK = "127.0.0.1"
 HEADER = "# Engram rewrites this file at every start.\n"
 
@@ -50,6 +53,7 @@ def render_config(settings: LocalNeo4jSettings, ports: Ports) -> str:
         "server.http.enabled": str(settings.browser).lower(),
         "server.http.listen_address": http,
         "server.http.advertised_address": http,
+        "browser.post_connect_cmd": f"style {json.dumps(json.loads(STYLE_SHEET.read_bytes()))}",
         # Neo4j Browser loads analytics and fonts from outside, even with telemetry off.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "

@@ -129,6 +129,10 @@ class Home:
                     time.sleep(POLL_SECONDS)
 
 
+def has_database(home: Path) -> bool:
+    return Home(home).has_database
+
+
 def running_server(home: Path) -> ServerAddress | None:
     """The address and password of the server that runs in `home`, if one does."""
     folder = Home(home)

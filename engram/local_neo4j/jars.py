@@ -58,11 +58,11 @@ def fetch_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Path]:
     """Return each jar's path in the cache, after downloading any that is missing or damaged."""
     try:
         # A full cache is only read, so it may be baked into a read-only image.
-        if wanted := unusable_jars(jars, settings):
+        if wanted := _unusable(jars, settings):
             settings.jar_folder.mkdir(parents=True, exist_ok=True)
             with FileLock(settings.jar_folder / "fetch.lock"):
                 # Whoever held the lock before us may have fetched them.
-                if wanted := unusable_jars(wanted, settings):
+                if wanted := _unusable(wanted, settings):
                     _download_all(wanted, settings.jar_folder, _repository_url(settings))
     except OSError as error:
         raise SetupError(
@@ -72,7 +72,14 @@ def fetch_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Path]:
     return [settings.jar_folder / jar.cache_name for jar in jars]
 
 
-def unusable_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Jar]:
+def describe_jars(settings: LocalNeo4jSettings) -> str:
+    jars = pinned_jars(browser=settings.browser)
+    if wanted := _unusable(jars, settings):
+        return f"The next start fetches {len(wanted)} of Neo4j's {len(jars)} jars."
+    return f"Neo4j's {len(jars)} jars match their checksums."
+
+
+def _unusable(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Jar]:
     """Those that the cache lacks, or holds with the wrong checksum."""
     with ThreadPoolExecutor() as pool:
         checksums = pool.map(_checksum, (settings.jar_folder / jar.cache_name for jar in jars))

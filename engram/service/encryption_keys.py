@@ -2,7 +2,6 @@
 
 import base64
 import os
-from pathlib import Path
 
 from engram.credentials import write_secret_file
 from engram.domain.errors import EncryptionKeyUnavailable
@@ -22,12 +21,14 @@ def read_keys(settings: ServerSettings) -> list[bytes]:
 
 def create_first_key(settings: ServerSettings) -> None:
     if not read_keys(settings):
-        write_keys(settings.data_dir, [os.urandom(KEY_BYTES)])
+        add_key(settings)
 
 
-def write_keys(data_dir: Path, keys: list[bytes]) -> None:
+def add_key(settings: ServerSettings) -> None:
+    """Put a new key before those in the data folder."""
+    keys = [os.urandom(KEY_BYTES), *read_keys(settings)]
     lines = (base64.b64encode(key).decode() + "\n" for key in keys)
-    write_secret_file(data_dir / FILE_NAME, "".join(lines))
+    write_secret_file(settings.data_dir / FILE_NAME, "".join(lines))
 
 
 def _parse(text: str, origin: str) -> list[bytes]:

@@ -1,5 +1,6 @@
 """The connection to Neo4j."""
 
+import secrets
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,10 +50,12 @@ class DatabaseSettings(BaseSettings):
 class Database:
     def __init__(self, settings: DatabaseSettings) -> None:
         self._settings = settings
+        self.user_agent = f"Engram/{secrets.token_hex(4)}"  # Tells our connections from others'.
         try:
             self._driver = neo4j.AsyncGraphDatabase.driver(
                 settings.uri or "",
                 auth=(settings.username, settings.password.get_secret_value()),
+                user_agent=self.user_agent,
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
                 connection_timeout=3,
@@ -69,8 +72,8 @@ class Database:
             fetch_size=-1,
         )
 
-    async def check(self) -> None:
-        """Raise a `SetupError` unless the server answers and is new enough."""
+    async def check(self) -> str:
+        """Return the server's version, or raise a `SetupError` if it is silent or too old."""
         where = f"Neo4j at {self._settings.uri}"
         try:
             # Not a named query, because those need Cypher 25.
@@ -81,7 +84,9 @@ class Database:
             raise SetupError(f"{where} doesn't answer. Start it, or correct NEO4J_URI.") from None
         except exceptions.Neo4jError as error:
             raise SetupError(f"{where} can't be used: {error.message}") from None
-        require_supported(rows[0]["versions"][0])
+        version: str = rows[0]["versions"][0]
+        require_supported(version)
+        return version
 
     async def read(self, query: str, parameters: dict[str, Any]) -> list[Row]:
         """Auto-commit, which is twice as fast as a managed transaction."""

@@ -1,5 +1,6 @@
 """Brings a store up to date with this version of Engram."""
 
+import re
 from typing import Any
 
 from neo4j.exceptions import Neo4jError
@@ -12,6 +13,8 @@ from engram.store.database import Database
 from engram.store.mapping import Node, id_property
 from engram.store.queries import CYPHER_DIR, cypher
 
+_CREATION = re.compile(r"CREATE [A-Z ]*(?:INDEX|CONSTRAINT) (\w+) IF NOT EXISTS.*", re.DOTALL)
+
 
 class EngramStore(Node):
     uid = id_property()
@@ -19,12 +22,40 @@ class EngramStore(Node):
     migrations = ArrayProperty(IntegerProperty())
     embedding_model = StringProperty()
     dimensions = IntegerProperty()
+    reembedded_to = ArrayProperty(StringProperty())
 
 
 class StoreState(Record):
     migrations: frozenset[int] = frozenset()
     embedding_model: str | None = None
     dimensions: int | None = None
+    reembedded_to: tuple[str, str] | None = None
+    """During a change of model: the ids of the last workspace and memory that have moved."""
+
+    def has_model(self, model: str, dimensions: int) -> bool:
+        return (self.embedding_model, self.dimensions) == (model, dimensions)
+
+    def check_age(self) -> None:
+        known = known_migrations().keys()
+        if unknown := self.migrations - known:
+            raise SetupError(
+                f"This store was written by a newer Engram: it has migration {max(unknown)}, and "
+                f"this version knows up to {max(known)}. Upgrade Engram."
+            )
+
+    def check_model(self, model: str, dimensions: int) -> None:
+        """Vectors of two models can't be compared, even when their sizes are equal."""
+        if self.reembedded_to:
+            raise SetupError(
+                f"This store is partway through a move to {self.embedding_model}. "
+                "Run `engram reembed` to finish it."
+            )
+        if self.embedding_model and not self.has_model(model, dimensions):
+            raise SetupError(
+                f"This store was embedded with {self.embedding_model} ({self.dimensions} "
+                f"dimensions), but the settings name {model} ({dimensions}). Set the earlier "
+                "model again, or run `engram reembed` to move the store to the new one."
+            )
 
 
 def known_migrations() -> dict[int, list[str]]:
@@ -41,31 +72,32 @@ async def describe(database: Database) -> StoreState:
 
 
 async def migrate(database: Database) -> None:
-    applied, known = (await describe(database)).migrations, known_migrations()
-    if unknown := applied - known.keys():
-        raise SetupError(
-            f"This store was written by a newer Engram: it has migration {max(unknown)}, and this "
-            f"version knows up to {max(known)}. Upgrade Engram."
-        )
-    for number in sorted(known.keys() - applied):
+    state, known = await describe(database), known_migrations()
+    state.check_age()
+    for number in sorted(known.keys() - state.migrations):
         for statement in known[number]:
             await change_schema(database, f"CYPHER 25\n{statement}")
         await change_schema(database, cypher("store.record_migration"), number=number)
 
 
 async def require_model(database: Database, model: str, dimensions: int) -> None:
-    """Vectors of two models can't be compared, even when their sizes are equal."""
     parameters = {"model": model, "dimensions": dimensions}
     [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
-    state = EngramStore.load(StoreState, row["store"])
-    if (state.embedding_model, state.dimensions) != (model, dimensions):
-        raise SetupError(
-            f"This store was embedded with {state.embedding_model} ({state.dimensions} "
-            f"dimensions), but the settings name {model} ({dimensions}). Set the earlier model "
-            "again, or run `engram reembed` to move the store to the new one."
-        )
+    EngramStore.load(StoreState, row["store"]).check_model(model, dimensions)
     await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
     await database.run_on_leader(cypher("store.await_indexes"), {})
+
+
+async def broken_indexes(database: Database, state: StoreState) -> dict[str, str]:
+    """The indexes and constraints that have failed or gone, each with the Cypher that makes it."""
+    rows = await database.run_on_leader(cypher("maintenance.indexes"), {})
+    working = {row["name"] for row in rows if row["state"] != "FAILED"}
+    statements = [text for number in state.migrations for text in known_migrations()[number]]
+    if state.dimensions:
+        vector_index = cypher("store.create_vector_index")
+        statements.append(vector_index.replace("$dimensions", str(state.dimensions)))
+    creations = filter(None, map(_CREATION.search, statements))
+    return {found[1]: " ".join(found[0].split()) for found in creations if found[1] not in working}
 
 
 async def ping(database: Database) -> None:

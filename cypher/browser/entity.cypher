@@ -1,0 +1,10 @@
+// All about an entity. Type part of its name, or leave it empty for the best connected.
+CYPHER 25
+LET workspace = 'Demo', name = ''
+MATCH (w:Workspace WHERE workspace IN [w.name, w.id])
+MATCH (entity:Entity {workspaceId: w.id})
+WHERE toLower(entity.name) CONTAINS toLower(name)
+WITH entity ORDER BY COUNT { (entity)--() } DESC LIMIT 1
+OPTIONAL MATCH path = (entity)--(neighbour)
+WHERE NOT neighbour:AgentMemory OR neighbour.status = 'ACTIVE'
+RETURN entity, path LIMIT 100

@@ -1,0 +1,10 @@
+// A memory's history. Type its id or some of its words, or leave it empty for the most eventful.
+CYPHER 25
+LET workspace = 'Demo', words = ''
+MATCH (w:Workspace WHERE workspace IN [w.name, w.id])
+MATCH (memory:AgentMemory {workspaceId: w.id})
+WHERE memory.id = words OR toLower(memory.content) CONTAINS toLower(words)
+LET history = [
+  path = (memory)-[:HAS_REVISION|HAS_PROMOTION|HAS_EVIDENCE|HAS_CITATION|SUPERSEDES]-() | path
+]
+RETURN memory, history ORDER BY size(history) DESC LIMIT 1

@@ -1,0 +1,186 @@
+"""Checks an installation without changing its data. Each problem says how to mend it."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import get_type_hints
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from engram.credentials import Credentials
+from engram.domain.errors import EngramError, SetupError
+from engram.domain.keyring import Keyring
+from engram.local_neo4j import LocalNeo4jSettings, describe_jars, has_database, java_version
+from engram.maintenance.backups import SECRET_FILES
+from engram.maintenance.connection import neo4j_home, reach_database
+from engram.providers.embeddings import open_embedder
+from engram.providers.language import open_language_model
+from engram.service import encryption_keys
+from engram.service.settings import Settings
+from engram.store import migrations, sealed
+from engram.store.database import Database
+from engram.store.migrations import StoreState
+
+LEAST_FREE_BYTES = 500_000_000
+_MISSPELLING_LIKENESS = 0.82
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    ok: bool
+    detail: str
+
+
+class Examination:
+    def __init__(self, report: Callable[[Finding], None]) -> None:
+        self._report = report
+        self._store = StoreState()
+
+    async def run(self, load_settings: Callable[[], Settings]) -> None:
+        with self._check("Settings") as found:
+            found(_settings())
+            await self._examine(load_settings())
+
+    async def _examine(self, settings: Settings) -> None:
+        with self._check("Data folder") as found:
+            found(_data_folder(settings.server.data_dir))
+        if not settings.database.uri:
+            with self._check("Java") as found:
+                found(f"{java_version()}. {describe_jars(LocalNeo4jSettings())}")
+        if settings.database.uri or has_database(neo4j_home(settings)):
+            with self._check("Neo4j") as found, reach_database(settings) as reached:
+                async with aclosing(Database(reached.database)) as database:
+                    found(await _neo4j(settings, database))
+                    await self._examine_store(settings, database)
+        with self._check("Embedding model") as found:
+            found(await _embedding_model(settings, self._store))
+        with self._check("Language model") as found:
+            found(await _language_model(settings))
+        with self._check("Server") as found:
+            found(await _server(settings.server.data_dir))
+
+    async def _examine_store(self, settings: Settings, database: Database) -> None:
+        self._store = await migrations.describe(database)
+        with self._check("Indexes") as found:
+            found(await _indexes(database, self._store))
+        with self._check("Encryption keys") as found:
+            found(await _encryption_keys(settings, database))
+
+    @contextmanager
+    def _check(self, name: str) -> Iterator[Callable[[str], None]]:
+        """The block reports what it found, or ends with an error that says what to do."""
+        try:
+            yield lambda detail: self._report(Finding(name, True, detail))
+        except (SetupError, EngramError, OSError) as error:
+            self._report(Finding(name, False, str(error)))
+
+
+def _settings() -> str:
+    problems, known = [], []
+    for group in (*get_type_hints(Settings).values(), LocalNeo4jSettings):
+        prefix = group.model_config["env_prefix"]
+        known += [f"{prefix}{name}".upper() for name in group.model_fields]
+        try:
+            group()
+        except ValidationError as invalid:
+            problems += [
+                f"{prefix}{'_'.join(map(str, error['loc'])).upper()}: {error['msg']}."
+                for error in invalid.errors()
+            ]
+    ours = {name for name in os.environ if name.startswith(("ENGRAM_", "NEO4J_"))}
+    for name in sorted(ours.difference(known)):
+        for meant in get_close_matches(name, known, n=1, cutoff=_MISSPELLING_LIKENESS):
+            problems.append(f"{name} is not a setting. Did you mean {meant}?")
+    if problems:
+        raise SetupError("\n".join(problems))
+    return f"Set: {', '.join(sorted(ours.intersection(known))) or 'none'}."
+
+
+def _data_folder(data_dir: Path) -> str:
+    data_dir = data_dir.resolve()
+    nearest = next(folder for folder in (data_dir, *data_dir.parents) if folder.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise SetupError(f"Can't write to {nearest}. Choose another folder with --data-dir.")
+    if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+        raise SetupError(f"{nearest} has only {free / 1e6:.0f} MB free. Make room on its disk.")
+    for file in (data_dir / name for name in SECRET_FILES):
+        if os.name == "posix" and file.exists() and file.stat().st_mode & 0o077:
+            raise SetupError(f"Other users can read {file}. Run `chmod 600` on it.")
+    state = "" if nearest == data_dir else " `engram serve` will create it."
+    return f"{data_dir}, with {free / 1e9:.0f} GB free.{state}"
+
+
+async def _neo4j(settings: Settings, database: Database) -> str:
+    if settings.database.uri:
+        return f"Version {await database.check()} at {settings.database.uri}."
+    try:
+        return f"Version {await database.check()}, private."
+    except SetupError as error:
+        home = neo4j_home(settings)
+        raise SetupError(
+            f"The private Neo4j runs, but can't be used. If its password was changed, delete "
+            f"{home / 'password'} and start Engram again. Otherwise {home / 'logs' / 'debug.log'} "
+            "says why, and `engram restore` replaces damaged data."
+        ) from error
+
+
+async def _indexes(database: Database, store: StoreState) -> str:
+    store.check_age()
+    if broken := await migrations.broken_indexes(database, store):
+        repairs = (f"DROP INDEX {name} IF EXISTS; {create};" for name, create in broken.items())
+        raise SetupError(
+            f"Missing or failed: {', '.join(broken)}. Run this in `engram browser`:\n"
+            + "\n".join(repairs)
+        )
+    if pending := migrations.known_migrations().keys() - store.migrations:
+        return f"The next start applies {len(pending)} more of the store's migrations."
+    return "All are in place."
+
+
+async def _encryption_keys(settings: Settings, database: Database) -> str:
+    keys = encryption_keys.read_keys(settings.server)
+    in_use = await sealed.require_keys(database, Keyring(lambda: keys))
+    return f"{len(keys)} at hand, {in_use} in use."
+
+
+async def _embedding_model(settings: Settings, store: StoreState) -> str:
+    async with aclosing(await open_embedder(settings.embedding)) as embedder:
+        store.check_model(embedder.model, embedder.dimensions)
+        return f"{embedder.model}, {embedder.dimensions} dimensions."
+
+
+class _Sum(BaseModel):
+    total: int
+
+
+async def _language_model(settings: Settings) -> str:
+    if not (model := open_language_model(settings.language)):
+        return "None, which is fine. ENGRAM_LLM_MODEL turns on learning from conversations."
+    async with aclosing(model):
+        try:
+            await model.ask("Add the numbers.", "1 and 2", _Sum)
+        except EngramError as error:
+            raise SetupError(f"{error} Check the ENGRAM_LLM_ settings.") from error
+    return f"{model.model} answers."
+
+
+async def _server(data_dir: Path) -> str:
+    if not (saved := Credentials.read(data_dir)):
+        return "None has left credentials in this folder. Start one with `engram serve`."
+    try:
+        async with httpx2.AsyncClient(trust_env=False) as http:
+            response = await http.get(f"{saved.url}/readyz")
+    except httpx2.TransportError:
+        return "Not running. Start it with `engram serve`."
+    if not response.is_success:
+        raise SetupError(
+            f"{saved.url}/readyz answers {response.status_code}. Mend the problems above. If there "
+            "are none, read the server's log, or see whether another program has its port."
+        )
+    return f"Ready at {saved.url}."

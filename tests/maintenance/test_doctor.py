@@ -1,0 +1,89 @@
+import json
+
+import pytest
+
+from tests.support.model_server import embeds, says, vector_for
+
+
+@pytest.fixture
+def problems(engram):
+    def examine(*flags):
+        outcome = engram("doctor", "--json", *flags)
+        found = {f["check"]: f["detail"] for f in json.loads(outcome.out) if not f["ok"]}
+        assert outcome.code == bool(found)
+        return found
+
+    return examine
+
+
+@pytest.fixture(autouse=True)
+def quick_model(use_remote_model):
+    use_remote_model("tiny")
+
+
+def test_a_healthy_installation_passes(installation, engram, model_server, monkeypatch):
+    with installation.serving() as owner:
+        owner.write("The vault code is 4711.", sensitive=True)
+        monkeypatch.setenv("ENGRAM_LLM_MODEL", "chatty")
+        monkeypatch.setenv("ENGRAM_LLM_BASE_URL", model_server.url)
+        model_server.script(embeds(vector_for("probe")), says({"total": 3}))
+        outcome = engram("doctor")
+    assert outcome.code == 0, outcome.out
+    for detail in ("jars match", "private", "1 in use", "chatty answers", f"Ready at {owner.url}"):
+        assert detail in outcome.out
+
+
+def test_before_the_first_start_it_passes_and_creates_nothing(problems, tmp_path):
+    assert problems("--data-dir", tmp_path / "new") == {}
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_bad_and_misspelt_settings_are_named(problems, monkeypatch):
+    monkeypatch.setenv("ENGRAM_NEO4J_HEAP", "lots")
+    monkeypatch.setenv("NEO4J_URL", "bolt://127.0.0.1")
+    monkeypatch.setenv("ENGRAM_URL", "http://127.0.0.1")
+    bad, misspelt = problems()["Settings"].splitlines()
+    assert bad.startswith("ENGRAM_NEO4J_HEAP: ")
+    assert misspelt == "NEO4J_URL is not a setting. Did you mean NEO4J_URI?"
+
+
+def test_a_wrong_password_for_an_outside_neo4j_is_named(
+    installation, problems, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("NEO4J_URI", installation.neo4j.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", "not the password")
+    assert "refused NEO4J_USERNAME and NEO4J_PASSWORD" in problems("--data-dir", tmp_path)["Neo4j"]
+
+
+def test_the_advice_for_lost_indexes_mends_them(installation, problems):
+    with installation.serving():
+        pass
+    installation.cypher("DROP INDEX memory_embedding")
+    installation.cypher("DROP CONSTRAINT memory_id")
+
+    summary, *repairs = problems()["Indexes"].splitlines()
+
+    assert "memory_id, memory_embedding" in summary
+    for statement in filter(None, "".join(repairs).split(";")):
+        installation.cypher(statement)
+    assert problems() == {}
+
+
+def test_every_problem_is_reported_in_one_run(installation, problems, model_server, monkeypatch):
+    with installation.serving() as owner:
+        owner.write("The vault code is 4711.", sensitive=True)
+    (installation.data_dir / "encryption.keys").unlink()
+    (installation.data_dir / "credentials.json").chmod(0o644)
+    installation.cypher("MATCH (store:EngramStore) SET store.migrations = store.migrations + 9999")
+    monkeypatch.setenv("ENGRAM_EMBEDDING_MODEL", "another")
+    monkeypatch.setenv("ENGRAM_LLM_MODEL", "chatty")
+    monkeypatch.setenv("ENGRAM_LLM_BASE_URL", model_server.url)
+    monkeypatch.setenv("ENGRAM_LLM_RETRIES", "0")
+
+    found = problems()
+
+    assert "chmod 600" in found["Data folder"]
+    assert "Upgrade Engram" in found["Indexes"]
+    assert "encryption.keys" in found["Encryption keys"]
+    assert "engram reembed" in found["Embedding model"]
+    assert "ENGRAM_LLM_" in found["Language model"]
