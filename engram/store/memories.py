@@ -81,13 +81,13 @@ async def most_alike_settled(
 
 
 async def insert(graph: Graph, items: Sequence[Indexed]) -> None:
-    await graph.run("memories.insert", rows=[_row(graph, item, unchanged=set()) for item in items])
+    await graph.run("memories.insert", rows=[row_of(graph, item, unchanged=set()) for item in items])
 
 
 async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
     """Store new versions, and keep the earlier ones as revisions."""
     kept = _ACCESS_PROPERTIES | _SEARCH_PROPERTIES
-    await graph.run("memories.revise", rows=[_row(graph, item, unchanged=kept) for item in items])
+    await graph.run("memories.revise", rows=[row_of(graph, item, unchanged=kept) for item in items])
     await graph.run("memories.link_replacements", ids=[item.memory.id for item in items])
 
 
@@ -125,7 +125,7 @@ def metadata_pairs(metadata: Mapping[str, Any]) -> list[str]:
     return [_digest(canonical_json(pair))[:24] for pair in metadata.items()]
 
 
-def _row(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
+def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
     memory = item.memory
     stored = properties(graph, memory)
     values = {name: value for name, value in stored.items() if name not in unchanged}
