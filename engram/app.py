@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 
-from engram.api import failures, health, prometheus, request_log
+from engram.api import failures, health, mcp, prometheus, request_log
 from engram.api.graphql import view as graphql
 from engram.domain import limits
 from engram.domain.errors import EngramError
@@ -30,9 +30,11 @@ JOB_RETRY_SECONDS = 5
 
 
 def create_app(runtime: Runtime) -> Starlette:
+    mcp_endpoint = mcp.Endpoint()
+
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with asyncio.TaskGroup() as group:
+        async with mcp_endpoint.running(), asyncio.TaskGroup() as group:
             tasks = [group.create_task(_keep_running(job, runtime)) for job in JOBS]
             yield
             for task in tasks:
@@ -44,6 +46,7 @@ def create_app(runtime: Runtime) -> Starlette:
             *health.routes,
             *prometheus.routes,
             *graphql.routes(origins),
+            mcp_endpoint.route,
         ],
         middleware=[
             Middleware(request_log.RequestLog),

@@ -1,5 +1,7 @@
 """Runs a server: its private Neo4j if it needs one, and the web application."""
 
+import errno
+import ipaddress
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -8,8 +10,8 @@ from dataclasses import dataclass, replace
 import uvicorn
 from pydantic import SecretStr
 
-from engram.app import create_app
 from engram.credentials import Credentials
+from engram.domain import limits
 from engram.domain.errors import SetupError
 from engram.local_neo4j import LocalNeo4j
 from engram.service.bootstrap import ensure_credentials
@@ -19,6 +21,8 @@ from engram.store.database import DatabaseSettings
 
 NEO4J_FOLDER = "neo4j"
 DRAIN_SECONDS = 20
+IDLE_SECONDS = 75
+"""Longer than clients and proxies keep an idle connection, so that none sends into a closed one."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class Server:
     credentials: Credentials | None
     listener: socket.socket
     http: uvicorn.Server
+
+    @property
+    def is_beyond_loopback(self) -> bool:
+        return not ipaddress.ip_address(self.listener.getsockname()[0]).is_loopback
 
     async def run(self) -> None:
         await self.http.serve([self.listener])
@@ -54,24 +62,37 @@ def with_database(settings: Settings) -> Iterator[Settings]:
 @asynccontextmanager
 async def open_server(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Server]:
     async with open_runtime(settings, clock) as runtime:
-        with _listen(settings.server) as listener:
+        with listen(settings.server) as listener:
             url = _url_of(listener)
             credentials = await ensure_credentials(runtime, url)
-            config = uvicorn.Config(
-                create_app(runtime),
-                log_config=None,
-                access_log=False,
-                server_header=False,
-                timeout_graceful_shutdown=DRAIN_SECONDS,
-            )
-            yield Server(runtime, url, credentials, listener, uvicorn.Server(config))
+            yield Server(runtime, url, credentials, listener, http_server(runtime))
 
 
-def _listen(settings: ServerSettings) -> socket.socket:
+def http_server(runtime: Runtime) -> uvicorn.Server:
+    from engram.app import create_app  # Slow, so `engram serve` imports it while Neo4j starts.
+
+    config = uvicorn.Config(
+        create_app(runtime),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=limits.SOCKET_MESSAGE_BYTES,
+        timeout_keep_alive=IDLE_SECONDS,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+def listen(settings: ServerSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family)
     except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise SetupError(
+                f"Port {settings.port} is in use. If Engram isn't running there already, "
+                "choose another with --port."
+            ) from None
         raise SetupError(
             f"Can't listen on {settings.host}, port {settings.port}: {error.strerror}. "
             "Choose another with --port or --host."

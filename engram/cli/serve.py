@@ -1,14 +1,13 @@
 """`engram serve`."""
 
-import asyncio
-import logging
-import signal
+import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from engram.credentials import FILE_NAME
+from engram.credentials import FILE_NAME, default_data_dir
 
 if TYPE_CHECKING:
     from engram.server import Server
@@ -23,42 +22,52 @@ DataDir = Annotated[
 
 
 def serve(
-    host: Annotated[str | None, typer.Option(help="The address to listen on.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")
+    ] = None,
     port: Annotated[int | None, typer.Option(help="The port.", show_default="8765")] = None,
+    workers: Annotated[
+        int | None, typer.Option(help="How many processes serve requests.", show_default="1")
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Run the server, with a private Neo4j unless NEO4J_URI names another."""
-    from engram.server import with_database
-
-    logging.basicConfig(level=logging.WARNING)
-    # Unwinding, where the default would be to die, is what stops the private Neo4j.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with with_database(load_settings(host=host, port=port, data_dir=data_dir)) as settings:
-            asyncio.run(_serve(settings))
+        from engram import launch
+
+        settings = load_settings(host=host, port=port, workers=workers, data_dir=data_dir)
+        typer.echo("Starting Engram...")
+        launch.run(settings, announce=_welcome)
     except KeyboardInterrupt:
         typer.echo("Engram has stopped.")
 
 
 def load_settings(**flags: Any) -> "Settings":
     """The environment's settings, overridden by the flags that were given."""
-    from engram.service.settings import ServerSettings, Settings
+    from engram.service.settings import read_settings
 
-    given = {name: value for name, value in flags.items() if value is not None}
-    return Settings(server=ServerSettings(**given))
-
-
-async def _serve(settings: "Settings") -> None:
-    from engram.server import open_server
-
-    async with open_server(settings) as server:
-        _welcome(server)
-        await server.run()
+    return read_settings(**{name: value for name, value in flags.items() if value is not None})
 
 
-def _welcome(server: "Server") -> None:
+async def _welcome(server: "Server") -> None:
     data_dir = server.runtime.settings.server.data_dir
+    if server.is_beyond_loopback:
+        typer.echo(
+            "Warning: other machines can reach this server, and it speaks plain HTTP. Put a proxy "
+            "with TLS in front of it, or keys and memories can be read on the network.",
+            err=True,
+        )
     typer.echo(f"Engram is ready at {server.url}")
     typer.echo(f"  GraphQL   {server.url}/graphql")
+    typer.echo(f"  MCP       {server.url}/mcp")
     if server.credentials:
         typer.echo(f"  Keys      {data_dir / FILE_NAME}")
+        _suggest(data_dir)
+
+
+def _suggest(data_dir: Path) -> None:
+    typer.echo("\nTry this in another terminal:")
+    if data_dir != default_data_dir() or "ENGRAM_DATA_DIR" in os.environ:
+        typer.echo(f"  export ENGRAM_DATA_DIR={shlex.quote(str(data_dir.resolve()))}")
+    typer.echo('  engram remember "Deploys are frozen on Fridays."')
+    typer.echo('  engram recall "When must we not ship?"\n')

@@ -8,6 +8,10 @@ from datetime import UTC, datetime
 from functools import partial
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
+from numpy import float32
+from numpy.typing import NDArray
+
 from engram.domain.accesses import Accesses
 from engram.domain.allowance import Allowance
 from engram.domain.keyring import Keyring
@@ -38,6 +42,10 @@ class Runtime:
     failed_sign_ins: Allowance = field(default_factory=lambda: Allowance("failed sign-ins"))
     followers: dict[asyncio.Event, tuple[str, int]] = field(default_factory=dict)
     """Change feeds that wait for more, each with its workspace and cursor."""
+    concept_vectors: LRUCache[str, NDArray[float32]] = field(
+        default_factory=partial(LRUCache, maxsize=10_000)
+    )
+    """By text. They are few, so they are not stored, and a change of model can't outdate them."""
     _write_queues: WeakValueDictionary[str, asyncio.Lock] = field(
         default_factory=WeakValueDictionary
     )

@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from engram.credentials import default_data_dir
+from engram.domain.errors import SetupError
+from engram.local_neo4j import LocalNeo4jSettings
 from engram.providers.settings import EmbeddingSettings, LanguageSettings
 from engram.store.database import DatabaseSettings
+
+Group = TypeVar("Group", bound=BaseSettings)
 
 
 def _listed(value: object) -> object:
@@ -85,6 +89,11 @@ class ServerSettings(BaseSettings):
         le=24 * 365,
         description="Hours between two consolidations of a workspace. 0 turns the schedule off.",
     )
+    kv_dialect: Literal["documented", "v0.6.9"] = Field(
+        default="documented",
+        description="The shapes of the key-value routes: those that OpenFang documents, or those "
+        "that its version 0.6.9 serves.",
+    )
     encryption_keys: SecretStr | None = Field(
         default=None,
         description="Base64 keys of 32 bytes for sensitive values, separated by commas, newest "
@@ -98,3 +107,25 @@ class Settings:
     database: DatabaseSettings = field(default_factory=DatabaseSettings)
     embedding: EmbeddingSettings = field(default_factory=EmbeddingSettings)
     language: LanguageSettings = field(default_factory=LanguageSettings)
+
+
+def read_settings(**server: Any) -> Settings:
+    """From the environment, but for the server's settings that are given. Errors name variables."""
+    _read(LocalNeo4jSettings)  # It is read again when it is needed, which may be much later.
+    return Settings(
+        _read(ServerSettings, **server),
+        _read(DatabaseSettings),
+        _read(EmbeddingSettings),
+        _read(LanguageSettings),
+    )
+
+
+def _read(group: type[Group], **given: Any) -> Group:
+    try:
+        return group(**given)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        name = str(error["loc"][0]) if error["loc"] else "*"
+        variable = (group.model_config["env_prefix"] + name).upper()
+        source = f"--{name.replace('_', '-')}" if name in given else variable
+        raise SetupError(f"{source}: {error['msg'].removeprefix('Value error, ')}.") from None
