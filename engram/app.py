@@ -9,8 +9,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 
-from engram.api import failures, health, mcp, prometheus, request_log
+from engram.api import failures, health, mcp, portability, prometheus, request_log
 from engram.api.graphql import view as graphql
+from engram.console import routes as console
 from engram.domain import limits
 from engram.domain.errors import EngramError
 from engram.service import access_counts, consolidation, feed, workspaces
@@ -45,8 +46,10 @@ def create_app(runtime: Runtime) -> Starlette:
         routes=[
             *health.routes,
             *prometheus.routes,
+            *portability.routes,
             *graphql.routes(origins),
             mcp_endpoint.route,
+            *console.routes,
         ],
         middleware=[
             Middleware(request_log.RequestLog),

@@ -1,32 +1,77 @@
-"""The `engram` command. Commands import server code only when they run, to keep the rest quick."""
+"""The `engram` command. Only the command that is asked for is imported, to keep it quick."""
+
+import sys
+from importlib import import_module
 
 import typer
 
-from engram.cli import maintenance, serve
 from engram.domain.errors import EngramError, SetupError
 
-app = typer.Typer(
-    help="Memory for AI agents that a team can trust.",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-)
-app.command()(serve.serve)
-app.command()(maintenance.doctor)
-app.command()(maintenance.browser)
-app.command()(maintenance.backup)
-app.command()(maintenance.restore)
-app.command()(maintenance.reembed)
-app.add_typer(maintenance.encryption, name="encryption")
+COMMANDS = {
+    "Memories": {
+        "remember": "memories.remember",
+        "write": "memories.write",
+        "recall": "memories.recall",
+        "context": "memories.context",
+        "list": "memories.list_memories",
+        "show": "memories.show",
+        "archive": "memories.archive",
+        "erase": "memories.erase",
+        "import": "portability.import_",
+        "export": "portability.export",
+        "mcp": "mcp.mcp",
+    },
+    "Review": {
+        "console": "console.console",
+        "console": "console.console",
+        "review": "review.review",
+        "promote": "review.promote",
+        "demote": "review.demote",
+        "consolidate": "review.consolidate",
+        "audit": "audit.audit",
+    },
+    "Files": {
+        "export": "portability.export",
+        "import": "portability.import_",
+    },
+    "Access": {
+        "whoami": "governance.whoami",
+        "members": "governance.members",
+        "keys": "governance.keys",
+        "workspaces": "governance.workspaces",
+        "organizations": "governance.organizations",
+    },
+    "Server": {
+        "serve": "serve.serve",
+        "doctor": "maintenance.doctor",
+        "browser": "maintenance.browser",
+        "backup": "maintenance.backup",
+        "restore": "maintenance.restore",
+        "reembed": "maintenance.reembed",
+        "encryption": "maintenance.encryption",
+    },
+}
+"""By their heading in the help. Each is a function or a `Typer` in a module of this package."""
 
 
-@app.callback()
-def options() -> None:
-    pass
+def create_app(wanted: str | None = None) -> typer.Typer:
+    """With only the `wanted` command or, if there is no such command, with all."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Memory for AI agents that a team can trust.")(lambda: None)
+    every = [(*entry, heading) for heading, group in COMMANDS.items() for entry in group.items()]
+    for name, path, heading in [entry for entry in every if entry[0] == wanted] or every:
+        module, attribute = path.split(".")
+        command = getattr(import_module(f"engram.cli.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
+    return app
 
 
 def main() -> None:
     try:
-        app()
+        create_app(*sys.argv[1:2])(prog_name="engram")
     except (SetupError, EngramError) as error:
         typer.echo(f"Error: {error}", err=True)
         raise SystemExit(1) from None

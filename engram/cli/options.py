@@ -49,6 +49,19 @@ def open_client(found: Connection) -> Engram:
     return Engram(found.url, found.key, retries=1)
 
 
+def answering(work: Callable[[], Answer], as_json: bool) -> None:
+    """Print the answer. A program that asks for JSON also gets an error as JSON."""
+    try:
+        answer = work()
+    except EngramError as error:
+        if not as_json:
+            raise
+        problem = {"code": error.code, "message": error.message, "field": error.field}
+        show_as_json({"error": problem}, err=True)
+        raise typer.Exit(1) from None
+    show(answer, as_json)
+
+
 def remote(command: Callable[Concatenate[Engram, P], Answer]) -> Callable[..., None]:
     """Give a command the connection options and `--json`, and a client as its first argument."""
 
@@ -60,16 +73,11 @@ def remote(command: Callable[Concatenate[Engram, P], Answer]) -> Callable[..., N
         data_dir: DataDir = None,
         **arguments: Any,
     ) -> None:
-        try:
+        def ask() -> Answer:
             with open_client(connection(url, key, data_dir)) as engram:
-                answer = command(engram, *(), **arguments)
-        except EngramError as error:
-            if not as_json:
-                raise
-            problem = {"code": error.code, "message": error.message, "field": error.field}
-            show_as_json({"error": problem}, err=True)
-            raise typer.Exit(1) from None
-        show(answer, as_json)
+                return command(engram, *(), **arguments)
+
+        answering(ask, as_json)
 
     _, *own = inspect.signature(command).parameters.values()
     *shared, _ = inspect.signature(run).parameters.values()

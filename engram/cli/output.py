@@ -8,6 +8,8 @@ from typing import NamedTuple
 import msgspec
 import typer
 
+SHOWN_ONCE = "Keep the key now. It is not shown again."
+
 # A memory's text must not steer the terminal, reverse a line, or pose as another row.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -28,7 +30,7 @@ def show(answer: Answer, as_json: bool) -> None:
 
 
 def show_as_json(data: object, *, err: bool = False) -> None:
-    typer.echo(msgspec.json.format(msgspec.json.encode(data)), err=err)
+    typer.echo(msgspec.json.format(msgspec.json.encode(data)).decode(), err=err)
 
 
 def cell(value: object) -> str:

@@ -1,7 +1,8 @@
 """Lets one `async def` serve both the async client and the blocking one."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
-from functools import wraps
+from copy import copy
+from functools import cached_property, wraps
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
@@ -28,8 +29,14 @@ PAGE_SIZE = 200
 class Blocking:
     """Marks a client whose calls return results, where another's would return awaitables."""
 
-    _async: object
-    """Runs the calls, over a transport that blocks."""
+    _is_twin = False
+
+    @cached_property
+    def _twin(self) -> Self:
+        """Runs the calls. Its own return awaitables, so that one call can await another."""
+        twin = copy(self)
+        twin._is_twin = True
+        return twin
 
 
 def finish(coroutine: Coroutine[Any, Any, T]) -> T:
@@ -77,8 +84,8 @@ class paged(Generic[P, T]):
 
 
 def _bind(client: object, method: Callable[..., Any], blocking: Callable[..., Any]) -> object:
-    if isinstance(client, Blocking):
-        return MethodType(blocking, client._async)
+    if isinstance(client, Blocking) and not client._is_twin:
+        return MethodType(blocking, client._twin)
     return method if client is None else MethodType(method, client)
 
 

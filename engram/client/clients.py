@@ -27,7 +27,7 @@ class Engram(Api, Blocking):
         from engram.client.transport import BlockingHttp
 
         self._http = BlockingHttp(locate(url, key), retries, timeout)
-        self._async: Api = Api(self._http)
+        super().__init__(self._http)
 
     def close(self) -> None:
         self._http.http.close()

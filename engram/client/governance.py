@@ -118,9 +118,10 @@ class GovernanceCalls(Calls):
         return await self._mutate_whole(signature, Erased, confirm_name=confirm_name)
 
     @call
-    async def delete_workspace(self, confirm_name: str) -> None:
-        """Delete this workspace for good, with its members, keys and audit log."""
-        await self._payload("workspaceDelete(confirmName: String!)", "", confirm_name=confirm_name)
+    async def delete_workspace(self, confirm_name: str) -> str:
+        """Delete this workspace for good, with its members, keys and audit log. Returns its id."""
+        signature = "workspaceDelete(confirmName: String!)"
+        return await self._mutate(signature, "deletedId", str, confirm_name=confirm_name)
 
     @paged
     def audit_records(self, **filter: Unpack[AuditFilter]) -> AsyncIterator[AuditRecord]:

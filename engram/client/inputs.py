@@ -12,6 +12,7 @@ LearningMode = Literal["ALWAYS", "AGENTIC", "PROPOSE", "OFF"]
 MemoryClass = Literal["OBSERVATION", "RULE", "FACT"]
 MemoryStatus = Literal["PROPOSED", "ACTIVE", "REJECTED", "SUPERSEDED", "ARCHIVED", "MERGED"]
 PrincipalKind = Literal["USER", "AGENT"]
+NearMatchResolution = Literal["MERGE", "SUPERSEDE", "KEEP_BOTH"]
 Role = Literal["VIEWER", "MEMBER", "ADMIN", "OWNER"]
 ScopeType = Literal["WORKSPACE", "PRODUCT", "FEATURE", "AGENT", "USER", "SESSION"]
 Source = Literal["USER_PROVIDED", "OBSERVATION", "CONVERSATION", "DOCUMENT", "INFERENCE", "SYSTEM"]
@@ -29,6 +30,13 @@ class EntityInput(TypedDict, total=False):
     id: str
     name: str
     type: str | None
+
+
+class TurnInput(TypedDict, total=False):
+    speaker: Required[str]
+    text: Required[str]
+    at: datetime | None
+    external_id: str | None
 
 
 class _Description(TypedDict, total=False):

@@ -7,8 +7,14 @@ from typing import Any, Unpack
 import msgspec
 
 from engram.client.calls import Calls, call, paged
-from engram.client.inputs import MemoryFields, MemoryFilter, MemoryInput, MemoryUpdateInput
-from engram.client.results import Erased, History, Memory, Recall, Result, Written
+from engram.client.inputs import (
+    MemoryFields,
+    MemoryFilter,
+    MemoryInput,
+    MemoryUpdateInput,
+    ScopeInput,
+)
+from engram.client.results import Changes, Erased, History, Memory, Result, Written
 from engram.client.wire import USER_ERRORS, Json, camel, error_from, selected_fields, selection
 from engram.domain import limits
 from engram.domain.errors import EngramError
@@ -55,16 +61,18 @@ class MemoryCalls(WritingCalls):
         return list(map(_memory_or_error, results))
 
     @call
-    async def recall(
-        self, query: str, limit: int | None = None, **filter: Unpack[MemoryFilter]
-    ) -> Recall:
-        """Find active memories by meaning."""
-        return await self._query(
-            "recall(query: String!, limit: Int, filter: MemoryFilter)",
-            Recall,
-            query=query,
-            limit=limit,
-            filter=camel(filter) or None,
+    async def remember(
+        self, text: str, *, scope: ScopeInput | None = None, propose: bool = False
+    ) -> Written:
+        """Write a memory from plain words. Its kind, weight and class are inferred."""
+        return await self._write(
+            "memoryRemember(text: String!, scope: ScopeInput, propose: Boolean!, "
+            "idempotencyKey: String)",
+            text=text,
+            scope=scope,
+            propose=propose,
+            idempotency_key=new_idempotency_key(),
+            repeatable=True,
         )
 
     @call
@@ -87,6 +95,12 @@ class MemoryCalls(WritingCalls):
         """How many memories match."""
         signature = "memories(filter: MemoryFilter, first: Int)"
         return (await self._query(signature, _Total, filter=camel(filter), first=0)).total_count
+
+    @call
+    async def changes(self, after: str | None = None, limit: int | None = None) -> Changes:
+        """What happened after a cursor. "0" is the beginning, and None marks the present."""
+        signature = "memoryChanges(after: String, first: Int)"
+        return await self._query(signature, Changes, after=after, first=limit)
 
     @call
     async def update(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -62,6 +62,14 @@ class MemorySummary(Reference, frozen=True):
     confidence: float
     external_id: str | None
     metadata: dict[str, Any]
+    speaker: str | None
+    occurred_at: datetime | None
+
+    @property
+    def text(self) -> str:
+        """The content, after its speaker or title, without which it may make no sense."""
+        heading = self.speaker or self.title
+        return f"{heading}: {self.content}" if heading else self.content
 
 
 class Memory(MemorySummary, frozen=True):
@@ -76,7 +84,6 @@ class Memory(MemorySummary, frozen=True):
     scope: Scope
     entities: list[EntitySummary]
     sensitive: bool
-    occurred_at: datetime | None
     valid_from: datetime | None
     valid_until: datetime | None
     created_at: datetime
@@ -87,16 +94,40 @@ class Memory(MemorySummary, frozen=True):
     rejection_reason: str | None
 
 
+class NearMatch(Result, frozen=True):
+    memory: MemorySummary
+    kind: Literal["DUPLICATE", "CONFLICT"]
+    similarity: float
+
+
 class Written(Memory, frozen=True):
     """A memory, with what its write reported. If it waits for review, its status is PROPOSED."""
 
     created: bool
     redacted: list[str]
+    near_matches: list[NearMatch]
+    inferred_by: Literal["LOCAL", "MODEL"] | None
+    warning: str | None
 
 
 class Hit(Result, frozen=True):
     memory: MemorySummary
     score: float
+
+
+class ScoreParts(Result, frozen=True):
+    meaning: float
+    keywords: float
+    exact: float
+    conversation: float
+    speaker: float
+    time: float
+    graph: float
+    standing: float
+
+
+class ExplainedHit(Hit, frozen=True):
+    explanation: ScoreParts
 
 
 class Recall(Result, frozen=True):
@@ -113,6 +144,61 @@ class Recall(Result, frozen=True):
 
     def __getitem__(self, index: int) -> Hit:
         return self.hits[index]
+
+
+class Context(Result, frozen=True):
+    """In a string, it is its text."""
+
+    text: str
+    tokens: int
+    omitted: int
+    omitted_rules: int
+    low_confidence: bool
+    memories: list[Reference]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Change(Result, frozen=True):
+    cursor: str
+    kind: str
+    at: datetime
+    memory_id: str
+    memory: Memory | None
+
+
+class Changes(Result, frozen=True):
+    changes: list[Change]
+    cursor: str
+    has_more: bool
+
+
+class NearPair(Result, frozen=True):
+    older: Memory
+    newer: Memory
+    kind: Literal["DUPLICATE", "CONFLICT"]
+    similarity: float
+
+
+class NearPairs(Result, frozen=True):
+    pairs: list[NearPair]
+    total_count: int
+    up_to_date: bool
+
+
+class Consolidation(Result, frozen=True):
+    memories_merged: int
+    memories_decayed: int
+    pairs_queued: int
+    complete: bool
+    dry_run: bool
+    duration_ms: int
+
+
+class Undone(Result, frozen=True):
+    archived_count: int
+    restored_count: int
 
 
 class Event(Result, frozen=True):

@@ -1,11 +1,18 @@
 """Calls that review memories, move them on the ladder, and record how they fared."""
 
+from datetime import datetime
 from typing import Unpack
 
 from engram.client.calls import call
-from engram.client.inputs import Adherence, Influence, MemoryClass, MemoryUpdateInput
+from engram.client.inputs import (
+    Adherence,
+    Influence,
+    MemoryClass,
+    MemoryUpdateInput,
+    NearMatchResolution,
+)
 from engram.client.memories import WritingCalls
-from engram.client.results import Citation, Memory
+from engram.client.results import Citation, Consolidation, Memory, NearPairs, Undone
 from engram.client.wire import camel
 
 _CLASS_CHANGE = "(id: ID!, expectedVersion: Int!, input: ClassChangeInput!)"
@@ -96,3 +103,31 @@ class ReviewCalls(WritingCalls):
             list[Citation],
             citations=[{"memory": id, **how} for id in ids],
         )
+
+    @call
+    async def near_matches(self, limit: int | None = None) -> NearPairs:
+        """The possible duplicates and conflicts that wait for a decision."""
+        return await self._query("nearMatches(first: Int)", NearPairs, first=limit)
+
+    @call
+    async def resolve_near_match(
+        self, keep: str, other: str, resolution: NearMatchResolution
+    ) -> Memory:
+        """Decide what becomes of `other`, and return the kept memory."""
+        signature = "nearMatchResolve(keep: ID!, other: ID!, resolution: NearMatchResolution!)"
+        return await self._change(signature, keep=keep, other=other, resolution=resolution)
+
+    @call
+    async def consolidate(self, *, dry_run: bool = False) -> Consolidation:
+        """Merge true duplicates, queue doubtful pairs, and archive faded ones if policy allows."""
+        signature = "consolidate(dryRun: Boolean!)"
+        return await self._mutate(signature, "report", Consolidation, dry_run=dry_run)
+
+    @call
+    async def undo(self, principal: str, since: datetime, *, dry_run: bool = False) -> Undone:
+        """Archive what a principal wrote since a time, and bring back what it replaced."""
+        field, run = (
+            ("undoPreview", self._query) if dry_run else ("principalUndo", self._mutate_whole)
+        )
+        signature = f"{field}(principal: ID!, since: DateTime!)"
+        return await run(signature, Undone, principal=principal, since=since)

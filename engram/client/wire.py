@@ -1,5 +1,6 @@
 """GraphQL as it travels: requests, selections that follow from result types, and errors."""
 
+import json
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from functools import cache
@@ -23,8 +24,9 @@ class Request(NamedTuple):
     """Whether running it twice does no more than running it once."""
 
     def body(self) -> bytes:
-        try:
-            return msgspec.json.encode({"query": self.document, "variables": self.variables})
+        body = {"query": self.document, "variables": self.variables}
+        try:  # msgspec's own encoder would turn NaN into null.
+            return json.dumps(body, allow_nan=False, default=msgspec.to_builtins).encode()
         except (TypeError, ValueError) as error:
             raise InvalidInput(f"An argument can't be sent as JSON: {error}") from None
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from engram.credentials import Credentials
 from engram.domain.access import PrincipalKind, Role
-from engram.service import members, workspaces
+from engram.domain.errors import Unauthenticated
+from engram.service import members, signing_in, workspaces
+from engram.service.demo import create_demo
 from engram.service.encryption_keys import create_first_key
-from engram.service.gate import authenticate
+from engram.service.gate import Caller, authenticate
 from engram.service.runtime import Runtime
 
 
@@ -16,15 +18,34 @@ async def ensure_credentials(runtime: Runtime, url: str) -> Credentials | None:
     credentials = Credentials.read(settings.data_dir)
     if credentials is None and settings.bootstrap:
         create_first_key(settings)
-        credentials = await _first_credentials(runtime, url)
+        _, owner_key = await workspaces.found_first(runtime, "Default", "Owner")
+        credentials = await credentials_for(runtime, url, owner_key)
     if credentials:
         credentials = replace(credentials, url=url)
+        if settings.demo and not await _holder(runtime, credentials.demo_key):
+            credentials = replace(credentials, demo_key=await create_demo(runtime))
         credentials.write(settings.data_dir)
     return credentials
 
 
-async def _first_credentials(runtime: Runtime, url: str) -> Credentials:
-    workspace, owner_key = await workspaces.found_first(runtime, "Default", "Owner")
+async def console_path(runtime: Runtime, credentials: Credentials | None) -> str:
+    """A link that signs in as the folder's owner or, without a working key, the sign-in page."""
+    key = None
+    if credentials:
+        key = credentials.demo_key if runtime.settings.server.demo else credentials.owner_key
+    owner = await _holder(runtime, key)
+    return await signing_in.new_link(owner) if owner else "/login"
+
+
+async def _holder(runtime: Runtime, key: str | None) -> Caller | None:
+    try:
+        return await authenticate(runtime, key)
+    except Unauthenticated:
+        return None
+
+
+async def credentials_for(runtime: Runtime, url: str, owner_key: str) -> Credentials:
+    """Add an agent that acts for the owner."""
     owner = await authenticate(runtime, owner_key)
     agent = await members.add(
         owner, members.MemberDraft(name="Agent", kind=PrincipalKind.AGENT, role=Role.MEMBER)
@@ -32,4 +53,4 @@ async def _first_credentials(runtime: Runtime, url: str) -> Credentials:
     issued = await members.create_key(
         owner, members.KeyDraft(principal=agent.principal.id, on_behalf_of=owner.actor.principal.id)
     )
-    return Credentials(url, workspace.id, owner_key, issued.secret)
+    return Credentials(url, owner.actor.workspace.id, owner_key, issued.secret)

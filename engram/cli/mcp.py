@@ -1,0 +1,65 @@
+"""`engram mcp`."""
+
+import json
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from engram.cli.options import DataDir, Key, Url
+from engram.client.connection import locate
+from engram.credentials import default_data_dir
+
+Host = Literal["claude-code", "claude-desktop", "cursor"]
+
+_WHERE = {
+    "claude-desktop": "claude_desktop_config.json (Settings, Developer, Edit Config)",
+    "cursor": "~/.cursor/mcp.json",
+}
+
+mcp = typer.Typer()
+
+
+@mcp.callback(invoke_without_command=True)
+def serve(
+    context: typer.Context, url: Url = None, key: Key = None, data_dir: DataDir = None
+) -> None:
+    """Serve MCP over stdio, as the local agent by default. `config` sets up an app to run this."""
+    if context.invoked_subcommand is None:
+        import asyncio
+
+        from engram.client.mcp import serve_stdio
+
+        asyncio.run(serve_stdio(locate(url, key, data_dir)))
+
+
+@mcp.command()
+def config(
+    app: Annotated[Host, typer.Argument(help="The app to connect.")],
+    url: Url = None,
+    key: Key = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print the configuration for Claude Code, Claude Desktop or Cursor."""
+    env = _environment(url, key, data_dir)
+    # An app started from the desktop has neither this shell's PATH nor its environment.
+    command = [sys.executable, "-P", "-m", "engram", "mcp"]
+    if app == "claude-code":
+        variables = [f"--env={name}={value}" for name, value in env.items()]
+        typer.echo("Run this:", err=True)
+        typer.echo(shlex.join(["claude", "mcp", "add", "engram", *variables, "--", *command]))
+    else:
+        server = {"command": command[0], "args": command[1:], "env": env}
+        typer.echo(f"Add this to {_WHERE[app]}:", err=True)
+        typer.echo(json.dumps({"mcpServers": {"engram": server}}, indent=2))
+
+
+def _environment(url: str | None, key: str | None, data_dir: Path | None) -> dict[str, str]:
+    """For the local server it names the data folder, so that the key is copied nowhere."""
+    found = locate(url, key, data_dir)
+    if key or os.environ.get("ENGRAM_KEY"):
+        return {"ENGRAM_URL": found.url, "ENGRAM_KEY": found.key}
+    return {"ENGRAM_DATA_DIR": str((data_dir or default_data_dir()).resolve())}

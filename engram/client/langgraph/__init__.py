@@ -1,0 +1,5 @@
+"""Engram for LangGraph. It needs the `langgraph` extra."""
+
+from engram.client.langgraph.store import EngramStore
+
+__all__ = ["EngramStore"]

@@ -1,0 +1,82 @@
+"""How a store's item is kept in a memory's metadata. It is flat, so that filters can reach it."""
+
+from collections.abc import AsyncIterator, Mapping
+from datetime import datetime
+from typing import Any, Unpack
+
+from engram.client.calls import Blocking, Calls, call, paged
+from engram.client.inputs import MemoryFilter, MemoryStatus
+from engram.client.recall import RECALL
+from engram.client.results import Proposal, Reference, Result
+from engram.client.wire import Json
+
+COLLECTION = "langgraph"
+
+_VALUE = "value."
+
+
+def wanted_metadata(prefix: tuple[str, ...], fields: Mapping[str, Any]) -> Json:
+    labels = {f"namespace.{depth}": label for depth, label in enumerate(prefix)}
+    return labels | {f"{_VALUE}{name}": value for name, value in fields.items()}
+
+
+def metadata_of(
+    namespace: tuple[str, ...], key: str, value: Mapping[str, Any], *, indexed: bool
+) -> Json:
+    return {"namespace": namespace, "key": key, "indexed": indexed} | wanted_metadata(
+        namespace, value
+    )
+
+
+class Stored(Reference, frozen=True):
+    status: MemoryStatus
+    proposal: Proposal | None
+    metadata: Json
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def namespace(self) -> tuple[str, ...]:
+        return tuple(self.metadata["namespace"])
+
+    @property
+    def value(self) -> Json:
+        fields = self.metadata.items()
+        return {name.removeprefix(_VALUE): it for name, it in fields if name.startswith(_VALUE)}
+
+    def is_current(self) -> bool:
+        """A proposed edit is a copy of the item, and not the item."""
+        is_copy = self.proposal and self.proposal.target
+        return self.status in ("ACTIVE", "PROPOSED") and not is_copy
+
+    def as_arguments(self) -> Json:
+        """For LangGraph's `Item`."""
+        times = {"created_at": self.created_at, "updated_at": self.updated_at}
+        return {
+            "namespace": self.namespace,
+            "key": self.metadata["key"],
+            "value": self.value,
+            **times,
+        }
+
+
+class Ranked(Result, frozen=True):
+    memory: Stored
+    score: float
+
+
+class _Ranking(Result, frozen=True):
+    hits: list[Ranked]
+
+
+class Items(Calls, Blocking):
+    @paged
+    def listed(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Stored]:
+        return self._pages(
+            "memories", "MemoryFilter", Stored, **filter | {"collection": COLLECTION}
+        )
+
+    @call
+    async def ranked(self, query: str, limit: int, metadata: Json) -> list[Ranked]:
+        filter = {"collection": COLLECTION, "metadata": metadata | {"indexed": True}}
+        return (await self._query(RECALL, _Ranking, query=query, limit=limit, filter=filter)).hits

@@ -1,0 +1,66 @@
+"""Calls that find memories by meaning."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Unpack
+
+from engram.client.calls import Calls, call
+from engram.client.inputs import MemoryFilter, ScopeInput
+from engram.client.results import Context, ExplainedHit, Recall, Result
+from engram.client.wire import camel
+
+RECALL = "recall(query: String!, limit: Int, filter: MemoryFilter, asOf: DateTime)"
+
+
+class RecallCalls(Calls):
+    @call
+    async def recall(
+        self,
+        query: str,
+        limit: int | None = None,
+        *,
+        as_of: datetime | None = None,
+        **filter: Unpack[MemoryFilter],
+    ) -> Recall:
+        """Find the active memories that answer a query, or that did at the moment `as_of`."""
+        return await self._query(
+            RECALL, Recall, query=query, limit=limit, as_of=as_of, filter=camel(filter) or None
+        )
+
+    @call
+    async def explain(
+        self, query: str, limit: int | None = None, **filter: Unpack[MemoryFilter]
+    ) -> list[ExplainedHit]:
+        """The hits of `recall`, each with the parts of its score."""
+        found = await self._query(
+            RECALL, _Explained, query=query, limit=limit, filter=camel(filter)
+        )
+        return found.hits
+
+    @call
+    async def context(
+        self,
+        query: str,
+        token_budget: int | None = None,
+        *,
+        user: str | None = None,
+        session: str | None = None,
+        scopes: Sequence[ScopeInput] | None = None,
+        limit: int | None = None,
+    ) -> Context:
+        """Text for a prompt: the binding rules, any profile and session, then what is relevant."""
+        return await self._query(
+            "context(query: String!, tokenBudget: Int, user: String, session: String, "
+            "scopes: [ScopeInput!], limit: Int)",
+            Context,
+            query=query,
+            token_budget=token_budget,
+            user=user,
+            session=session,
+            scopes=scopes,
+            limit=limit,
+        )
+
+
+class _Explained(Result, frozen=True):
+    hits: list[ExplainedHit]

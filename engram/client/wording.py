@@ -1,0 +1,30 @@
+"""Memories as short text, for a person or a model to read."""
+
+import json
+
+from engram.client.results import Memory, MemorySummary, Written
+
+
+def quoted(value: object) -> str:
+    """As JSON on one line, so that stored text can't pose as another line."""
+    return " ".join(json.dumps(value, ensure_ascii=False).split())
+
+
+def line(memory: MemorySummary) -> str:
+    day = f", {memory.occurred_at:%Y-%m-%d}" if memory.occurred_at else ""
+    standing = f"{memory.memory_class}, {memory.confidence:.0f}%{day}"
+    return f"{memory.id} [{standing}] {quoted(memory.text)}"
+
+
+def outcome(memory: Memory) -> str:
+    """What a write came to."""
+    lines = [f"{memory.status} {line(memory)}"]
+    if memory.status == "PROPOSED" and memory.proposal:
+        lines.append(f"It waits for review, and has no effect until then. {memory.proposal.reason}")
+    if isinstance(memory, Written):
+        lines += (f"Possible {it.kind.lower()}: {line(it.memory)}" for it in memory.near_matches)
+        if memory.redacted:
+            lines.append(f"Secrets were taken out: {', '.join(memory.redacted)}.")
+        if memory.warning:
+            lines.append(memory.warning)
+    return "\n".join(lines)
