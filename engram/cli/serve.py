@@ -30,12 +30,17 @@ def serve(
         int | None, typer.Option(help="How many processes serve requests.", show_default="1")
     ] = None,
     data_dir: DataDir = None,
+    demo: Annotated[
+        bool | None, typer.Option("--demo", help="Add a workspace of made-up memories to look at.")
+    ] = None,
 ) -> None:
     """Run the server, with a private Neo4j unless NEO4J_URI names another."""
     try:
         from engram import launch
 
-        settings = load_settings(host=host, port=port, workers=workers, data_dir=data_dir)
+        settings = load_settings(
+            host=host, port=port, workers=workers, data_dir=data_dir, demo=demo
+        )
         typer.echo("Starting Engram...")
         launch.run(settings, announce=_welcome)
     except KeyboardInterrupt:
@@ -50,6 +55,9 @@ def load_settings(**flags: Any) -> "Settings":
 
 
 async def _welcome(server: "Server") -> None:
+    from engram.service.bootstrap import console_path
+
+    console = server.url + await console_path(server.runtime, server.credentials)
     data_dir = server.runtime.settings.server.data_dir
     if server.is_beyond_loopback:
         typer.echo(
@@ -58,6 +66,7 @@ async def _welcome(server: "Server") -> None:
             err=True,
         )
     typer.echo(f"Engram is ready at {server.url}")
+    typer.echo(f"  Console   {console}")
     typer.echo(f"  GraphQL   {server.url}/graphql")
     typer.echo(f"  MCP       {server.url}/mcp")
     if server.credentials:

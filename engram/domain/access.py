@@ -42,6 +42,7 @@ class Capability(StrEnum):
     MANAGE = "agent.memory.manage"
     REVIEW = "agent.memory.review"
     PROMOTE = "agent.memory.promote"
+    SIGN_IN = "workspace.sign_in"
     INSPECT = "workspace.inspect"
     ADMINISTER = "workspace.administer"
     OWN = "workspace.own"
@@ -62,6 +63,7 @@ REQUIREMENTS = {
     Capability.MANAGE: Requirement(Role.ADMIN),
     Capability.REVIEW: Requirement(Role.ADMIN, humans_only=True),
     Capability.PROMOTE: Requirement(Role.ADMIN, humans_only=True),
+    Capability.SIGN_IN: Requirement(Role.VIEWER, humans_only=True),
     Capability.INSPECT: Requirement(Role.ADMIN, writes=False),
     Capability.ADMINISTER: Requirement(Role.ADMIN, humans_only=True),
     Capability.OWN: Requirement(Role.OWNER, humans_only=True),

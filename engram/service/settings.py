@@ -76,6 +76,10 @@ class ServerSettings(BaseSettings):
         description="Whether a data folder without credentials gets a first workspace. Turn it off "
         "on further servers of one store.",
     )
+    demo: bool = Field(
+        default=False,
+        description="Whether the data folder also gets a small workspace of made-up memories.",
+    )
     unrelated_cosine: float = Field(
         default=0,
         ge=0,

@@ -44,11 +44,11 @@ class ApiKey(TenantNode):
 
 async def actor_by_secret(database: Database, secret: str, now: datetime) -> Actor | None:
     parameters = {"secretHash": hash_secret(secret), "now": now}
-    return _actor(await database.run_on_leader(cypher("access.actor_by_secret"), parameters))
+    return load_actor(await database.run_on_leader(cypher("access.actor_by_secret"), parameters))
 
 
 async def actor_by_key(graph: Graph, key_id: str, now: datetime) -> Actor | None:
-    return _actor(await graph.run("access.actor_by_key", keyId=key_id, now=now))
+    return load_actor(await graph.run("access.actor_by_key", keyId=key_id, now=now))
 
 
 async def members(graph: Graph) -> list[Member]:
@@ -91,7 +91,7 @@ def _member(stored: Mapping[str, Any]) -> Member:
     return Principal.load(Member, stored, principal=Principal.load(access.Principal, stored))
 
 
-def _actor(rows: list[Row]) -> Actor | None:
+def load_actor(rows: list[Row]) -> Actor | None:
     if not rows:
         return None
     key_id, stored_workspace, holder, human = rows[0]

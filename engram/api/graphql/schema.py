@@ -6,10 +6,11 @@ from typing import Any
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.schema.exceptions import CannotGetOperationTypeError
+from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.tools import merge_types
 from strawberry.types import ExecutionContext
 from strawberry.types.execution import PreExecutionError
+from strawberry.types.graphql import OperationType
 
 from engram.api.failures import public
 from engram.api.graphql import (
@@ -56,6 +57,14 @@ class Schema(strawberry.Schema):
             shown = public(_cause(error))
             error.message = shown.message
             error.extensions = _extensions(shown)
+
+    async def execute(self, query: str | None, *given: Any, **options: Any) -> Any:
+        options["allowed_operation_types"] = {OperationType.QUERY, OperationType.MUTATION}
+        try:
+            return await super().execute(query, *given, **options)
+        except InvalidOperationTypeError:
+            error = InvalidInput("A subscription needs a WebSocket, with graphql-transport-ws.")
+            return PreExecutionError(data=None, errors=[as_graphql_error(error)])
 
     async def stream(self, query: str | None, **options: Any) -> Any:  # type: ignore[override]
         """Run an operation of the `Socket` that is given as its context."""

@@ -1,0 +1,1 @@
+"""The web console: server-rendered pages that run the same operations as every transport."""

@@ -1,0 +1,70 @@
+"""What a browser sent in a form or a query string."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from starlette.datastructures import ImmutableMultiDict
+
+from engram.domain.errors import EngramError
+from engram.domain.values import parser_for
+
+_DATE = parser_for("date", date)
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Values are text, typed `Any` because the operation that gets them parses them."""
+
+    sent: ImmutableMultiDict[str, Any] = field(default_factory=ImmutableMultiDict)
+
+    def __getitem__(self, name: str) -> Any:
+        return with_line_feeds(str(self.sent.get(name, "")))
+
+    def all(self, name: str) -> list[Any]:
+        return [str(value) for value in self.sent.getlist(name) if value]
+
+    def filled(self, *names: str) -> dict[str, Any]:
+        return {name: self[name] for name in names if self[name]}
+
+    def days(self) -> tuple[datetime | None, datetime | None]:
+        """From the start of the day `from` to the end of the day `to`."""
+        return self._on_day("from", time.min), self._on_day("to", time.max)
+
+    def _on_day(self, name: str, at: time) -> datetime | None:
+        return datetime.combine(_DATE(self[name]), at, UTC) if self[name] else None
+
+
+@dataclass(frozen=True)
+class Form:
+    """One form of a page. After it has failed, it shows what was typed instead of `initial`."""
+
+    action: str
+    key: str = ""
+    """Tells apart the forms of a list."""
+    initial: Mapping[str, Any] = field(default_factory=dict)
+    typed: Fields | None = None
+    error: EngramError | None = None
+
+    def id(self, name: str) -> str:
+        return "-".join(filter(None, (self.action, self.key, name)))
+
+    def value(self, name: str) -> Any:
+        value = self.typed[name] if self.typed else self.initial.get(name)
+        return "" if value is None else value
+
+    def is_checked(self, name: str, option: str = "") -> bool:
+        if self.typed:
+            return (option or "on") in self.typed.all(name)
+        return option in self.initial.get(name, ()) if option else bool(self.initial.get(name))
+
+    def problem(self, name: str) -> str | None:
+        if self.error and (self.error.field or "").partition(".")[0] == name:
+            return self.error.message.removeprefix(f"{self.error.field}: ")
+        return None
+
+
+def with_line_feeds(text: str) -> str:
+    """Browsers send every line break as CRLF."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,53 @@
+"""A memory as the fields of a form, and back."""
+
+from typing import Any
+
+from engram.console.visit import Visit
+from engram.console.wording import form_values
+from engram.domain.drafts import MemoryDraft, MemoryEdit
+from engram.domain.errors import NotFound
+from engram.domain.memory import Memory, Written
+from engram.service import reading
+
+_EDITABLE = ("title", "content", "kind", "weight", "enforcement", "validUntil", "tags", "entities")
+
+
+def draft_from(visit: Visit) -> MemoryDraft:
+    fields = visit.posted.filled(*_EDITABLE, "memoryClass", "sensitive", "propose")
+    return MemoryDraft.parse({"content": ""} | _with_lists(fields, {}))
+
+
+async def edit_from(visit: Visit, id: str) -> MemoryEdit:
+    """Only what the person changed, because a form can't hold every value exactly."""
+    memory, posted = await memory_for(visit, id), visit.posted
+    shown = form_values(memory)
+    changed = {
+        name: posted[name] or ("" if name in ("content", "kind", "tags", "entities") else None)
+        for name in _EDITABLE
+        if name in posted.sent and posted[name] != shown[name]
+    }
+    attached = {entity.name: entity.id for entity in memory.listed_entities}
+    return MemoryEdit.parse(_with_lists(changed, attached))
+
+
+async def memory_for(visit: Visit, id: str) -> Memory:
+    if memory := await reading.get(visit.caller, id):
+        return memory
+    raise NotFound("There is no such memory. It may have been erased.")
+
+
+def outcome(written: Written, success: str) -> str:
+    proposal = written.memory.proposal
+    notice = f"It waits for an admin's review. {proposal.reason}" if proposal else success
+    secrets = ", ".join(written.redacted)
+    return f"{notice} Secrets were taken out: {secrets}." if secrets else notice
+
+
+def _with_lists(fields: dict[str, Any], entity_ids: dict[str, str]) -> dict[str, Any]:
+    lists: dict[str, list[Any]] = {
+        name: [item.strip() for item in fields[name].split(",") if item.strip()]
+        for name in fields.keys() & {"tags", "entities"}
+    }
+    if names := lists.get("entities"):
+        lists["entities"] = [{"name": name, "id": entity_ids.get(name)} for name in names]
+    return fields | lists

@@ -1,0 +1,24 @@
+"""All of the console's routes."""
+
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from engram.console import (
+    audit,
+    entities,
+    memories,
+    memory,
+    recall,
+    review,
+    settings,
+    sign_in,
+    undo,
+)
+
+# `memories` comes before `memory`, so that /memories/new is not taken for an id.
+_SUBJECTS = (sign_in, review, memories, memory, entities, recall, audit, undo, settings)
+
+routes: list[BaseRoute] = [
+    *(route for subject in _SUBJECTS for route in subject.routes),
+    Mount("/assets", StaticFiles(packages=[("engram.console", "static")])),
+]

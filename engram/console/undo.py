@@ -1,0 +1,36 @@
+"""Undoing an agent: a preview, and then the deed."""
+
+from datetime import timedelta
+
+from starlette.responses import Response
+
+from engram.console.visit import Visit, page
+from engram.console.wording import counted
+from engram.domain.access import Capability
+from engram.service import members, undoing
+
+SUGGESTED_SPAN = timedelta(days=1)
+
+
+async def preview(visit: Visit) -> Response:
+    caller, query, found = visit.caller, visit.query, None
+    if query["principal"] and query["since"]:
+        with visit.showing_errors():
+            found = await undoing.preview(caller, query["principal"], query["since"])
+    return await visit.show(
+        "undo.html",
+        preview=found,
+        principals=[member.principal for member in await members.members(caller)],
+        suggested=f"{caller.now() - SUGGESTED_SPAN:%Y-%m-%dT%H:%M}",
+    )
+
+
+async def undo(visit: Visit) -> Response:
+    undone = await undoing.undo_writes(visit.caller, visit.query["principal"], visit.query["since"])
+    return visit.done(
+        f"Archived {counted(undone.archived_count, 'memory', 'memories')}, and brought back "
+        f"{undone.restored_count:,}."
+    )
+
+
+routes = [page("/undo", preview, Capability.REVIEW, undo=undo)]

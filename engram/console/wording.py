@@ -1,0 +1,96 @@
+"""Values as a reader sees them. Templates use these as filters."""
+
+import json
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from pydantic.alias_generators import to_snake
+
+from engram.console.fields import with_line_feeds
+from engram.domain.errors import EngramError
+from engram.domain.memory import Memory
+
+_MEMORY_ID = re.compile(r"(mem_[0-9a-f]{24})")
+_WORD_OR_GAP = re.compile(r"\w+|\W")
+
+
+class Piece(NamedTuple):
+    removed: str = ""
+    added: str = ""
+    kept: str = ""
+
+
+def difference(before: str, after: str) -> Iterator[Piece]:
+    """Word by word."""
+    old, new = _WORD_OR_GAP.findall(before), _WORD_OR_GAP.findall(after)
+    for change, old_start, old_end, new_start, new_end in SequenceMatcher(
+        None, old, new
+    ).get_opcodes():
+        removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        yield Piece(kept=added) if change == "equal" else Piece(removed, added)
+
+
+def label(name: str) -> str:
+    """`KEEP_BOTH`, `valid_until` or `validUntil` as words."""
+    return to_snake(name).replace("_", " ").capitalize()
+
+
+def explanation(error: EngramError) -> str:
+    """An error's message, with its field named in words."""
+    field, message = error.field or "", error.message
+    if message.startswith(f"{field}: "):
+        return label(field.partition(".")[0]) + message.removeprefix(field)
+    return message
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def form_values(memory: Memory) -> dict[str, str]:
+    until = memory.valid_until
+    return {
+        "title": memory.title or "",
+        "content": with_line_feeds(memory.content),
+        "kind": memory.kind,
+        "weight": memory.weight,
+        "enforcement": str(memory.enforcement or ""),
+        "validUntil": until.replace(tzinfo=None).isoformat(timespec="minutes") if until else "",
+        "tags": ", ".join(memory.tags),
+        "entities": ", ".join(entity.name for entity in memory.listed_entities),
+    }
+
+
+def changed_fields(before: Memory, after: Memory) -> list[tuple[str, str, str]]:
+    """All that an edit changes besides the text: each name, with its old and its new value."""
+    old, new = _details(before), _details(after)
+    return [(name, old[name], new[name]) for name in old if old[name] != new[name]]
+
+
+def _details(memory: Memory) -> dict[str, str]:
+    details = form_values(memory) | {
+        "source": memory.source,
+        "collection": memory.collection,
+        "metadata": as_json(memory.metadata),
+        "scope": memory.scope.key.removesuffix(":"),
+        "externalId": memory.external_id or "",
+        "occurredAt": utc(memory.occurred_at),
+        "validFrom": utc(memory.valid_from),
+    }
+    return {name: value for name, value in details.items() if name not in ("title", "content")}
+
+
+def utc(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def around_memory_ids(text: str) -> list[str]:
+    """Every second part is an id."""
+    return _MEMORY_ID.split(text)

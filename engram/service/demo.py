@@ -1,0 +1,95 @@
+"""Builds the demo workspace by acting out demo.toml through the usual operations."""
+
+import tomllib
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from importlib.resources import files
+from typing import Any
+
+from engram.domain.access import PrincipalKind, Role
+from engram.domain.drafts import CitationDraft, ClassChange, MemoryDraft, MemoryEdit
+from engram.domain.entities import EntityRef
+from engram.domain.entity_drafts import EntityDraft
+from engram.domain.statements import EventDraft, RelationDraft
+from engram.service import (
+    editing,
+    entities,
+    members,
+    reading,
+    standing,
+    statements,
+    workspaces,
+    writing,
+)
+from engram.service.gate import Caller, authenticate
+from engram.service.runtime import Runtime
+
+
+async def create_demo(runtime: Runtime) -> str:
+    """Return the key of the new workspace's owner."""
+    script = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))
+    at_first = _days_ago(runtime, script["days_ago"])
+    _, owner_key = await workspaces.found_first(at_first, script["name"], script["owner"])
+    owner = await authenticate(at_first, owner_key)
+    play = _Play(runtime, {script["owner"]: owner})
+    for member in script["members"]:
+        await play.enrol(owner, **member)
+    for step in script["steps"]:
+        await play.perform(**step)
+    return owner_key
+
+
+@dataclass
+class _Play:
+    runtime: Runtime
+    cast: dict[str, Caller]
+    labelled: dict[str, str] = field(default_factory=dict)
+
+    async def enrol(self, owner: Caller, name: str, role: Role, acts_for: str = "") -> None:
+        kind = PrincipalKind.AGENT if acts_for else PrincipalKind.USER
+        member = await members.add(owner, members.MemberDraft(name=name, kind=kind, role=role))
+        human = self.cast[acts_for].actor.principal.id if acts_for else None
+        key = members.KeyDraft(principal=member.principal.id, on_behalf_of=human)
+        issued = await members.create_key(owner, key)
+        self.cast[name] = await authenticate(owner.runtime, issued.secret)
+
+    async def perform(
+        self, days_ago: float, by: str, do: str = "write", of: str = "", **fields: Any
+    ) -> None:
+        caller = replace(self.cast[by], runtime=_days_ago(self.runtime, days_ago))
+        id = self.labelled.get(of, "")
+        match do:
+            case "write":
+                await self._write(caller, **fields)
+            case "save_entity":
+                await entities.create(caller, EntityDraft(**fields))
+            case "add_event":
+                event = EventDraft(occurred_at=caller.now(), **fields)
+                await statements.add_event(caller, event)
+            case "add_relations":
+                for source, type, target in fields["relations"]:
+                    ends = {"source": EntityRef(name=source), "target": EntityRef(name=target)}
+                    await statements.add_relation(
+                        caller, RelationDraft.parse(ends | {"type": type})
+                    )
+            case "update":
+                await editing.update(caller, id, MemoryEdit(**fields))
+            case "add_evidence":
+                await standing.add_evidence(caller, id, **fields)
+            case "cite":
+                await standing.cite(caller, [CitationDraft(memory=id, **fields)])
+            case "promote":
+                memory = await reading.existing(caller.graph, id)
+                await standing.promote(caller, id, memory.version, ClassChange(**fields))
+
+    async def _write(
+        self, caller: Caller, label: str = "", supersedes: str = "", **fields: Any
+    ) -> None:
+        draft = MemoryDraft(supersedes=self.labelled.get(supersedes), **fields)
+        written = await writing.write(caller, draft)
+        if label:
+            self.labelled[label] = written.memory.id
+
+
+def _days_ago(runtime: Runtime, days: float) -> Runtime:
+    return replace(runtime, clock=lambda: runtime.clock() - timedelta(days=days))
