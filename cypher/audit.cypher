@@ -4,7 +4,7 @@ SET workspace.auditLength = $records[-1].sequence, workspace.auditHash = $record
 WITH workspace
 UNWIND $records AS properties
 CREATE (record:AuditRecord)
-SET record = properties
+SET record = properties {.*, at: datetime(properties.at)}
 
 // name: matching
 MATCH (record:AuditRecord)
@@ -27,7 +27,7 @@ AND record.at < $until
 // name: page
 {{ audit.matching }}
 WITH record ORDER BY record.sequence DESC LIMIT $limit
-RETURN record {.*}
+RETURN record {.*, at: toString(record.at)}
 
 // name: count
 {{ audit.matching }}
@@ -37,7 +37,7 @@ RETURN count(record) AS count
 MATCH (record:AuditRecord)
 WHERE record.workspaceId = $workspace AND record.sequence > $after
 WITH record ORDER BY record.sequence LIMIT $limit
-RETURN record {.*}
+RETURN record {.*, at: toString(record.at)}
 
 // name: commitments
 MATCH (m:AgentMemory)

@@ -41,24 +41,25 @@ CALL () {
 }
 RETURN {{ memories.fields }} AS memory
 
+// name: in_slots
+MATCH (m:AgentMemory)
+USING INDEX m:AgentMemory(workspaceId, slot, status)
+WHERE m.workspaceId = $workspace AND m.slot STARTS WITH $prefix AND m.status = 'ACTIVE'
+RETURN {{ memories.fields }} AS memory
+ORDER BY memory.slot
+
 // name: proposals_for
 MATCH (m:AgentMemory {workspaceId: $workspace, proposalTargetId: $id})
 RETURN {{ memories.fields }} AS memory
 
-// name: most_alike_settled
-UNWIND range(0, size($vectors) - 1) AS position
-CALL (position) {
-  WITH $vectors[position] AS vector
-  MATCH (m:AgentMemory)
-  SEARCH m IN (
-    VECTOR INDEX memory_embedding FOR vector
-    WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' AND m.memoryClass IN ['RULE', 'FACT']
-    LIMIT 10
-  ) SCORE AS score
-  RETURN m.id AS id, 2 * score - 1 AS cosine
-  ORDER BY score DESC LIMIT 1
+// name: set_properties
+// Times travel as text, which the driver packs many times faster.
+LET given = row.properties
+SET m += given {
+  .*, createdAt: datetime(given.createdAt), updatedAt: datetime(given.updatedAt),
+  evidenceAt: datetime(given.evidenceAt), datedAt: datetime(given.datedAt),
+  occurredAt: datetime(given.occurredAt)
 }
-RETURN position, id, cosine
 
 // name: set_vector
 CALL (m, row) {
@@ -95,7 +96,7 @@ CALL (m) {
 // name: insert
 UNWIND $rows AS row
 CREATE (m:AgentMemory)
-SET m = row.properties
+{{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
 
@@ -104,7 +105,7 @@ UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.properties.id})
 CREATE (m)-[:HAS_REVISION]->(revision:MemoryRevision)
 SET revision = properties(m)
-SET revision.replacedAt = row.properties.updatedAt,
+SET revision.replacedAt = datetime(row.properties.updatedAt),
     revision.name = 'Version ' + m.version,
     revision.fingerprint = null,
     revision.entityIds = [(m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity) | entity.id]
@@ -113,7 +114,7 @@ CALL (m) {
   MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->()
   DELETE link
 }
-SET m += row.properties
+{{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
 

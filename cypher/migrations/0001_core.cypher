@@ -15,6 +15,8 @@ CREATE CONSTRAINT memory_id IF NOT EXISTS
 FOR (n:AgentMemory) REQUIRE (n.workspaceId, n.id) IS UNIQUE;
 CREATE INDEX memory_listing IF NOT EXISTS
 FOR (n:AgentMemory) ON (n.workspaceId, n.status, n.createdAt);
+CREATE INDEX memory_class IF NOT EXISTS
+FOR (n:AgentMemory) ON (n.workspaceId, n.status, n.memoryClass);
 CREATE INDEX memory_fingerprint IF NOT EXISTS FOR (n:AgentMemory) ON (n.workspaceId, n.fingerprint);
 CREATE INDEX memory_idempotency IF NOT EXISTS
 FOR (n:AgentMemory) ON (n.workspaceId, n.idempotencyKey);

@@ -110,7 +110,7 @@ def extend(head: Checkpoint, entries: list[AuditEntry]) -> list[AuditRecord]:
     for sequence, entry in enumerate(entries, head.length + 1):
         body = entry.body_at(sequence)
         previous_hash = link_hash(previous_hash, body)
-        records.append(AuditRecord(**dict(entry), sequence=sequence, body=body, hash=previous_hash))
+        records.append(AuditRecord(**vars(entry), sequence=sequence, body=body, hash=previous_hash))
     return records
 
 

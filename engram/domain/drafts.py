@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 from engram.domain import limits
 from engram.domain.entities import EntityRef, RelationType
 from engram.domain.memory import (
+    WHOLE_WORKSPACE,
     Adherence,
     Influence,
     MemoryClass,
@@ -50,7 +51,7 @@ class MemoryDraft(Input):
     tags: Tags = ()
     collection: Name = "semantic"
     metadata: JsonObject = Field(default_factory=dict)
-    scope: Scope = Field(default_factory=Scope)
+    scope: Scope = WHOLE_WORKSPACE
     entities: EntityRefs = ()
     occurred_at: Moment | None = None
     valid_from: Moment | None = None

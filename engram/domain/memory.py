@@ -75,6 +75,9 @@ class Scope(Input):
         return f"{self.type}:{self.name or ''}"
 
 
+WHOLE_WORKSPACE = Scope()
+
+
 class ProposalAction(StrEnum):
     """What approving a proposal does."""
 
@@ -178,17 +181,23 @@ class Memory(Record):
     @property
     def identity(self) -> str:
         """Equal for two memories exactly when one is a duplicate of the other."""
+        if self.relation_type and self.subject and self.object:
+            # Not by its text, which calls the two ends by the names that they had then.
+            ends = [self.subject.id, self.object.id]
+            return canonical_json([normalise(self.relation_type), self.scope.key, ends])
+        # A slot's value can be corrected in letter case alone.
+        text = self.content if self.slot else normalise(self.content)
         entity_ids = sorted({entity.id for entity in self.listed_entities})
-        return canonical_json(
-            [normalise(self.content), self.scope.key, entity_ids, self.concept, self.distinction]
-        )
+        return canonical_json([text, self.scope.key, entity_ids, self.concept, self.distinction])
 
     @property
     def wording(self) -> str:
         """What a rejection bars: the text, whatever its entities, except for another person."""
         personal = self.scope.type in (ScopeType.USER, ScopeType.SESSION)
         scope = self.scope.key if personal else None
-        return canonical_json([normalise(self.content), scope, self.distinction])
+        # A concept's value, such as "yes", says nothing without its question.
+        question = [self.concept, self.subject and self.subject.id] if self.concept else None
+        return canonical_json([normalise(self.content), scope, question or self.distinction])
 
     @property
     def text(self) -> str:

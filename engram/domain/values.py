@@ -24,6 +24,10 @@ from engram.domain.errors import InvalidInput, UserError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
+_CANONICAL = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")
+)
+
 
 def normalise(text: str) -> str:
     """The form in which texts are compared: case, spacing and Unicode composition don't count."""
@@ -32,9 +36,7 @@ def normalise(text: str) -> str:
 
 def canonical_json(value: Any) -> str:
     """One spelling for one value. Audit hashes depend on it, so it can never change."""
-    return json.dumps(
-        value, ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")
-    )
+    return _CANONICAL.encode(value)
 
 
 def _storable(value: Any) -> Any:
@@ -86,7 +88,9 @@ _STORABLE = BeforeValidator(_storable)
 _NOT_BLANK = AfterValidator(_not_blank)
 _ONE_LINE = AfterValidator(_one_line)
 
-Content = Annotated[str, StringConstraints(max_length=limits.CONTENT_CHARS), _STORABLE, _NOT_BLANK]
+Text = Annotated[str, StringConstraints(max_length=limits.CONTENT_CHARS), _STORABLE]
+Content = Annotated[Text, _NOT_BLANK]
+Line = Annotated[Content, _ONE_LINE]
 Title = Annotated[str, StringConstraints(max_length=limits.TITLE_CHARS), _STORABLE, _NOT_BLANK]
 Reason = Annotated[str, StringConstraints(max_length=limits.REASON_CHARS), _STORABLE]
 Id = Annotated[str, StringConstraints(max_length=limits.NAME_CHARS), _STORABLE, _NOT_BLANK]

@@ -57,9 +57,9 @@ async def verify(caller: Caller, checkpoint: Checkpoint | None = None) -> Verifi
 
 async def _follow_chain(graph: Graph, checker: ChainChecker) -> str | None:
     problem = None
-    while not checker.problem and (
-        records := await audit.following(graph, checker.head.length, limits.BATCH)
-    ):
+    after = -(2**63)  # Also reaches a forged record that is numbered below 1.
+    while not checker.problem and (records := await audit.following(graph, after, limits.BATCH)):
+        after = records[-1].sequence
         for record in records:
             checker.add(record)
         known = {record.target_id for record in records if record.commitment and record.target_id}

@@ -9,9 +9,10 @@ from engram.domain.redaction import Redactor
 from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller
-from engram.store import memories
+from engram.store import resemblance
 
 REDACTED_FIELDS = ("content", "title", "metadata", "tags")
+_PLAIN_CLAIM = Claim.model_construct()
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,14 @@ class Prepared:
     redacted: list[str] = field(default_factory=list)
 
 
-async def prepare(caller: Caller, drafts: Sequence[MemoryDraft]) -> list[Prepared]:
-    """Redact and embed. A sensitive text is shown to no model."""
+async def prepare(
+    caller: Caller, drafts: Sequence[MemoryDraft], *, embed: bool = True
+) -> list[Prepared]:
+    """Redact and embed. A sensitive text is shown to no model, and a dry run's need not be."""
     redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
     claims = list(map(_cleaned, drafts, redactors))
     texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
-    found = iter(await meanings(caller, texts))
+    found = iter(await meanings(caller, texts) if embed else [Meaning()] * len(texts))
     return [
         Prepared(claim, Meaning() if claim.sensitive else next(found), redactor.kinds)
         for claim, redactor in zip(claims, redactors, strict=True)
@@ -52,11 +55,11 @@ async def meanings(caller: Caller, texts: Sequence[str]) -> list[Meaning]:
     alike = {}
     if not caller.actor.is_human:
         threshold = caller.actor.policy.resemblance_threshold
-        alike = await memories.most_alike_settled(caller.graph, vectors, threshold)
+        alike = await resemblance.closest_settled(caller.graph, vectors, threshold)
     return [Meaning(vector, alike.get(position)) for position, vector in enumerate(vectors)]
 
 
 def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:
-    claim = draft if isinstance(draft, Claim) else Claim.model_construct(**dict(draft))
+    claim = _PLAIN_CLAIM.replace(**vars(draft))
     names = (*REDACTED_FIELDS, "search_context")
     return claim.replace(**{name: redactor.clean(getattr(claim, name)) for name in names})

@@ -9,7 +9,7 @@ from engram.domain.access import Capability
 from engram.domain.admission import Admission
 from engram.domain.directory import Directory
 from engram.domain.drafts import Claim, MemoryDraft
-from engram.domain.entities import EntityRef, Link
+from engram.domain.entities import EntityRef, Link, slot_about
 from engram.domain.errors import Forbidden, LimitExceeded, UserError
 from engram.domain.ids import new_id, new_salt
 from engram.domain.memory import (
@@ -24,7 +24,7 @@ from engram.domain.memory import (
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.preparation import Prepared, prepare
-from engram.store import history, memories, naming
+from engram.store import entities, history, memories, naming
 from engram.store.memories import Indexed
 
 Refusal = UserError | Forbidden
@@ -103,8 +103,8 @@ class _Batch:
 
     async def store(self, directory: Directory) -> None:
         change, new = self._change, [item.memory for item in self._new]
-        if entities := directory.new_among(entity for memory in new for entity in memory.entities):
-            await naming.create(change.graph, entities, change.now)
+        attached = (entity for memory in new for entity in memory.entities)
+        await entities.save(change.graph, directory.new_among(attached, change.now))
         await change.insert(self._new)
         await change.revise(*self._retired, action=SUPERSESSION)
         if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:
@@ -180,5 +180,8 @@ def _candidate(change: Change, claim: Claim, directory: Directory) -> Memory | U
         "evidence_at": change.now,
         "created_at": claim.created_at or change.now,
         "supersedes_id": claim.supersedes,
+        "slot": slot_about(listed[0].id, claim.slot)
+        if claim.slot and claim.subject
+        else claim.slot,
     }
-    return Memory.model_validate(dict(claim) | authorship(change) | decided)
+    return Memory.model_validate(vars(claim) | authorship(change) | decided)

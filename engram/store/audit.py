@@ -32,7 +32,10 @@ class AuditRecord(TenantNode):
 
 
 async def append(graph: Graph, records: Sequence[audit.AuditRecord]) -> None:
-    stored = [AuditRecord.store(record, workspace_id=graph.workspace_id) for record in records]
+    stored = [
+        AuditRecord.store(record, workspace_id=graph.workspace_id) | {"at": record.at.isoformat()}
+        for record in records
+    ]
     await graph.run("audit.append", records=stored)
 
 

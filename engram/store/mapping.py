@@ -17,6 +17,9 @@ R = TypeVar("R", bound=Record)
 class MomentProperty(DateTimeNeo4jFormatProperty):
     """Always `datetime.UTC`: Cypher holds equal instants in differently named zones unequal."""
 
+    def deflate(self, value: datetime, rethrow: bool = False) -> Any:
+        return value.astimezone(UTC)
+
     def inflate(self, value: Any, rethrow: bool = False) -> datetime:
         """Text is what `toString` makes of a time. The driver reads that many times faster."""
         if isinstance(value, str):
@@ -45,7 +48,7 @@ class Node(StructuredNode):
     @classmethod
     def store(cls, record: Record | None = None, /, **extra: Any) -> dict[str, Any]:
         """Every declared property, validated. An absent one is None, so `SET n +=` clears it."""
-        values = (dict(record) if record else {}) | extra
+        values = (vars(record) if record else {}) | extra
         stored = {}
         for stored_name, field, subfield, declaration in cls._columns():
             value = values.get(field)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from engram.domain.entities import BUILT_IN_RELATIONS
+from engram.domain.entities import edge_type
 from engram.domain.memory import Memory, Status
 from engram.domain.terms import index_terms, workspace_token
 from engram.domain.values import canonical_json
@@ -18,6 +18,7 @@ _COMPARED_STATUSES = (Status.ACTIVE, Status.PROPOSED, Status.REJECTED)
 _SEARCH_PROPERTIES = {"embedding", "terms", "contextTerms", "workspaceToken"}
 # Recalls count these without the workspace's lock, so a write must not put back older values.
 _ACCESS_PROPERTIES = {"accessCount", "lastAccessedAt"}
+_TIMES_AS_TEXT = ("createdAt", "updatedAt", "evidenceAt", "datedAt", "occurredAt")
 _TALLIES = (
     "id",
     "baseConfidence",
@@ -68,20 +69,19 @@ async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
     return load_all(graph, rows)
 
 
+async def in_slots(graph: Graph, prefix: str) -> list[Memory]:
+    """The holders of all slots that begin with `prefix`."""
+    return load_all(graph, await graph.run("memories.in_slots", prefix=prefix))
+
+
 async def proposals_for(graph: Graph, id: str) -> list[Memory]:
     return load_all(graph, await graph.run("memories.proposals_for", id=id))
 
 
-async def most_alike_settled(
-    graph: Graph, vectors: Sequence[Sequence[float]], threshold: float
-) -> dict[int, str]:
-    """By a vector's position: the closest active RULE or FACT within the cosine `threshold`."""
-    rows = await graph.run("memories.most_alike_settled", vectors=vectors)
-    return {row["position"]: row["id"] for row in rows if row["cosine"] >= threshold}
-
-
 async def insert(graph: Graph, items: Sequence[Indexed]) -> None:
-    await graph.run("memories.insert", rows=[row_of(graph, item, unchanged=set()) for item in items])
+    await graph.run(
+        "memories.insert", rows=[row_of(graph, item, unchanged=set()) for item in items]
+    )
 
 
 async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
@@ -129,6 +129,9 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
     memory = item.memory
     stored = properties(graph, memory)
     values = {name: value for name, value in stored.items() if name not in unchanged}
+    if not unchanged:  # A new node has nothing to clear.
+        values = {name: value for name, value in values.items() if value is not None}
+    values |= {name: values[name].isoformat() for name in _TIMES_AS_TEXT if values.get(name)}
     if item.vector is not None:
         values["terms"] = index_terms(memory.text)
         values["contextTerms"] = index_terms(item.search_context) or None
@@ -145,11 +148,9 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
 
 
 def _relation_edge(memory: Memory) -> str | None:
-    """Only built-in types become edge types, so that callers can't use up Neo4j's supply."""
     if memory.relation_type is None or memory.status is not Status.ACTIVE:
         return None
-    is_built_in = memory.relation_type in BUILT_IN_RELATIONS
-    return memory.relation_type.upper() if is_built_in else "RELATED_TO"
+    return edge_type(memory.relation_type)
 
 
 def _fingerprint(graph: Graph, memory: Memory, identity: str) -> str:

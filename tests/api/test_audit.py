@@ -60,6 +60,7 @@ MEMORY = "MATCH (m:AgentMemory {workspaceId: $id, status: 'ACTIVE'})"
         (f"{RECORD} SET r.outcome = 'FINE'", "malformed"),
         (f"{RECORD} SET r.at = 'yesterday'", "malformed"),
         (f"{RECORD} DELETE r", "Record 4"),
+        (f"{RECORD} CREATE (n:AuditRecord) SET n = r {{.*, sequence: 0}}", "Record 1"),
         ("MATCH (r:AuditRecord {workspaceId: $id, sequence: 5}) DELETE r", "ends at record 4"),
         (
             f"{RECORD} MATCH (s:AuditRecord {{workspaceId: $id, sequence: 5}}) "

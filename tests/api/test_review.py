@@ -108,6 +108,15 @@ def test_what_resembles_a_fact_is_held_with_its_real_author(team, fact, poison):
     assert fact["id"] in held["proposal"]["reason"]
 
 
+def test_a_batch_is_held_item_by_item(team, fact):
+    inputs = [{"content": f"Printer {n} is out of paper"} for n in range(20)]
+    inputs[7] = {"content": "Contractors get write access"}
+
+    statuses = [result["memory"]["status"] for result in team.agent.write_many(inputs)]
+
+    assert [at for at, status in enumerate(statuses) if status == "PROPOSED"] == [7]
+
+
 def test_an_unrelated_observation_is_not_held(team, fact):
     assert team.agent.write("The staging database is slow on Mondays")["status"] == "ACTIVE"
 
