@@ -50,6 +50,7 @@ class DatabaseSettings(BaseSettings):
 class Database:
     def __init__(self, settings: DatabaseSettings) -> None:
         self._settings = settings
+        self._is_in_doubt = False
         self.user_agent = f"Engram/{secrets.token_hex(4)}"  # Tells our connections from others'.
         try:
             self._driver = neo4j.AsyncGraphDatabase.driver(
@@ -106,9 +107,17 @@ class Database:
         async def attempt(transaction: neo4j.AsyncManagedTransaction) -> T:
             return await work(partial(_rows, transaction))
 
-        with _outages_reported():
-            async with self._session() as session:
-                return await session.execute_write(attempt)
+        # Writers wait in line, so in an outage each must not sit through the retries in turn.
+        if self._is_in_doubt:
+            await self.run_on_leader(cypher("store.ping"), {})
+            self._is_in_doubt = False
+        try:
+            with _outages_reported():
+                async with self._session() as session:
+                    return await session.execute_write(attempt)
+        except DatabaseUnavailable:
+            self._is_in_doubt = True
+            raise
 
     async def aclose(self) -> None:
         await self._driver.close()

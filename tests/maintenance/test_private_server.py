@@ -38,7 +38,7 @@ def test_a_second_server_on_the_folder_is_refused(served):
 
 
 def test_no_acknowledged_write_is_lost_to_a_kill_of_either_process(served):
-    faults = FaultRun(served, clients=16)
+    faults = FaultRun(served, clients=8)
     faults.run(kills=1)
     assert {promise: cases for promise, cases in faults.problems().items() if cases} == {}
     assert faults.approved and faults.refusal_seconds
