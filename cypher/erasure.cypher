@@ -40,13 +40,14 @@ LET entityIds = [(m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity) | entity.id] + COLLE
   UNWIND revision.entityIds AS entityId
   RETURN entityId
 }
+LET concept = m.concept
 {{ memories.remove_relation_edge }}
 CALL (m) {
   MATCH (m)-[:HAS_REVISION|HAS_PROMOTION|HAS_EVIDENCE|HAS_CITATION]->(past)
   DETACH DELETE past
 }
 DETACH DELETE m
-RETURN id, entityIds
+RETURN id, entityIds, concept
 
 // name: orphans
 UNWIND $ids AS id
@@ -54,6 +55,12 @@ MATCH (entity:Entity {workspaceId: $workspace, id: id})
 WHERE entity.implicit AND NOT (entity)--()
 DELETE entity
 RETURN count(*) AS count
+
+// name: unused_concepts
+UNWIND $keywords AS keyword
+MATCH (concept:Concept {workspaceId: $workspace, keyword: keyword})
+WHERE concept.implicit AND NOT (concept)--()
+DELETE concept
 
 // name: other_contents
 // By exclusion, so that no kind of content can be forgotten.

@@ -1,22 +1,59 @@
 // name: known
 CALL () {
   UNWIND $ids AS id
-  MATCH (entity:Entity {workspaceId: $workspace, id: id})
-  RETURN entity, entity AS named
+  MATCH (named:Entity {workspaceId: $workspace, id: id})
+  RETURN named
+  UNION
+  UNWIND $ids AS id
+  MATCH (named:EntityAlias {workspaceId: $workspace, formerId: id})
+  USING INDEX named:EntityAlias(workspaceId, formerId)
+  RETURN named
+  UNION
+  UNWIND $externalIds AS id
+  MATCH (named:Entity {workspaceId: $workspace, externalId: id})
+  USING INDEX named:Entity(workspaceId, externalId)
+  RETURN named
+  UNION
+  UNWIND $externalIds AS id
+  MATCH (named:EntityAlias {workspaceId: $workspace, externalId: id})
+  USING INDEX named:EntityAlias(workspaceId, externalId)
+  RETURN named
   UNION
   UNWIND $phrases AS phrase
-  MATCH (entity:Entity {workspaceId: $workspace, phrase: phrase})
-  USING INDEX entity:Entity(workspaceId, phrase)
-  RETURN entity, entity AS named
+  MATCH (named:Entity {workspaceId: $workspace, phrase: phrase})
+  USING INDEX named:Entity(workspaceId, phrase)
+  RETURN named
   UNION
   UNWIND $phrases AS phrase
-  MATCH (named:EntityAlias {workspaceId: $workspace, phrase: phrase})-[:ALIAS_OF]->(entity)
+  MATCH (named:EntityAlias {workspaceId: $workspace, phrase: phrase})
   USING INDEX named:EntityAlias(workspaceId, phrase)
-  RETURN entity, named
+  RETURN named
 }
-RETURN entity {.id, .name, .type}, named.name AS name
+LET entity = {{ naming.bearer }}
+RETURN entity {.id, .name, .type}, named {.name, .type, .formerId, .externalId} AS called
 
-// name: create
-UNWIND $rows AS row
-CREATE (entity:Entity:$(row.labels))
-SET entity = row.properties
+// name: bearer
+// `named` is an entity, or an alias of one.
+coalesce([(named)-[:ALIAS_OF]->(bearer) | bearer][0], named)
+
+// name: longer
+CALL () {
+  MATCH (named:Entity)
+  WHERE named.workspaceId = $workspace AND named.phrase CONTAINS $phrase
+  RETURN named
+  UNION
+  MATCH (named:EntityAlias)
+  WHERE named.workspaceId = $workspace AND named.phrase CONTAINS $phrase
+  RETURN named
+}
+FILTER ' ' + named.phrase + ' ' CONTAINS ' ' + $phrase + ' '
+LET entity = {{ naming.bearer }}
+FILTER $types = [] OR entity.type IN $types
+RETURN DISTINCT entity {.id, .name, .type}
+ORDER BY entity.name, entity.id LIMIT $limit
+
+// name: survivors
+UNWIND $ids AS id
+MATCH (alias:EntityAlias {workspaceId: $workspace, formerId: id})-[:ALIAS_OF]->(entity)
+USING INDEX alias:EntityAlias(workspaceId, formerId)
+RETURN id, entity.id AS survivor

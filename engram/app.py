@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 
-from engram.api import failures, health, mcp, portability, prometheus, request_log
+from engram.api import failures, health, key_value, mcp, portability, prometheus, request_log
 from engram.api.graphql import view as graphql
 from engram.console import routes as console
 from engram.domain import limits
@@ -45,6 +45,7 @@ def create_app(runtime: Runtime) -> Starlette:
     app = Starlette(
         routes=[
             *health.routes,
+            *key_value.routes,
             *prometheus.routes,
             *portability.routes,
             *graphql.routes(origins),
@@ -59,7 +60,12 @@ def create_app(runtime: Runtime) -> Starlette:
                 allow_origins=origins,
                 allow_methods=["*"],
                 allow_headers=["*"],
-                expose_headers=["Retry-After", request_log.HEADER],
+                expose_headers=[
+                    "Retry-After",
+                    "ETag",
+                    key_value.REDACTED_HEADER,
+                    request_log.HEADER,
+                ],
             ),
             # A route that streams its body sets a `max_body_size` of its own.
             Middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES),

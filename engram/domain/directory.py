@@ -1,12 +1,15 @@
 """Resolves the names in a write to entities."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 from engram.domain import limits
 from engram.domain.entities import (
     DEFAULT_TYPE,
+    Alias,
     Attachment,
+    Entity,
     EntityRef,
     EntitySummary,
     Link,
@@ -23,27 +26,34 @@ class Directory:
 
     def __init__(self) -> None:
         self._by_id: dict[str, EntitySummary] = {}
-        self._by_name: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
+        self._by_external_id: dict[str, EntitySummary] = {}
+        self._by_name: dict[tuple[str, str | None], dict[str, EntitySummary]] = defaultdict(dict)
         self._by_phrase: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
-        self._new_ids: set[str] = set()
+        self._new: dict[str, Alias] = {}
 
-    def add(self, entity: EntitySummary, name: str) -> None:
-        """`name` is the entity's own or an alias."""
-        self._by_id[entity.id] = entity
-        self._by_name[normalise(name)][entity.id] = entity
-        self._by_phrase[phrase_of(name)][entity.id] = entity
+    def add(self, entity: EntitySummary, called: Alias) -> None:
+        """`called` is the entity's own name or an alias."""
+        self._by_id[entity.id] = self._by_id[called.former_id or entity.id] = entity
+        if called.external_id:
+            self._by_external_id[called.external_id] = entity
+        for type in (None, entity.type, called.type):
+            self._by_name[normalise(called.name), type][entity.id] = entity
+        self._by_phrase[phrase_of(called.name)][entity.id] = entity
+
+    def fitting(self, reference: EntityRef) -> list[EntitySummary]:
+        """An id decides, and else an external id that is known, and else the name."""
+        if reference.id:
+            return [self._by_id[reference.id]] if reference.id in self._by_id else []
+        if known := self._by_external_id.get(reference.external_id or ""):
+            return [known]
+        return list(self._by_name[normalise(reference.name or ""), reference.type].values())
 
     def find(self, reference: EntityRef, field: str) -> EntitySummary | None:
-        if reference.id is not None:
-            if reference.id not in self._by_id:
-                raise NotFound(f"{field}: there is no such entity", field=field)
-            return self._by_id[reference.id]
-        named = self._by_name[normalise(reference.name or "")].values()
-        fitting = [entity for entity in named if reference.type in (None, entity.type)]
-        if len(fitting) > 1:
-            choices = ", ".join(f"{entity.id} ({entity.type})" for entity in fitting)
-            raise Ambiguous(f"{field}: give a type or an id to choose from {choices}", field=field)
-        return fitting[0] if fitting else None
+        """None means a name that is new."""
+        entity = only(self.fitting(reference), field)
+        if entity is None and (reference.id or not reference.name):
+            raise NotFound(f"{field}: there is no such entity", field=field)
+        return entity
 
     def attach(self, reference: EntityRef, link: Link, field: str) -> Attachment:
         entity = self.find(reference, field)
@@ -51,8 +61,8 @@ class Directory:
             entity = EntitySummary(
                 id=new_id("ent"), name=reference.name or "", type=reference.type or DEFAULT_TYPE
             )
-            self.add(entity, entity.name)
-            self._new_ids.add(entity.id)
+            self._new[entity.id] = Alias(name=entity.name, external_id=reference.external_id)
+            self.add(entity, self._new[entity.id])
         return Attachment(**dict(entity), link=link)
 
     def with_mentions(self, listed: Iterable[Attachment], text: str) -> tuple[Attachment, ...]:
@@ -69,7 +79,26 @@ class Directory:
         }
         return (*attached.values(), *list(mentioned.values())[: limits.ENTITIES])
 
-    def new_among(self, attachments: Iterable[Attachment]) -> list[EntitySummary]:
+    def new_among(self, attachments: Iterable[Attachment], now: datetime) -> list[Entity]:
         """The entities that must be created before these attachments can be stored."""
         listed = {entity.id for entity in attachments if not entity.inferred}
-        return [self._by_id[id] for id in sorted(listed & self._new_ids)]
+        return [
+            Entity(
+                **dict(self._by_id[id]),
+                external_id=called.external_id,
+                implicit=True,
+                created_at=now,
+                updated_at=now,
+            )
+            for id, called in self._new.items()
+            if id in listed
+        ]
+
+
+def only(fitting: Sequence[EntitySummary], field: str) -> EntitySummary | None:
+    if len(fitting) > 1:
+        choices = ", ".join(f"{entity.name} ({entity.type}, {entity.id})" for entity in fitting)
+        raise Ambiguous(
+            f"{field}: several entities fit. Give the id of one: {choices}", field=field
+        )
+    return fitting[0] if fitting else None

@@ -1,10 +1,11 @@
 """How entities are named and matched."""
 
 import re
+from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from engram.domain.values import Id, Input, Label, Name, Record, normalise
 
@@ -12,6 +13,8 @@ BUILT_IN_TYPES = frozenset(
     {"person", "organization", "project", "concept", "event", "location", "document", "tool"}
 )
 DEFAULT_TYPE = "concept"
+SHORTENED_TYPES = ("person", "organization")
+"""A write may call these by a part of their name. "Python" is not short for "Python SDK"."""
 _TYPE_SYNONYMS = {"company": "organization", "organisation": "organization"}
 
 BUILT_IN_RELATIONS = frozenset(
@@ -50,16 +53,17 @@ RelationType = Annotated[Name, AfterValidator(_canonical_relation)]
 
 
 class EntityRef(Input):
-    """An entity by id, or by name. A name that is new creates the entity."""
+    """An entity by either id, or by name. A name that is new creates the entity."""
 
     id: Id | None = None
+    external_id: Id | None = None
     name: Name | None = None
     type: EntityType | None = None
 
     @model_validator(mode="after")
     def _is_identified(self) -> Self:
-        if self.id is None and self.name is None:
-            raise ValueError("needs an id or a name")
+        if not (self.id or self.external_id or self.name):
+            raise ValueError("needs an id, an externalId or a name")
         return self
 
 
@@ -67,6 +71,36 @@ class EntitySummary(Record):
     id: str
     name: str
     type: str
+
+
+class Alias(Record):
+    """Another way to call an entity. One that a merge left behind has all that the other had."""
+
+    name: str
+    type: str | None = None
+    former_id: str | None = None
+    external_id: str | None = None
+
+
+class Entity(EntitySummary):
+    version: int = 1
+    external_id: str | None = None
+    aliases: tuple[Alias, ...] = ()
+    properties: dict[str, Any] = Field(default_factory=dict)
+    description: str | None = None
+    priority: int = 0
+    implicit: bool = False
+    """It exists only because a memory named it, and is erased with its last memory."""
+    created_at: datetime
+    updated_at: datetime
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([self.name, *(alias.name for alias in self.aliases)]))
+
+    @property
+    def external_ids(self) -> set[str | None]:
+        return {self.external_id, *(alias.external_id for alias in self.aliases)}
 
 
 class Link(StrEnum):
@@ -81,6 +115,16 @@ class Attachment(EntitySummary):
     link: Link
     inferred: bool = False
     """Found in the text, not listed by the writer."""
+
+
+def edge_type(relation_type: str) -> str:
+    """Only built-in types become edge types, so that callers can't use up Neo4j's supply."""
+    return relation_type.upper() if relation_type in BUILT_IN_RELATIONS else "RELATED_TO"
+
+
+def slot_about(subject_id: str, slot: str) -> str:
+    """Each subject has slots of its own."""
+    return f"{subject_id}:{slot}"
 
 
 def phrase_of(name: str) -> str:

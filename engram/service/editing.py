@@ -72,6 +72,11 @@ async def archive(
     _require_say(change, memory, propose=propose)
     if memory.status is Status.ARCHIVED:
         return memory
+    return await retire(change, memory, propose=propose)
+
+
+async def retire(change: Change, memory: Memory, *, propose: bool) -> Memory:
+    """Archive a memory, or return the proposal to do so."""
     if reason := _hold_for_change(change, memory, propose=propose):
         return await _propose(change, ProposalAction.ARCHIVE, memory, memory, reason)
     archived = change.next_version(memory, status=Status.ARCHIVED)

@@ -12,7 +12,7 @@ from engram.domain.memory import Memory
 from engram.service.change import Change
 from engram.service.gate import Caller
 from engram.service.preparation import REDACTED_FIELDS, Meaning, meanings, redactor_for
-from engram.store import naming
+from engram.store import entities, naming
 
 EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
 
@@ -43,6 +43,8 @@ class Rewording:
         if edited.text != self.text:
             raise StaleVersion("The memory changed during the edit. Try again.", field="id")
         _check(edited)
+        if memory.slot and edited.scope != memory.scope:
+            raise InvalidInput("scope: a single value can't move; save it there", field="scope")
         return edited.replace(
             enforcement=enforcement_for(edited.memory_class, edited.enforcement),
             entities=await self._entities(change, memory),
@@ -55,8 +57,7 @@ class Rewording:
         text = "" if memory.sensitive else self.text
         directory = await naming.directory(change.graph, references or (), [text])
         listed = self._listed(memory, directory)
-        if new := directory.new_among(listed):
-            await naming.create(change.graph, new, change.now)
+        await entities.save(change.graph, directory.new_among(listed, change.now))
         return directory.with_mentions(listed, text)
 
     def _listed(self, memory: Memory, directory: Directory) -> list[Attachment]:

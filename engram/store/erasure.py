@@ -22,6 +22,8 @@ async def erase_memories(graph: Graph, ids: Sequence[str]) -> tuple[list[str], i
         await graph.run("erasure.unlink_turn", id=turn["id"])
     rows = await graph.run("erasure.memories", ids=list(ids))
     entity_ids = {id for row in rows for id in row["entityIds"]}
+    if keywords := {row["concept"] for row in rows} - {None}:
+        await graph.run("erasure.unused_concepts", keywords=list(keywords))
     [orphans] = await graph.run("erasure.orphans", ids=list(entity_ids))
     return [row["id"] for row in rows], orphans["count"]
 

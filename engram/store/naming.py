@@ -1,13 +1,15 @@
-"""Finds entities by what a write calls them, and creates those that are new."""
+"""Finds entities by what callers call them."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from typing import TypeVar
 
 from engram.domain.directory import Directory
-from engram.domain.entities import BUILT_IN_TYPES, EntityRef, EntitySummary, phrase_of, phrases_in
-from engram.domain.values import normalise
+from engram.domain.entities import Alias, EntityRef, EntitySummary, phrase_of, phrases_in
 from engram.store.database import Graph
-from engram.store.nodes import Entity
+
+MaybeId = TypeVar("MaybeId", str, str | None)
+
+CANDIDATES = 20
 
 
 async def directory(
@@ -17,35 +19,25 @@ async def directory(
     phrases = {phrase_of(reference.name) for reference in references if reference.name}
     rows = await graph.run(
         "naming.known",
-        ids=list({reference.id for reference in references if reference.id}),
+        ids=list({reference.id for reference in references} - {None}),
+        externalIds=list({reference.external_id for reference in references} - {None}),
         phrases=list(phrases.union(*map(phrases_in, texts))),
     )
     known = Directory()
     for row in rows:
-        known.add(EntitySummary(**row["entity"]), row["name"])
+        known.add(EntitySummary(**row["entity"]), Alias(**row["called"]))
     return known
 
 
-async def create(graph: Graph, entities: Sequence[EntitySummary], now: datetime) -> None:
-    rows = [
-        {
-            "labels": type_labels(entity.type),
-            "properties": Entity.store(
-                entity,
-                workspace_id=graph.workspace_id,
-                name_key=normalise(entity.name),
-                phrase=phrase_of(entity.name),
-                created_at=now,
-                implicit=True,
-            ),
-        }
-        for entity in entities
-    ]
-    await graph.run("naming.create", rows=rows)
+async def longer(graph: Graph, short_name: str, types: Sequence[str]) -> list[EntitySummary]:
+    """The entities whose name or alias holds these words. No `types` means any."""
+    phrase = phrase_of(short_name)
+    rows = await graph.run("naming.longer", phrase=phrase, types=list(types), limit=CANDIDATES)
+    return [EntitySummary(**row["entity"]) for row in rows] if phrase else []
 
 
-def type_labels(entity_type: str) -> list[str]:
-    """Only built-in types get a second label. `Concept` is taken by the questions of facts."""
-    if entity_type not in BUILT_IN_TYPES:
-        return []
-    return ["Topic" if entity_type == "concept" else entity_type.capitalize()]
+async def current_ids(graph: Graph, ids: Sequence[MaybeId]) -> list[MaybeId]:
+    """The same ids, but that of a merged entity becomes the survivor's."""
+    rows = await graph.run("naming.survivors", ids=list(ids))
+    survivors = {row["id"]: row["survivor"] for row in rows}
+    return [survivors.get(id, id) for id in ids]

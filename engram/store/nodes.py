@@ -143,16 +143,24 @@ class CitationEvent(EventNode):
 
 class Entity(TenantNode):
     uid = id_property()
+    version = IntegerProperty(required=True)
     name = StringProperty(required=True)
     type = StringProperty(required=True)
     name_key = StringProperty(required=True)
     phrase = StringProperty(required=True)
-    created_at = MomentProperty(required=True)
-    # An entity that exists only because a memory named it is erased with its last memory.
+    external_id = StringProperty()
+    properties = JSONProperty(ensure_ascii=False)
+    description = StringProperty()
+    priority = IntegerProperty()
     implicit = BooleanProperty()
+    created_at = MomentProperty(required=True)
+    updated_at = MomentProperty(required=True)
 
 
 class EntityAlias(TenantNode):
     name = StringProperty(required=True)
     name_key = StringProperty(required=True)
     phrase = StringProperty(required=True)
+    type = StringProperty()
+    former_id = StringProperty()
+    external_id = StringProperty()

@@ -22,6 +22,7 @@ class EntityInput:
     """An entity by id, or by name and type. A name that is new creates the entity."""
 
     id: ID | None = optional("The id of an existing entity.")
+    external_id: str | None = optional("Your own id for it.")
     name: str | None = optional("Matched whatever its case or spacing.")
     type: str | None = optional(
         "person, organization (or company), project, concept, event, location, document, tool, "

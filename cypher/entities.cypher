@@ -1,0 +1,87 @@
+// name: fields
+// `entity` as `store.entities.load` reads it.
+entity {
+  .*,
+  aliases: COLLECT {
+    MATCH (alias)-[link:ALIAS_OF]->(entity)
+    RETURN alias {.*} ORDER BY link.position
+  }
+}
+
+// name: get
+UNWIND $ids AS id
+MATCH (entity:Entity {workspaceId: $workspace, id: id})
+RETURN {{ entities.fields }} AS entity
+
+// name: matching
+MATCH (entity:Entity)
+WHERE entity.workspaceId = $workspace AND entity.id > $after
+  AND ($type IS NULL OR entity.type = $type)
+  AND ($search IS NULL OR entity.nameKey CONTAINS $search OR EXISTS {
+    (alias)-[:ALIAS_OF]->(entity) WHERE alias.nameKey CONTAINS $search
+  })
+
+// name: page
+{{ entities.matching }}
+WITH entity ORDER BY entity.id LIMIT $limit
+RETURN {{ entities.fields }} AS entity
+
+// name: count
+{{ entities.matching }}
+RETURN count(entity) AS count
+
+// name: remove_aliases
+CALL (entity) {
+  MATCH (alias)-[:ALIAS_OF]->(entity)
+  DETACH DELETE alias
+}
+
+// name: save
+UNWIND $rows AS row
+MERGE (entity:Entity {workspaceId: $workspace, id: row.properties.id})
+SET entity = row.properties
+REMOVE entity:$([label IN labels(entity) WHERE label <> 'Entity'])
+SET entity:$(row.labels)
+{{ entities.remove_aliases }}
+CALL (entity, row) {
+  UNWIND range(0, size(row.aliases) - 1) AS position
+  CREATE (alias:EntityAlias)-[:ALIAS_OF {position: position}]->(entity)
+  SET alias = row.aliases[position]
+}
+
+// name: delete
+MATCH (entity:Entity {workspaceId: $workspace, id: $id})
+{{ entities.remove_aliases }}
+DETACH DELETE entity
+RETURN count(*) AS count
+
+// name: repoint_revisions
+MATCH (revision:MemoryRevision)
+WHERE revision.workspaceId = $workspace AND revision.replacedAt IS NOT NULL
+  AND $old IN revision.entityIds
+SET revision.entityIds = [id IN revision.entityIds WHERE id <> $old AND id <> $new] + $new
+
+// name: memory_ids
+{{ listing.of_entity }}
+RETURN m.id AS id ORDER BY id
+
+// name: has_settled_memories
+RETURN EXISTS {
+  MATCH (:Entity {workspaceId: $workspace, id: $id})<-[link:ABOUT|MENTIONS|HAS_OBJECT]-(m)
+  WHERE m.status = 'ACTIVE' AND m.memoryClass <> 'OBSERVATION' AND NOT link.inferred
+} AS answer
+
+// name: picture
+// The latest memories of each section. Relations at either end are read as a traversal.
+MATCH (:Entity {workspaceId: $workspace, id: $id})<-[link:ABOUT|MENTIONS]-(m)
+WHERE m.status = 'ACTIVE' AND (m.relationType IS NULL OR link:MENTIONS)
+{{ filters.valid_at }}
+LET section = CASE
+  WHEN m.occurredAt IS NOT NULL AND m.turnIndex IS NULL THEN 'timeline'
+  WHEN link:ABOUT THEN 'facts'
+  ELSE 'mentions'
+END
+ORDER BY m.datedAt DESC, m.id DESC
+WITH section, collect(m)[..$limit] AS latest
+UNWIND latest AS m
+RETURN section, {{ memories.fields }} AS memory

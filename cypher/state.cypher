@@ -1,0 +1,33 @@
+// name: agents
+// A removed member's state can still be reached, but only by id.
+MATCH (member:Principal)
+WHERE member.workspaceId = $workspace AND member.id IS NOT NULL
+  AND (member.id = $agent OR (member.name = $agent AND member.removedAt IS NULL))
+RETURN member.id AS id
+
+// name: get
+MATCH (entry:StateEntry {workspaceId: $workspace, agentId: $agentId, key: $key})
+RETURN entry {.*}
+
+// name: following
+MATCH (entry:StateEntry)
+USING INDEX entry:StateEntry(workspaceId, agentId, key)
+WHERE entry.workspaceId = $workspace AND entry.agentId = $agentId AND entry.key > $after
+
+// name: page
+{{ state.following }}
+WITH entry ORDER BY entry.key LIMIT $limit
+RETURN entry {.*}
+
+// name: count
+{{ state.following }}
+RETURN count(entry) AS count
+
+// name: save
+UNWIND $rows AS row
+MERGE (entry:StateEntry {workspaceId: $workspace, id: row.id})
+SET entry = row
+
+// name: delete
+MATCH (entry:StateEntry {workspaceId: $workspace, id: $id})
+DELETE entry

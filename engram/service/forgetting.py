@@ -1,0 +1,51 @@
+"""Erases all about an entity or a user, for good."""
+
+from functools import partial
+
+from engram.domain import limits
+from engram.domain.access import Capability
+from engram.domain.values import Id, Name
+from engram.service.change import Change
+from engram.service.entities import existing
+from engram.service.erasing import Erased, erase_ids
+from engram.service.gate import Caller, operation
+from engram.store import entities, erasure, traces
+
+
+@operation("entity.erase", Capability.ADMINISTER)
+async def erase_entity(
+    caller: Caller, id: Id, include_mentions: bool = True, dry_run: bool = False
+) -> Erased:
+    entity = await existing(caller.graph, id)
+    ids = await traces.of_entity(caller.graph, entity, mentions=include_mentions)
+    if dry_run:
+        return Erased(len(await erasure.with_copies(caller.graph, ids)), entities=1)
+
+    async def finish(change: Change) -> Erased:
+        # Looked for under the lock, so that a memory written meanwhile can't lose its subject.
+        late = await erase_ids(change, await traces.of_entity(change.graph, entity, mentions=False))
+        change.audit(id)
+        return late + Erased(entities=await entities.delete(change.graph, id))
+
+    return await _erase_in_batches(caller, ids) + await caller.transact(finish)
+
+
+@operation("user.erase", Capability.ADMINISTER)
+async def erase_user(caller: Caller, user: Name, dry_run: bool = False) -> Erased:
+    ids = await traces.of_user(caller.graph, user)
+    if dry_run:
+        return Erased(len(await erasure.with_copies(caller.graph, ids)))
+
+    async def finish(change: Change) -> None:
+        change.audit(None)
+
+    erased = await _erase_in_batches(caller, ids)
+    await caller.transact(finish)
+    return erased
+
+
+async def _erase_in_batches(caller: Caller, ids: list[str]) -> Erased:
+    total = Erased()
+    for start in range(0, len(ids), limits.BATCH):
+        total += await caller.transact(partial(erase_ids, ids=ids[start : start + limits.BATCH]))
+    return total

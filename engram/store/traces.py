@@ -1,0 +1,54 @@
+"""Finds all that is about an entity or a user.
+
+Each list ends with the memories by which the others were found, so that an erasure that is cut
+short can be finished by running it again.
+"""
+
+import json
+import re
+import unicodedata
+
+from engram.domain.entities import Entity, phrase_of
+from engram.domain.memory import Memory
+from engram.domain.profiles import SESSION_KIND, Form
+from engram.store import memories
+from engram.store.database import Graph
+
+
+async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str]:
+    """With `mentions`, also any text that names it, and the turns that taught something of it."""
+    rows = await graph.run("traces.attached", id=entity.id, mentions=mentions)
+    attached = [row["id"] for row in rows]
+    if not mentions:
+        return attached
+    words = [_longest_word(name) for name in entity.names]
+    suspects = await graph.run("traces.suspects", id=entity.id, words=words)
+    naming = [m.id for m in memories.load_all(graph, suspects) if _concerns(m, entity)]
+    turns = await memories.get(graph, (turn for row in rows for turn in row["turns"] or ()))
+    return [*sorted({*naming, *turns} - set(attached)), *attached]
+
+
+async def of_user(graph: Graph, user: str) -> list[str]:
+    """Their memories and profile, their conversations, and what was learned from those."""
+    [pair] = memories.metadata_pairs({"user": user})
+    scope = Form.of_user(user).scope.key
+    rows = await graph.run(
+        "traces.of_user", user=user, scope=scope, sessionKind=SESSION_KIND, pair=pair
+    )
+    sessions = list({row["session"] for row in rows} - {None})
+    rows = [*await graph.run("traces.of_sessions", sessions=sessions), *rows]
+    rows = [*await graph.run("traces.learned_from", ids=[row["id"] for row in rows]), *rows]
+    return list(dict.fromkeys(row["id"] for row in reversed(rows)))[::-1]
+
+
+def _longest_word(name: str) -> str:
+    lowered = unicodedata.normalize("NFC", name).lower()
+    return str(max(re.findall(r"\w+", lowered), key=len, default=lowered))
+
+
+def _concerns(version: Memory, entity: Entity) -> bool:
+    metadata = json.dumps(version.metadata, ensure_ascii=False)
+    text = f" {phrase_of(' '.join([version.text, metadata, version.speaker or '']))} "
+    phrases = filter(None, map(phrase_of, entity.names))
+    was_attached = any(attached.id == entity.id for attached in version.entities)
+    return was_attached or any(f" {phrase} " in text for phrase in phrases)
