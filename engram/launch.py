@@ -47,19 +47,19 @@ async def _serve_as_first(
 ) -> None:
     """The first process migrates and bootstraps, and only then starts the other workers."""
     from engram.server import open_server
+    from engram.service.rehearsal import rehearse
 
     async with open_server(settings) as server:
-        others = [
-            asyncio.create_task(_keep_worker(server)) for _ in range(settings.server.workers - 1)
-        ]
+        workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))
+        tasks = [asyncio.create_task(job) for job in (rehearse(server.runtime), *workers)]
         try:
             await announce(server)
             gc.freeze()  # Or every full collection would stall requests to look at the libraries.
             await server.run()
         finally:
-            for task in others:
+            for task in tasks:
                 task.cancel()
-            await asyncio.gather(*others, return_exceptions=True)
+            await asyncio.gather(*tasks, return_exceptions=True)
 
 
 async def _keep_worker(server: "Server") -> None:

@@ -48,7 +48,7 @@ def read(schema: GraphQLSchema, text: str) -> Document:
         raise LimitExceeded("The document nests too deeply, or a fragment uses itself.") from None
     except GraphQLSyntaxError as error:
         if "Parsing aborted" in error.message:
-            raise LimitExceeded(f"{error.description} Pass large inputs as variables.") from None
+            raise LimitExceeded(error.description) from None
         raise
     return Document(text, tree, fragments, errors)
 
@@ -69,7 +69,7 @@ def _check_shape(tree: DocumentNode, fragments: dict[str, FragmentDefinitionNode
             require_at_most(limits.SELECTIONS, selections, "selections, with fragments spread")
             if isinstance(node, FieldNode):
                 aliases += node.alias is not None
-                require_at_most(limits.ALIASES, aliases, "aliases")
+                require_at_most(limits.QUERY_ALIASES, aliases, "aliases")
                 require_at_most(limits.QUERY_DEPTH, depth, "levels of fields")
                 walk(node.selection_set, depth + 1)
             elif fragment := fragment_of(node, fragments):
