@@ -17,12 +17,9 @@ COMMANDS = {
         "show": "memories.show",
         "archive": "memories.archive",
         "erase": "memories.erase",
-        "import": "portability.import_",
-        "export": "portability.export",
         "mcp": "mcp.mcp",
     },
     "Review": {
-        "console": "console.console",
         "console": "console.console",
         "review": "review.review",
         "promote": "review.promote",
