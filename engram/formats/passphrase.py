@@ -7,6 +7,8 @@ numbered chunks, so a chunk that is changed, moved or cut off fails to decrypt.
 import secrets
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import IO
 
 from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
@@ -21,14 +23,33 @@ _PREAMBLE_BYTES = 56  # Cobblestone's own salt and its commitment to the key.
 _READ_BYTES = 1 << 16
 
 
+def is_encrypted(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(len(MAGIC)) == MAGIC
+
+
+def plain_chunks(path: Path, passphrase: str | None) -> Iterator[bytes]:
+    """A file's bytes, decrypted if it is encrypted."""
+    with path.open("rb") as stream:
+        if not is_encrypted(path):
+            yield from iter(partial(stream.read, _READ_BYTES), b"")
+        elif passphrase is None:
+            raise InvalidInput("The export is encrypted. Give its passphrase.", field="passphrase")
+        else:
+            yield from decrypt(stream, passphrase)
+
+
 def encrypt(chunks: Iterable[bytes], passphrase: str) -> Iterator[bytes]:
-    """Yield the encrypted form of ``chunks``."""
+    """The encrypted form of ``chunks``. The passphrase is checked before any of them is read."""
     salt = secrets.token_bytes(_SALT_BYTES)
     encryptor = Cobblestone256Encryptor(_derive_key(passphrase, salt), MAGIC)
-    yield MAGIC + salt
-    for chunk in chunks:
-        yield encryptor.update(chunk)
-    yield encryptor.finalize()
+
+    def encrypted() -> Iterator[bytes]:
+        yield MAGIC + salt
+        yield from map(encryptor.update, chunks)
+        yield encryptor.finalize()
+
+    return encrypted()
 
 
 def decrypt(stream: IO[bytes], passphrase: str) -> Iterator[bytes]:

@@ -4,13 +4,26 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from engram.domain.errors import InvalidInput
-from engram.formats import knl, koog, markdown, mcp_memory, mem0, openfang, passphrase, tables
-from engram.formats.records import Format, Item, Problem
+from engram.formats import (
+    export_contents,
+    knl,
+    koog,
+    markdown,
+    mcp_memory,
+    mem0,
+    openfang,
+    passphrase,
+    tables,
+)
+from engram.formats.choices import Format
+from engram.formats.records import Item, Problem
 from engram.formats.source import ReadOptions, SourceFile, decoded, guarded
 
 _READERS: dict[Format, Callable[[SourceFile], Iterator[Item]]] = {
+    Format.ENGRAM: export_contents.read,
     Format.KNL: knl.read,
     Format.KOOG: koog.read,
     Format.OPENFANG: openfang.read,
@@ -37,6 +50,10 @@ _SIGNS = {
     Format.MCP: _RECORD_WITH + r'"(entityType|relationType)"\s*:',
     Format.JSONL: _RECORD_WITH + r'"content"\s*:',
 }
+_NOT_RESTORED = (
+    "Only what is active in the export is imported, without authors or history. "
+    "An owner can restore all of it into an empty workspace."
+)
 
 
 @dataclass(frozen=True)
@@ -44,30 +61,50 @@ class Survey:
     """What lies at a path."""
 
     files: list[tuple[SourceFile, Format]]
-    skipped: list[str]
-    """A folder's files that are in no known format, or not in the one that was asked for."""
+    notes: list[str]
+    """What a user should know before trusting the counts."""
+
+    @property
+    def export(self) -> SourceFile | None:
+        """The file, if it is one Engram export."""
+        match self.files:
+            case [(source, Format.ENGRAM)]:
+                return source
+        return None
+
+    def items(self) -> Iterator[Item]:
+        """Every record and problem. Nothing in a file makes this raise."""
+        for source, format in self.files:
+            try:
+                yield from guarded(source.at(), _READERS[format](source))
+            except (OSError, UnicodeError) as error:
+                yield Problem(place=source.at(), message=f"It can't be read: {error}.")
 
 
 def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Survey:
     if not path.is_dir():
-        source = SourceFile(path, path.name, options)
-        return Survey([(source, wanted or require_format(source))], [])
+        return survey_file(SourceFile(path, path.name, options), wanted)
     found = Survey([], [])
     for file in sorted(path.rglob("*")):
         name = file.relative_to(path).as_posix()
         if file.is_file() and "/." not in f"/{name}":
             source = SourceFile(file, name, options)
-            format = recognise(source)
-            if format and wanted in (None, format):
+            format = _recognise(source)
+            if format and format is not Format.ENGRAM and wanted in (None, format):
                 found.files.append((source, format))
             else:
-                found.skipped.append(name)
+                found.notes.append(f"Left out: {name}")
     if not found.files:
         raise InvalidInput(f"{path} holds no {wanted or 'importable'} files.")
     return found
 
 
-def recognise(source: SourceFile) -> Format | None:
+def survey_file(source: SourceFile, wanted: Format | None = None) -> Survey:
+    format = wanted or _recognise(source) or _refuse(source)
+    return Survey([(source, format)], [_NOT_RESTORED] if format is Format.ENGRAM else [])
+
+
+def _recognise(source: SourceFile) -> Format | None:
     with source.path.open("rb") as stream:
         start = stream.read(max(map(len, _MAGIC)))
     for magic, format in _MAGIC.items():
@@ -75,26 +112,16 @@ def recognise(source: SourceFile) -> Format | None:
             return format
     if koog.locate(source.path):
         return Format.KOOG
-    if by_suffix := _SUFFIXES.get(source.path.suffix.lower()):
+    if by_suffix := _SUFFIXES.get(Path(source.name).suffix.lower()):
         return by_suffix
     head = source.head()
     return next((f for f, sign in _SIGNS.items() if re.search(sign, head, re.I | re.M)), None)
 
 
-def require_format(source: SourceFile) -> Format:
-    if format := recognise(source):
-        return format
+def _refuse(source: SourceFile) -> NoReturn:
     if not decoded(source.head()).strip():
         raise InvalidInput(f"{source.name} is empty.")
     raise InvalidInput(
         f"{source.name} is in no format that Engram recognises. "
         f"Name one with --format: {', '.join(Format)}."
     )
-
-
-def read(source: SourceFile, format: Format) -> Iterator[Item]:
-    """Every record and problem of a file. Nothing in a file makes this raise."""
-    try:
-        yield from guarded(source.at(), _READERS[format](source))
-    except (OSError, UnicodeError) as error:
-        yield Problem(place=source.at(), message=f"It can't be read: {error}.")

@@ -1,20 +1,21 @@
 """What an import brings, whichever system it comes from."""
 
-from enum import StrEnum
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
-from engram.domain.drafts import MemoryDraft
-from engram.domain.entities import EntityRef, EntityType, RelationType
+from engram.domain.drafts import Claim, MemoryDraft
+from engram.domain.entities import EntityRef
+from engram.domain.entity_drafts import EntityDraft
+from engram.domain.errors import InvalidInput
+from engram.domain.facts import Cardinality, ConceptDraft, fact_claim
 from engram.domain.memory import MemoryClass, Scope
+from engram.domain.statements import RelationDraft
 from engram.domain.values import (
-    Confidence,
     Content,
     Id,
     Input,
     Json,
-    JsonObject,
     Label,
     Moment,
     Name,
@@ -22,20 +23,6 @@ from engram.domain.values import (
     Record,
     canonical_json,
 )
-
-
-class Format(StrEnum):
-    """A kind of file that Engram imports."""
-
-    ENGRAM = "engram"
-    KNL = "knl"
-    KOOG = "koog"
-    OPENFANG = "openfang"
-    MEM0 = "mem0"
-    MCP = "mcp"
-    CSV = "csv"
-    JSONL = "jsonl"
-    MARKDOWN = "markdown"
 
 
 class ImportedClaim(Input):
@@ -62,25 +49,26 @@ class ImportedMemory(MemoryDraft, ImportedClaim):
     record: Literal["memory"] = "memory"
     subject: EntityRef | None = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _is_unconfirmed(cls, data: Any) -> Any:
+    def claim(self) -> Claim:
         """FACT means that a human of this workspace confirmed it, which no file can vouch for."""
-        if isinstance(data, dict) and data.get("memory_class") == MemoryClass.FACT:
-            binds = data.get("enforcement") is not None
-            return {**data, "memory_class": MemoryClass.RULE if binds else MemoryClass.OBSERVATION}
-        return data
+        claim = Claim.model_construct(**{n: value for n, value in self if n != "record"})
+        if self.memory_class is not MemoryClass.FACT:
+            return claim
+        unconfirmed = MemoryClass.RULE if self.enforcement else MemoryClass.OBSERVATION
+        return claim.replace(memory_class=unconfirmed)
 
 
-class ImportedRelation(ImportedClaim):
-    _identifying: ClassVar = {"source", "type", "target"}
+class ImportedRelation(RelationDraft, ImportedClaim):
+    _identifying: ClassVar = {"source", "type", "target", "scope"}
 
     record: Literal["relation"] = "relation"
-    source: EntityRef
-    type: RelationType
-    target: EntityRef
-    properties: JsonObject = Field(default_factory=dict)
-    confidence: Confidence | None = None
+
+    @field_validator("source", "target")
+    @classmethod
+    def _has_a_name(cls, end: EntityRef) -> EntityRef:
+        if end.name is None:
+            raise ValueError("needs a name")
+        return end
 
 
 class ImportedFact(ImportedClaim):
@@ -95,15 +83,29 @@ class ImportedFact(ImportedClaim):
     subject: Name | None = None
     scope: Scope
     value: Content
+    sensitive: bool = False
+
+    @property
+    def concept_draft(self) -> ConceptDraft:
+        cardinality = Cardinality.MULTIPLE if self.multiple else Cardinality.SINGLE
+        return ConceptDraft(
+            keyword=self.concept, description=self.description, cardinality=cardinality
+        )
+
+    def claim(self) -> Claim:
+        subject = EntityRef(name=self.subject) if self.subject else None
+        claim = fact_claim(self.concept_draft, self.value, subject, self.scope)
+        return claim.replace(sensitive=self.sensitive)
 
 
-class ImportedEntity(Input):
+class ImportedEntity(EntityDraft):
     record: Literal["entity"] = "entity"
-    name: Name
-    type: EntityType | None = None
-    properties: JsonObject = Field(default_factory=dict)
     created_at: Moment | None = None
-    external_id: Id | None = None
+
+    def draft(self) -> EntityDraft:
+        """With only the fields that have a value, so that it clears none of a known entity's."""
+        given = self.given().items()
+        return EntityDraft(**{n: v for n, v in given if v and n in EntityDraft.model_fields})
 
 
 class ImportedState(Input):
@@ -113,13 +115,21 @@ class ImportedState(Input):
     agent: Name
     key: Id
     value: Json
+    sensitive: bool = False
     updated_at: Moment | None = None
 
 
-Imported = Annotated[
-    ImportedMemory | ImportedRelation | ImportedFact | ImportedEntity | ImportedState,
-    Field(discriminator="record"),
-]
+Imported = ImportedMemory | ImportedRelation | ImportedFact | ImportedEntity | ImportedState
+_SHAPES: dict[str, type[Imported]] = {
+    shape.model_fields["record"].default: shape for shape in get_args(Imported)
+}
+
+
+def parse_record(fields: object) -> Imported:
+    """One of the `records` of `POST /api/import`."""
+    if not isinstance(fields, dict) or not (shape := _SHAPES.get(str(fields.get("record")))):
+        raise InvalidInput(f"record: must be one of {', '.join(_SHAPES)}", field="record")
+    return shape.parse(fields)
 
 
 class Place(Record):
@@ -137,7 +147,7 @@ class Place(Record):
 
 class Found(Record):
     place: Place
-    record: Imported
+    record: Annotated[Imported, Field(discriminator="record")]
 
 
 class Problem(Record):

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import ParamSpec, TextIO
 
 from engram.domain.errors import InvalidInput, LimitExceeded, UserError
+from engram.formats.choices import DateOrder
 from engram.formats.records import Found, Imported, Item, Place, Problem
-from engram.formats.times import DateOrder, read_time
+from engram.formats.times import read_time
 
+UTF_8 = "utf-8-sig"
 RECORD_CHARS = 1_000_000
 DOCUMENT_BYTES = 200_000_000
 
@@ -21,10 +23,16 @@ _Arguments = ParamSpec("_Arguments")
 
 @dataclass(frozen=True)
 class ReadOptions:
-    encoding: str = "utf-8-sig"
+    encoding: str = UTF_8
     date_order: DateOrder | None = None
     koog_key: str | None = field(default=None, repr=False)
     passphrase: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        try:
+            "a".encode(self.encoding)
+        except LookupError:
+            raise InvalidInput(f"There is no encoding {self.encoding}.", field="encoding") from None
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from enum import StrEnum
 
 from dateutil import parser
 
 from engram.domain.errors import InvalidInput
+from engram.formats.choices import DateOrder
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_NUMBER = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|\d{12,13}")
@@ -15,13 +15,6 @@ _YEAR = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.")
 # dateutil takes GMT+1 to be an hour behind, as POSIX does. People mean an hour ahead.
 _ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)")
-
-
-class DateOrder(StrEnum):
-    """How to read a date such as 01/02/2026."""
-
-    DAY_FIRST = "day-first"
-    MONTH_FIRST = "month-first"
 
 
 def from_epoch_milliseconds(milliseconds: float) -> datetime:

@@ -37,8 +37,7 @@ def samples():
 @pytest.fixture(scope="session")
 def read():
     def read(path, format=None, **options):
-        files = reading.survey(path, ReadOptions(**options), format).files
-        return Reading([item for file in files for item in reading.read(*file)])
+        return Reading(list(reading.survey(path, ReadOptions(**options), format).items()))
 
     return read
 

@@ -11,7 +11,7 @@ from engram.domain.entities import EntityRef
 from engram.domain.errors import InvalidInput
 from engram.domain.memory import Scope
 from engram.formats import reading
-from engram.formats.records import Format
+from engram.formats.choices import Format
 from engram.formats.source import ReadOptions
 
 
@@ -146,7 +146,7 @@ def test_a_bad_mcp_line_or_observation_spares_the_rest(read_text):
 def test_a_folder_is_surveyed_file_by_file(samples):
     survey = reading.survey(samples, ReadOptions())
     assert {format for _, format in survey.files} == set(Format) - {Format.ENGRAM}
-    assert "knl/entries.json" in survey.skipped
+    assert "Left out: knl/entries.json" in survey.notes
     assert len(reading.survey(samples, ReadOptions(), Format.KNL).files) == 3
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from engram.domain.errors import InvalidInput
 from engram.domain.memory import Scope
-from engram.formats.records import Format
-from engram.formats.times import DateOrder, read_time
+from engram.formats.choices import DateOrder, Format
+from engram.formats.times import read_time
 
 CLEAN = 'content,created_at,confidence,weight\n"Café, at 3",2026-01-15,92.5,HIGH\n'
 
@@ -63,11 +63,6 @@ def test_another_encoding_is_named_by_the_caller(read_text):
 
 def test_a_table_needs_a_content_column(read_text):
     assert "content column" in read_text("a.csv", "text\nHello").problems[0][1]
-
-
-def test_a_files_fact_is_not_confirmed(read_text):
-    records = read_text("a.csv", "content,class,enforcement\nA,fact,\nB,FACT,90").records
-    assert [record.memory_class for record in records] == ["OBSERVATION", "RULE"]
 
 
 def test_a_source_that_is_none_of_engrams_is_metadata(read_text):

@@ -1,0 +1,155 @@
+"""Moves files to and from a server, and shows how far it has come."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx2
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+from engram.client import wire
+from engram.client.connection import HOW_TO_START, Connection, Unreachable
+from engram.domain.errors import EngramError, InvalidInput, InvalidState, RateLimited
+from engram.domain.exported import Restorability
+from engram.formats import export_format, exporting
+from engram.formats.choices import ExportFormat
+from engram.formats.export_format import Entry
+from engram.formats.inventory import Inventory
+from engram.formats.passphrase import plain_chunks
+from engram.formats.reading import Survey
+from engram.formats.report import BatchResult, Report, batches, records_of
+from engram.formats.source import SourceFile
+
+_POLL_SECONDS = 2
+
+
+@contextmanager
+def open_transfer(connection: Connection) -> Iterator["Transfer"]:
+    # A large export is silent until it is complete, and a restore until it is done.
+    timeout = httpx2.Timeout(None, connect=10)
+    console = Console(stderr=True)
+    columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
+    progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    try:
+        with (
+            httpx2.Client(
+                base_url=connection.url, headers=connection.headers, timeout=timeout
+            ) as http,
+            progress,
+        ):
+            progress.add_task("Waiting for the server", total=None)
+            yield Transfer(http, progress)
+    except (httpx2.ConnectError, httpx2.ConnectTimeout):
+        raise Unreachable(f"No server answers at {connection.url}. {HOW_TO_START}") from None
+    except httpx2.TransportError:
+        raise Unreachable("The connection broke. It is safe to run the command again.") from None
+    except OSError as error:
+        raise InvalidInput(f"A file can't be read or written: {error.strerror}.") from None
+
+
+@dataclass(frozen=True)
+class Transfer:
+    http: httpx2.Client
+    progress: Progress
+
+    def export(
+        self, target: Path, format: ExportFormat, passphrase: str | None, *, vectors: bool
+    ) -> Inventory:
+        """Nothing replaces `target` until the whole export has come and its checksum holds."""
+        inventory, folder = Inventory(), target if target.is_dir() else target.parent
+        wanted = {"vectors": vectors and format is ExportFormat.ENGRAM}
+        with (
+            TemporaryDirectory(prefix=".engram-", dir=folder) as unfinished,
+            self.http.stream("GET", "/api/export", params=wanted) as response,
+        ):
+            entries = self._counted(inventory.of(export_format.read(_ok(response).iter_bytes())))
+            if target.is_dir():
+                exporting.write_knl_files(entries, Path(unfinished))
+            else:
+                with Path(unfinished, target.name).open("wb") as file:
+                    pieces = exporting.converted(entries, format)
+                    file.writelines(exporting.packed(pieces, passphrase))
+            for path in Path(unfinished).iterdir():
+                path.chmod(0o600)
+                path.replace(folder / path.name)
+        return inventory
+
+    def restore(self, source: SourceFile, *, dry_run: bool, insist: bool) -> Report | None:
+        """None if this caller and workspace allow only an ordinary import."""
+        if not insist and not self._restorability().may_restore:
+            return None
+        content = plain_chunks(source.path, source.options.passphrase)
+        with self._watching_restore():
+            response = self.http.post("/api/restore", params={"dryRun": dry_run}, content=content)
+        try:
+            return Report.model_validate_json(_ok(response).content)
+        except InvalidState:
+            if insist:
+                raise
+            return None
+
+    def import_all(self, survey: Survey, *, propose: bool, dry_run: bool) -> Report:
+        report = Report(dry_run=dry_run, notes=survey.notes)
+        done = 0
+        for batch in batches(survey.items()):
+            body = {"records": records_of(batch), "propose": propose, "dryRun": dry_run}
+            report = report.after(batch, self._import_batch(body))
+            done += len(batch)
+            self._say(f"Imported {done:,} records")
+        return report
+
+    def _import_batch(self, body: dict[str, Any]) -> BatchResult:
+        while True:
+            response = self.http.post("/api/import", json=body)
+            if response.status_code != RateLimited.http_status:
+                return BatchResult.model_validate_json(_ok(response).content)
+            time.sleep(_POLL_SECONDS)
+
+    def _restorability(self) -> Restorability:
+        return Restorability.model_validate_json(_ok(self.http.get("/api/restore")).content)
+
+    @contextmanager
+    def _watching_restore(self) -> Iterator[None]:
+        finished = threading.Event()
+
+        def watch() -> None:
+            while not finished.wait(_POLL_SECONDS):
+                with suppress(EngramError, httpx2.TransportError):
+                    if progress := self._restorability().progress:
+                        self._say(f"Restored {progress.done:,} of {progress.total:,} records")
+
+        self._say("Sending and verifying the export")
+        watcher = threading.Thread(target=watch)
+        watcher.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watcher.join()
+
+    def _counted(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        for entry in entries:
+            if entry.number % 1000 == 0:
+                self._say(f"Received {entry.number:,} records")
+            yield entry
+
+    def _say(self, status: str) -> None:
+        self.progress.update(self.progress.task_ids[0], description=status)
+
+
+def _ok(response: httpx2.Response) -> httpx2.Response:
+    if response.is_success:
+        return response
+    response.read()
+    try:
+        answer = response.json()
+        error = wire.error_from({**answer, "message": answer["error"]})
+    except (ValueError, KeyError, TypeError):
+        error = Unreachable(f"The server answered with HTTP {response.status_code}.")
+    raise error

@@ -1,0 +1,148 @@
+"""Reads a workspace as the records of an export, and writes them back exactly."""
+
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import aclosing
+from datetime import datetime
+from typing import Any
+
+from neomodel import BooleanProperty, IntegerProperty, StringProperty
+
+from engram.domain import exported, limits
+from engram.domain.access import Member
+from engram.domain.entity_drafts import EntityFilter
+from engram.domain.exported import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
+from engram.domain.memory import Citation, Evidence, Promotion
+from engram.domain.values import Record
+from engram.store import access, concepts, entities, history, memories, state
+from engram.store.database import Graph, Row
+from engram.store.mapping import TenantNode
+from engram.store.memories import Indexed
+from engram.store.nodes import MemoryRevision
+
+_NO_LIMIT = 2**31 - 1
+
+Vectors = Sequence[Sequence[float] | None]
+
+
+class Restoration(TenantNode):
+    export_sha256 = StringProperty(required=True)
+    done = IntegerProperty(required=True)
+    total = IntegerProperty(required=True)
+    had_memories = BooleanProperty(required=True)
+
+
+async def memory_ids(graph: Graph, after: str, limit: int) -> list[str]:
+    return _ids(await graph.run("portability.memory_ids", after=after, limit=limit))
+
+
+async def attached_to(graph: Graph, entity_ids: Iterable[str]) -> list[str]:
+    return _ids(await graph.run("portability.attached", ids=list(entity_ids)))
+
+
+async def with_history(graph: Graph, ids: Sequence[str], *, vectors: bool) -> list[Record]:
+    """Those of these memories that exist, their revisions and events, and the links to them."""
+    records: list[Record] = []
+    for row in await graph.run("portability.memories", ids=ids, vectors=vectors):
+        records.append(ExportedMemory(**_fields(graph, row)))
+    for row in await graph.run("portability.revisions", ids=ids, vectors=vectors):
+        replaced_at = MemoryRevision.replaced_at.inflate(row["memory"]["replacedAt"])
+        records.append(ExportedRevision(**_fields(graph, row), replaced_at=replaced_at))
+    for shape in (Promotion, Evidence, Citation):
+        for events in (await history.events(graph, shape, ids, _NO_LIMIT)).values():
+            records.extend(events)
+    links = await graph.run("portability.links", ids=ids)
+    return [*records, *(MemoryLink(**link) for link in links)]
+
+
+async def members(graph: Graph) -> list[Member]:
+    """Removed members too."""
+    ids = _ids(await graph.run("portability.members"))
+    return [member for _, member in sorted((await access.principals(graph, ids)).items())]
+
+
+async def knowledge(graph: Graph) -> AsyncGenerator[Sequence[Record]]:
+    """All entities, concepts and key-value entries, in pages that are never empty."""
+    after = ""
+    while found := await entities.page(graph, EntityFilter(), after, limits.PAGE):
+        yield found
+        after = found[-1].id
+    if questions := await concepts.by_keyword(graph):
+        yield questions
+    for member in await members(graph):
+        after = ""
+        while entries := await state.page(graph, member.principal.id, after, limits.PAGE):
+            yield entries
+            after = entries[-1].key
+
+
+async def is_empty(graph: Graph) -> bool:
+    async with aclosing(knowledge(graph)) as pages:
+        return not await memory_ids(graph, "", 1) and await anext(pages, None) is None
+
+
+async def insert_memories(graph: Graph, items: Sequence[ExportedMemory], vectors: Vectors) -> None:
+    rows = [_row(graph, *pair) for pair in zip(items, vectors, strict=True)]
+    await graph.run("memories.insert", rows=rows)
+
+
+async def insert_revisions(
+    graph: Graph, items: Sequence[ExportedRevision], vectors: Vectors
+) -> None:
+    rows = [
+        _row(graph, item, vector, replacedAt=MemoryRevision.replaced_at.deflate(item.replaced_at))
+        for item, vector in zip(items, vectors, strict=True)
+    ]
+    await graph.run("portability.insert_revisions", rows=rows)
+
+
+async def insert_links(graph: Graph, links: Sequence[MemoryLink]) -> None:
+    rows = [link.model_dump(mode="json", by_alias=True) for link in links]
+    await graph.run("portability.insert_links", links=rows)
+
+
+async def cut_chain(graph: Graph, length: int) -> None:
+    await graph.run("portability.cut_chain", length=length)
+
+
+async def has_held_memories(graph: Graph) -> bool:
+    [row] = await graph.run("portability.has_held_memories")
+    return bool(row["answer"])
+
+
+async def restoration(graph: Graph) -> exported.Restoration | None:
+    rows = await graph.run("portability.restoration")
+    return Restoration.load(exported.Restoration, rows[0]["restoration"]) if rows else None
+
+
+async def save_restoration(graph: Graph, progress: exported.Restoration) -> None:
+    stored = Restoration.store(progress, workspace_id=graph.workspace_id)
+    await graph.run("portability.save_restoration", properties=stored)
+
+
+async def imported_keys(graph: Graph, keys: Iterable[str]) -> set[str]:
+    """Whoever imported them: a colleague's second run adds nothing either."""
+    return {row["key"] for row in await graph.run("portability.imported_keys", keys=list(keys))}
+
+
+async def count_new(graph: Graph, entity_ids: Iterable[str], now: datetime) -> int:
+    """How many of these entities exist only because a memory named them just now."""
+    [row] = await graph.run("portability.count_new", ids=list(entity_ids), now=now)
+    return int(row["count"])
+
+
+def _ids(rows: Iterable[Row]) -> list[str]:
+    return [row["id"] for row in rows]
+
+
+def _fields(graph: Graph, row: Row) -> dict[str, Any]:
+    vector = row["vector"] and pack_vector(row["vector"])
+    index = {"vector": vector, "context_terms": row["contextTerms"]}
+    return dict(memories.load(graph, row["memory"])) | index
+
+
+def _row(
+    graph: Graph, memory: ExportedMemory, vector: Sequence[float] | None, **extra: Any
+) -> dict[str, Any]:
+    row = memories.row_of(graph, Indexed(memory, vector), unchanged=set())
+    row["properties"] |= {"contextTerms": memory.context_terms, **extra}
+    return row

@@ -1,0 +1,135 @@
+import json
+
+import pytest
+
+from engram.service import restoring
+from tests.support.api import refused
+from tests.support.cli import Cli
+from tests.support.server import running
+
+QUESTIONS = ["When do deploys stop?", "Where is the tug?", "ferry", "Who is Nês?"]
+# What belongs to a workspace as a place, and what is encrypted afresh each time.
+CONTENT = "!AuditRecord&!Principal&!ApiKey&!Restoration&!Consolidation"
+LOCAL = ["workspaceId", "workspaceToken", "sealed", "accessCount", "lastAccessedAt", "similarity"]
+
+
+@pytest.fixture(scope="module")
+def graph_of(cypher):
+    """Every node and edge as stored, so that whatever an export forgets shows here."""
+
+    def spelled(row):
+        for name in (*LOCAL, "identical"):
+            row["stored"].pop(name, None)
+        return json.dumps(row, sort_keys=True, default=str)
+
+    def graph_of(team):
+        nodes = f"MATCH (n:{CONTENT} {{workspaceId: $id}})"
+        queries = [
+            f"{nodes} RETURN labels(n) AS labels, properties(n) AS stored",
+            f"{nodes}-[e]->(to) RETURN n.name, type(e), to.name, properties(e) AS stored",
+        ]
+        return sorted(
+            spelled(row) for q in queries for row in cypher(q, id=team.owner.workspace_id)
+        )
+
+    return graph_of
+
+
+def test_a_restore_gives_the_same_graph_recalls_and_chain(lived_in, team, imported, graph_of):
+    report = imported(team.owner, lived_in.path)
+
+    assert (report.code, report.restored, report.relations, report.keyValues) == (0, True, 1, 2)
+    assert graph_of(team) == graph_of(lived_in.team)
+    for question in QUESTIONS:
+        assert team.owner.recall(question) == lived_in.team.owner.recall(question)
+    assert team.owner.verify(checkpoint=lived_in.checkpoint)["intact"]
+    assert team.owner.query("viewer", "workspace { policy { ruleHalfLifeDays } }") == {
+        "workspace": {"policy": {"ruleHalfLifeDays": 200}}
+    }
+    assert len(team.owner.audit(action="workspace.create")) == 2
+    assert lived_in.team.agent.workspace_id != team.owner.workspace_id
+
+    again = imported(team.owner, lived_in.path)
+    assert (again.code, again.memories) == (0, 0)
+    assert graph_of(team) == graph_of(lived_in.team)
+
+
+def test_an_encrypted_export_moves_to_a_server_with_other_keys(
+    lived_in, server, new_settings, imported, stored_text, tmp_path, monkeypatch
+):
+    path = tmp_path / "harbour.enc"
+    monkeypatch.setenv("ENGRAM_PASSPHRASE", "low tide")
+    assert Cli(lived_in.team.owner)("export", path, "--encrypt", "--no-vectors").err == ""
+    assert b"16-23-42" not in path.read_bytes()
+    team = server.new_team()
+
+    with running(new_settings()) as other:
+        owner = other.api(team.owner.key)
+        monkeypatch.setenv("ENGRAM_PASSPHRASE", "high tide")
+        assert imported(owner, path).error["message"] == "The passphrase is wrong."
+        monkeypatch.setenv("ENGRAM_PASSPHRASE", "low tide")
+        assert imported(owner, path).restored
+
+        assert "The safe opens with 16-23-42." in [memory["content"] for memory in owner.list()]
+        entry = owner.query("stateEntry", "value", agent=lived_in.team.agent.id, key="pin")
+        assert entry == {"value": {"pin": 9317}}
+        assert owner.recall(QUESTIONS[0])[0] == "Deploys stop at 16:00."
+        assert owner.verify()["intact"]
+    assert "The safe" not in stored_text(team)
+
+
+def test_a_restore_that_was_cut_off_goes_on(lived_in, team, imported, graph_of, monkeypatch):
+    monkeypatch.setattr(restoring, "_BATCH", 20)
+    with monkeypatch.context() as crash:
+        crash.setattr(restoring.portability, "insert_links", None)
+        assert imported(team.owner, lived_in.path).code == 1
+    assert team.owner.count() > 0
+
+    assert imported(team.owner, lived_in.path).restored
+    assert graph_of(team) == graph_of(lived_in.team)
+    assert team.owner.verify(checkpoint=lived_in.checkpoint)["intact"]
+
+
+def test_a_workspace_can_be_erased_and_taken_back_to_its_export(team, imported, tmp_path):
+    memory = team.owner.write("The gate shuts at six.")
+    Cli(team.owner)("export", tmp_path / "earlier")
+    team.owner.update(memory, content="The gate shuts at nine.")
+    team.owner.mutate("workspaceErase", confirmName="Team")
+    checkpoint = team.owner.verify()["checkpoint"]
+
+    assert imported(team.owner, tmp_path / "earlier").restored
+    assert team.owner.recall("gate") == ["The gate shuts at six."]
+    assert team.owner.verify(checkpoint=checkpoint)["intact"]
+
+
+@pytest.mark.parametrize("flag", ["--restore", "--no-restore"])
+def test_a_truncated_export_stores_nothing(lived_in, team, tmp_path, flag):
+    (tmp_path / "cut").write_bytes(lived_in.path.read_bytes()[:-2000])
+    code, out, err = Cli(team.owner)("import", tmp_path / "cut", flag)
+    assert (code, team.owner.count()) == (1, 0)
+    assert "truncated" in out + err
+
+
+def test_a_dry_run_restores_nothing(lived_in, team, imported):
+    assert imported(team.owner, lived_in.path, "--dry-run").memories > 0
+    assert team.owner.count() == 0
+
+
+def test_only_an_owners_restore_brings_in_facts(lived_in, team, imported):
+    with refused("FORBIDDEN"):
+        Cli(team.admin).json("import", lived_in.path, "--restore")
+
+    report = imported(team.admin, lived_in.path)
+
+    assert (report.errors, report.restored, report.unconfirmed) == ([], False, 1)
+    assert team.owner.count(classes=["FACT"]) == 0
+    assert team.owner.recall("Who runs the harbour?")[0] == "Inês Varga runs the harbour."
+    assert imported(team.admin, lived_in.path).memories == 0
+    with refused("INVALID_STATE"):
+        Cli(team.owner).json("import", lived_in.path, "--restore")
+
+
+def test_an_export_of_the_first_release_restores(team, imported, data):
+    assert imported(team.owner, data / "export-v1.jsonl").restored
+    assert team.owner.recall(QUESTIONS[1])[0] == "The tug is moored at dock 4."
+    assert team.owner.verify()["intact"]
