@@ -60,6 +60,7 @@ class Admission:
         reason = (
             (target and review.hold_for_changing(self._actor, target))
             or review.hold_for_content(self._actor, memory, resembles)
+            or review.hold_for_learning(memory, target)
             or (review.ASKED_FOR_REVIEW if propose else None)
         )
         memory = memory.replace(supersedes_id=target.id if target else None)

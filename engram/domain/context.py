@@ -80,7 +80,7 @@ def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) ->
         f"confidence {confidence_at(memory, now, policy):.0f}",
         memory.occurred_at and memory.occurred_at.date().isoformat(),
     ]
-    said = f"{memory.speaker}: {memory.text}" if memory.speaker else memory.text
+    said = ": ".join(filter(None, (memory.speaker, memory.title, memory.content)))
     return Line(section, f"- [{', '.join(filter(None, standing))}] {quoted(said)}", memory)
 
 

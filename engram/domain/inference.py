@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from pydantic import BaseModel
+
 from engram.domain.memory import MemoryClass, Weight
 
 Kind = Literal[
@@ -23,6 +25,12 @@ weight: CRITICAL if ignoring it would lose money or data or break the law, HIGH 
 the work, or else LOW.
 memory_class: RULE if it tells people what they must do from now on, or else OBSERVATION."""
 """The same choices, put to a language model."""
+
+
+class Labels(BaseModel):
+    kind: Kind
+    weight: Weight
+    memory_class: Literal["OBSERVATION", "RULE"]
 
 
 class Inferrer(StrEnum):

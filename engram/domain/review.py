@@ -57,6 +57,14 @@ def hold_for_changing(actor: Actor, target: Memory) -> str | None:
     return _hold_by_policy(actor)
 
 
+def hold_for_learning(memory: Memory, target: Memory | None) -> str | None:
+    """What a model made of a conversation is no human's word, whoever's key stored it."""
+    weighty = (m.is_settled or m.weight is Weight.CRITICAL for m in (memory, target) if m)
+    if memory.derived_from and any(weighty):
+        return "A model learned it, and it is or replaces a rule, a fact or a critical memory."
+    return None
+
+
 def hold_for_restoring(actor: Actor, memory: Memory) -> str | None:
     if not actor.can(Capability.MANAGE) and memory.updated_by.id != actor.principal.id:
         return "It brings back a memory that someone else retired."

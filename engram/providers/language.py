@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from engram import metrics
 from engram.domain.errors import ModelUnavailable
 from engram.providers.settings import LanguageSettings
 
@@ -46,14 +47,8 @@ class LanguageModel:
         """
         request = self._request(instructions, material, shape)
         choice = (await self._server.post("/chat/completions", request, _Completion)).choices[0]
-        if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise ModelUnavailable("The language model refused to answer.")
-        if choice.finish_reason == "length":
-            raise ModelUnavailable(
-                "The language model's answer was cut short. "
-                "Send less text at once, or raise ENGRAM_LLM_MAX_OUTPUT_TOKENS."
-            )
-        return _parse(choice.message.content or "", shape)
+        with metrics.MODEL_FAILURES.count_exceptions(ModelUnavailable):
+            return _parse(_content_of(choice), shape)
 
     async def aclose(self) -> None:
         await self._server.aclose()
@@ -90,6 +85,17 @@ class LanguageModel:
 def open_language_model(settings: LanguageSettings) -> LanguageModel | None:
     """The configured model, if there is one. Nothing is sent until it is asked something."""
     return LanguageModel(settings.model, settings) if settings.model else None
+
+
+def _content_of(choice: _Choice) -> str:
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        raise ModelUnavailable("The language model refused to answer.")
+    if choice.finish_reason == "length":
+        raise ModelUnavailable(
+            "The language model's answer was cut short. "
+            "Send less text at once, or raise ENGRAM_LLM_MAX_OUTPUT_TOKENS."
+        )
+    return choice.message.content or ""
 
 
 def _parse(content: str, shape: type[Answer]) -> Answer:

@@ -16,6 +16,7 @@ from tenacity import (
     wait_exponential_jitter,
 )
 
+from engram import metrics
 from engram.domain.errors import ModelUnavailable, SetupError
 from engram.providers.settings import ModelServerSettings
 
@@ -50,6 +51,7 @@ class ModelServer:
         try:
             return reply.model_validate_json(await retrying(self._post_once, path, body))
         except (openai.APIError, TimeoutError, ValidationError) as error:
+            metrics.MODEL_FAILURES.inc()
             # The cause is dropped because servers quote keys and input in their errors.
             raise ModelUnavailable(f"The {self._role} {self._explain(error)}") from None
 

@@ -17,11 +17,12 @@ from engram.domain.context import (
     line_for,
 )
 from engram.domain.drafts import MemoryFilter
-from engram.domain.memory import Scope, ScopeType
+from engram.domain.memory import Memory, Scope, ScopeType
+from engram.domain.profiles import Form
 from engram.domain.values import Content, Input, Name
 from engram.service.gate import Caller, operation
 from engram.service.recall import RecallRequest, best_matches
-from engram.store import listing
+from engram.store import listing, memories
 from engram.store.context import binding_rules
 
 _SHORTEST_LINE = 25  # Tokens. It bounds how many rules are worth reading.
@@ -43,22 +44,35 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
     where = listing.conditions(in_scope, policy, now)
     wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
-    (rules, unread), recalled = await asyncio.gather(
+    (rules, unread), recalled, profile, session = await asyncio.gather(
         binding_rules(caller.graph, where, request.token_budget // _SHORTEST_LINE),
         best_matches(caller, wanted),
+        fields_of(caller, Form.of_user(request.user) if request.user else None),
+        fields_of(caller, Form.of_session(request.session) if request.session else None),
     )
 
     line = partial(line_for, now=now, policy=policy)
-    lines = [line(Section.BINDING, rule) for rule in rules]
-    relevant = [hit.memory for hit in recalled.hits if not always_applies(hit.memory)]
-    lines += (line(SECTION_OF[memory.memory_class], memory) for memory in relevant)
-    found = assemble(lines, request.token_budget, low_confidence=recalled.low_confidence)
+    optional = [
+        *((Section.PROFILE, memory) for memory in profile),
+        *((Section.SESSION, memory) for memory in session),
+        *((SECTION_OF[hit.memory.memory_class], hit.memory) for hit in recalled.hits),
+    ]
+    lines = {rule.id: line(Section.BINDING, rule) for rule in rules}
+    for section, memory in optional:
+        if not memory.sensitive and not always_applies(memory):
+            lines.setdefault(memory.id, line(section, memory))
+    found = assemble(lines.values(), request.token_budget, low_confidence=recalled.low_confidence)
 
     ids = (memory.id for memory in found.memories)
     caller.runtime.accesses.note(caller.actor.workspace.id, ids, now)
     return replace(
         found, omitted=found.omitted + unread, omitted_rules=found.omitted_rules + unread
     )
+
+
+async def fields_of(caller: Caller, form: Form | None) -> list[Memory]:
+    held = await memories.in_slots(caller.graph, form.prefix) if form else []
+    return [memory for memory in held if memory.is_valid_at(caller.now())]
 
 
 def scopes_of(caller: Caller, user: str | None, session: str | None) -> list[Scope]:

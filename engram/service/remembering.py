@@ -2,15 +2,12 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
-
-from pydantic import BaseModel
 
 from engram.domain.access import Capability
 from engram.domain.drafts import MemoryDraft
 from engram.domain.errors import InvalidInput, ModelUnavailable
-from engram.domain.inference import LABELS, Inference, Inferrer, Kind, infer
-from engram.domain.memory import MemoryClass, Scope, Weight, Written
+from engram.domain.inference import LABELS, Inference, Inferrer, Labels, infer
+from engram.domain.memory import MemoryClass, Scope, Written
 from engram.domain.values import Content, Id
 from engram.providers.language import LanguageModel
 from engram.service.gate import Caller, operation
@@ -24,12 +21,6 @@ class Remembered(Written):
     inferred_by: Inferrer
     warning: str | None = None
     """Why the configured language model did not do the inferring."""
-
-
-class Labels(BaseModel):
-    kind: Kind
-    weight: Weight
-    memory_class: Literal["OBSERVATION", "RULE"]
 
 
 @operation("memory.remember", Capability.WRITE)

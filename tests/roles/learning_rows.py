@@ -12,7 +12,13 @@ def near_matches(api, team):
     api.get(team.owner.write("Read me."), "nearMatches { kind }")
 
 
+def learn(api, team):
+    turns = [{"speaker": "Ana", "text": "Hi"}]
+    api.mutate("conversationLearn", input={"session": uuid4().hex, "turns": turns})
+
+
 ROWS = {
+    "conversation.learn": writes("MEMBER", learn),
     "memory.remember": writes("MEMBER", lambda api, _: api.change("memoryRemember", text="Hi")),
     "memory.context": reads("VIEWER", lambda api, _: api.query("context", "text", query="Hi")),
     "memory.near_matches": reads("VIEWER", near_matches),
