@@ -11,6 +11,7 @@ import typer
 from engram.cli.output import Answer, show, show_as_json
 from engram.client.clients import Engram
 from engram.client.connection import Connection, locate
+from engram.client.transport import Http
 from engram.domain.errors import EngramError
 
 P = ParamSpec("P")
@@ -45,8 +46,13 @@ def connection(url: str | None, key: str | None, data_dir: Path | None) -> Conne
     return locate(url, key, data_dir, as_owner=True)
 
 
+class _Unpooled(Engram):
+    def _transport_class(self) -> type[Http]:
+        return Http
+
+
 def open_client(found: Connection) -> Engram:
-    return Engram(found.url, found.key, retries=1)
+    return _Unpooled(found.url, found.key, retries=1)
 
 
 def answering(work: Callable[[], Answer], as_json: bool) -> None:

@@ -6,15 +6,29 @@ from typing import Any
 from engram.client import tools
 from engram.client.calls import call
 from engram.client.conversations import ConversationCalls
+from engram.client.entities import EntityCalls
+from engram.client.facts import FactCalls
 from engram.client.governance import GovernanceCalls
 from engram.client.memories import MemoryCalls
+from engram.client.profiles import ProfileCalls
 from engram.client.recall import RecallCalls
 from engram.client.review import ReviewCalls
+from engram.client.state import StateCalls
 from engram.client.wire import Json, Request
 from engram.domain.errors import Forbidden, UserError
 
 
-class Api(MemoryCalls, RecallCalls, ConversationCalls, ReviewCalls, GovernanceCalls):
+class Api(
+    MemoryCalls,
+    RecallCalls,
+    ConversationCalls,
+    EntityCalls,
+    FactCalls,
+    ProfileCalls,
+    StateCalls,
+    ReviewCalls,
+    GovernanceCalls,
+):
     @call
     async def graphql(self, document: str, /, **variables: Any) -> Json:
         """Run your own GraphQL, and return its `data`. Any `userErrors` are yours to read."""

@@ -109,19 +109,22 @@ class Calls:
         found = await self._root("query", signature, selection(shape), arguments)
         return msgspec.convert(found, shape)
 
-    async def _existing(self, signature: str, shape: type[T], /, **arguments: Any) -> T:
+    async def _maybe(self, signature: str, shape: type[T], /, **arguments: Any) -> T | None:
         """Like `_query`, for a field that is null when it finds nothing."""
         found = await self._root("query", signature, selection(shape), arguments)
-        if found is None:
-            raise NotFound(f"There is no such {signature.partition('(')[0]}.")
-        return msgspec.convert(found, shape)
+        return None if found is None else msgspec.convert(found, shape)
 
-    async def _pages(
-        self, field: str, filter: str, shape: type[T], /, **wanted: Any
-    ) -> AsyncIterator[T]:
-        signature = f"{field}(filter: {filter}, first: Int, after: String)"
+    async def _existing(self, field: str, shape: type[T], id: str) -> T:
+        found = await self._maybe(f"{field}(id: ID!)", shape, id=id)
+        if found is None:
+            raise NotFound(f"There is no such {field}.", field="id")
+        return found
+
+    async def _pages(self, signature: str, shape: type[T], /, **arguments: Any) -> AsyncIterator[T]:
+        """`signature` leaves out the arguments that page."""
+        signature = f"{signature[:-1]}, first: Int, after: String)"
         selected = f"{{ nodes {selection(shape)} pageInfo {{ hasNextPage endCursor }} }}"
-        arguments = {"filter": camel(wanted), "first": PAGE_SIZE}
+        arguments["first"] = PAGE_SIZE
         while True:
             page = await self._root("query", signature, selected, arguments)
             for node in page["nodes"]:

@@ -2,12 +2,14 @@
 
 from typing import Self
 
+from engram.client.agent import AgentMemory, AsyncAgentMemory
 from engram.client.api import Api
-from engram.client.calls import Blocking
+from engram.client.calls import Blocking, finish
 from engram.client.connection import locate
+from engram.client.transport import Http
 
 RETRIES = 3
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 300  # Learning may wait for a slow model three times.
 
 
 class Engram(Api, Blocking):
@@ -24,13 +26,20 @@ class Engram(Api, Blocking):
         retries: int = RETRIES,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
-        from engram.client.transport import BlockingHttp
-
-        self._http = BlockingHttp(locate(url, key), retries, timeout)
+        self._http = self._transport_class()(locate(url, key), retries, timeout)
         super().__init__(self._http)
 
+    def _transport_class(self) -> type[Http]:
+        from engram.client.pooled import BlockingHttp  # Here, so that httpx2 loads only if needed.
+
+        return BlockingHttp
+
+    def agent(self, name: str) -> AgentMemory:
+        """One agent's own entries and facts."""
+        return AgentMemory(self._http, name)
+
     def close(self) -> None:
-        self._http.http.close()
+        finish(self._http.aclose())
 
     def __enter__(self) -> Self:
         return self
@@ -50,13 +59,17 @@ class AsyncEngram(Api):
         retries: int = RETRIES,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
-        from engram.client.transport import AsyncHttp
+        from engram.client.pooled import AsyncHttp
 
         self._http = AsyncHttp(locate(url, key), retries, timeout)
         super().__init__(self._http)
 
+    def agent(self, name: str) -> AsyncAgentMemory:
+        """One agent's own entries and facts."""
+        return AsyncAgentMemory(self._http, name)
+
     async def aclose(self) -> None:
-        await self._http.http.aclose()
+        await self._http.aclose()
 
     async def __aenter__(self) -> Self:
         return self

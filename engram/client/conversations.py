@@ -3,9 +3,24 @@
 from collections.abc import Iterable
 
 from engram.client.calls import Calls, call
-from engram.client.inputs import ScopeInput, TurnInput
-from engram.client.results import Memory
+from engram.client.entities import EntityName, reference
+from engram.client.inputs import ConceptInput, ScopeInput, TurnInput
+from engram.client.results import Memory, Result
 from engram.client.wire import camel
+from engram.domain.errors import ErrorCode
+
+
+class NotExtracted(Result, frozen=True):
+    code: ErrorCode
+    message: str
+    retryable: bool
+    part: str | None
+
+
+class Learned(Result, frozen=True):
+    turns: list[Memory]
+    memories: list[Memory]
+    not_extracted: list[NotExtracted]
 
 
 class ConversationCalls(Calls):
@@ -23,3 +38,26 @@ class ConversationCalls(Calls):
             scope=scope,
             repeatable=True,
         )
+
+    @call
+    async def learn(
+        self,
+        session: str,
+        turns: Iterable[TurnInput],
+        *,
+        user: str | None = None,
+        scope: ScopeInput | None = None,
+        subjects: Iterable[EntityName] = (),
+        concepts: Iterable[ConceptInput] = (),
+    ) -> Learned:
+        """Store turns, and have the server's language model extract what they teach."""
+        lesson = {
+            "session": session,
+            "turns": list(map(camel, turns)),
+            "user": user,
+            "scope": scope,
+            "subjects": list(map(reference, subjects)),
+            "concepts": list(concepts),
+        }
+        signature = "conversationLearn(input: ConversationLearnInput!)"
+        return await self._mutate_whole(signature, Learned, input=lesson, repeatable=True)

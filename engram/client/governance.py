@@ -126,7 +126,7 @@ class GovernanceCalls(Calls):
     @paged
     def audit_records(self, **filter: Unpack[AuditFilter]) -> AsyncIterator[AuditRecord]:
         """The audit log, newest first. Pages are fetched as they are needed."""
-        return self._pages("auditRecords", "AuditFilter", AuditRecord, **filter)
+        return self._pages("auditRecords(filter: AuditFilter)", AuditRecord, filter=camel(filter))
 
     @call
     async def verify_audit(self, checkpoint: Checkpoint | None = None) -> Verification:

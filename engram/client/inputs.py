@@ -6,6 +6,7 @@ from typing import Any, Literal, Required, TypedDict
 
 Adherence = Literal["FOLLOWED", "DEVIATED"]
 AuditOutcome = Literal["SUCCESS", "DENIED", "THROTTLED"]
+Cardinality = Literal["SINGLE", "MULTIPLE"]
 EntityTool = Literal["CREATE_ENTITY", "ADD_FACT", "ADD_RELATIONSHIP", "ADD_EVENT"]
 Influence = Literal["DECISIVE", "CONTRIBUTING", "CONSIDERED", "IGNORED"]
 LearningMode = Literal["ALWAYS", "AGENTIC", "PROPOSE", "OFF"]
@@ -25,11 +26,18 @@ class ScopeInput(TypedDict, total=False):
 
 
 class EntityInput(TypedDict, total=False):
-    """An entity by id, or by name and type."""
+    """An entity by id, by your own id, or by name and type."""
 
     id: str
+    external_id: str
     name: str
     type: str | None
+
+
+class ConceptInput(TypedDict, total=False):
+    keyword: Required[str]
+    description: str | None
+    cardinality: Cardinality | None
 
 
 class TurnInput(TypedDict, total=False):
@@ -93,6 +101,41 @@ class MemoryFilter(TypedDict, total=False):
     created_before: datetime | None
     valid_at: datetime | None
     metadata: Mapping[str, Any]
+
+
+class EntityFields(TypedDict, total=False):
+    type: str | None
+    external_id: str | None
+    aliases: Sequence[str]
+    properties: Mapping[str, Any] | None
+    description: str | None
+    priority: int
+
+
+class EntityUpdateInput(EntityFields, total=False):
+    name: str
+
+
+class StatementFields(TypedDict, total=False):
+    """What an entity's fact, an event and a relation have in common."""
+
+    confidence: float | None
+    scope: ScopeInput | None
+    valid_from: datetime | None
+    valid_until: datetime | None
+    propose: bool
+
+
+class SessionFields(TypedDict, total=False):
+    """Only the parts that are given change. An empty text or list clears one."""
+
+    user: str | None
+    summary: str | None
+    goal: str | None
+    plan: Sequence[str] | None
+    open_items: Sequence[str] | None
+    decisions: Sequence[str] | None
+    propose: bool
 
 
 class AuditFilter(TypedDict, total=False):

@@ -1,7 +1,7 @@
 """Calls that write, read and erase memories."""
 
 import secrets
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from typing import Any, Unpack
 
 import msgspec
@@ -19,9 +19,16 @@ from engram.client.wire import USER_ERRORS, Json, camel, error_from, selected_fi
 from engram.domain import limits
 from engram.domain.errors import EngramError
 
+MEMORIES = "memories(filter: MemoryFilter)"
+
 
 def new_idempotency_key() -> str:
     return secrets.token_hex(16)
+
+
+def memory_input(fields: Mapping[str, Any]) -> Json:
+    entities = fields.get("entities")
+    return camel(fields) | ({"entities": list(map(camel, entities))} if entities else {})
 
 
 class WritingCalls(Calls):
@@ -78,17 +85,17 @@ class MemoryCalls(WritingCalls):
     @call
     async def get(self, id: str) -> Memory:
         """One memory of any status."""
-        return await self._existing("memory(id: ID!)", Memory, id=id)
+        return await self._existing("memory", Memory, id)
 
     @call
     async def history(self, id: str) -> History:
         """A memory's earlier versions, changes of class, evidence and citations."""
-        return await self._existing("memory(id: ID!)", History, id=id)
+        return await self._existing("memory", History, id)
 
     @paged
     def memories(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Memory]:
         """All memories that match, newest first. Pages are fetched as they are needed."""
-        return self._pages("memories", "MemoryFilter", Memory, **filter)
+        return self._pages(MEMORIES, Memory, filter=camel(filter))
 
     @call
     async def count(self, **filter: Unpack[MemoryFilter]) -> int:
@@ -117,7 +124,7 @@ class MemoryCalls(WritingCalls):
             "memoryUpdate(id: ID!, input: MemoryUpdateInput!, expectedVersion: Int, "
             "propose: Boolean!, confirm: Boolean!)",
             id=id,
-            input=camel(changes),
+            input=memory_input(changes),
             expected_version=version,
             propose=propose,
             confirm=confirm,
@@ -154,7 +161,7 @@ class _Total(Result, frozen=True):
 
 
 def _keyed(memory: MemoryInput) -> Json:
-    return camel({"idempotency_key": new_idempotency_key(), **memory})
+    return memory_input({"idempotency_key": new_idempotency_key(), **memory})
 
 
 def _memory_or_error(result: Json) -> Memory | EngramError:

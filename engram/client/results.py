@@ -84,6 +84,8 @@ class Memory(MemorySummary, frozen=True):
     scope: Scope
     entities: list[EntitySummary]
     sensitive: bool
+    concept: str | None
+    session: str | None
     valid_from: datetime | None
     valid_until: datetime | None
     created_at: datetime

@@ -11,9 +11,8 @@ from engram.client.inputs import (
     MemoryUpdateInput,
     NearMatchResolution,
 )
-from engram.client.memories import WritingCalls
+from engram.client.memories import WritingCalls, memory_input
 from engram.client.results import Citation, Consolidation, Memory, NearPairs, Undone
-from engram.client.wire import camel
 
 _CLASS_CHANGE = "(id: ID!, expectedVersion: Int!, input: ClassChangeInput!)"
 
@@ -34,7 +33,7 @@ class ReviewCalls(WritingCalls):
             "expectedTargetVersion: Int)",
             id=id,
             expected_version=version,
-            edit=camel(edit) or None,
+            edit=memory_input(edit) or None,
             expected_target_version=target_version,
         )
 

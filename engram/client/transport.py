@@ -1,9 +1,9 @@
 """Carries GraphQL requests over HTTP, and repeats those that may be repeated."""
 
 import time
-from abc import ABC, abstractmethod
-
-import httpx2
+import urllib.request
+from http.client import HTTPException
+from urllib.error import HTTPError, URLError
 
 from engram.client.connection import HOW_TO_START, Connection, Unreachable
 from engram.client.wire import Json, Request, answer_in, data_in
@@ -13,11 +13,29 @@ FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 30
 
 
-class _Http(ABC):
-    def __init__(self, connection: Connection, retries: int) -> None:
+class NotSent(Unreachable):
+    """No connection was made, so the request can't have had any effect."""
+
+
+def not_sent(url: str, cause: object) -> NotSent:
+    return NotSent(f"No server answers at {url} ({cause}). {HOW_TO_START}")
+
+
+def no_answer(url: str, cause: Exception) -> Unreachable:
+    return Unreachable(f"The request to {url} got no answer ({type(cause).__name__}).")
+
+
+class Http:
+    """Blocks, and connects anew for each request.
+
+    That suits a command, which would spend longer loading httpx2 than on its few requests.
+    """
+
+    def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         self._url = f"{connection.url}/graphql"
         self._headers = connection.headers | {"Content-Type": "application/json"}
         self._retries = retries
+        self._timeout = timeout
 
     async def __call__(self, request: Request) -> Json:
         for attempt in range(self._retries):
@@ -25,55 +43,37 @@ class _Http(ABC):
                 return await self._send(request)
             except EngramError as error:
                 pause = getattr(error, "retry_after", FIRST_PAUSE_SECONDS * 2**attempt)
-                is_safe = _never_ran(error) or (error.retryable and request.repeatable)
+                never_ran = isinstance(error, NotSent | RateLimited)
+                is_safe = never_ran or (error.retryable and request.repeatable)
                 if not is_safe or pause > LONGEST_PAUSE_SECONDS:
                     raise
                 await self._sleep(pause)
         return await self._send(request)
 
+    async def aclose(self) -> None:
+        """Nothing is kept open."""
+
     async def _send(self, request: Request) -> Json:
-        try:
-            response = await self._post(request.body())
-        except httpx2.ConnectError as error:
-            raise Unreachable(f"No server answers at {self._url}. {HOW_TO_START}") from error
-        except httpx2.TransportError as error:
-            raise Unreachable(f"{self._url} gave no answer: {type(error).__name__}.") from error
-        return data_in(answer_in(response.status_code, response.content))
+        return data_in(answer_in(*await self._post(request.body())))
 
-    @abstractmethod
-    async def _post(self, body: bytes) -> httpx2.Response: ...
-
-    @abstractmethod
-    async def _sleep(self, seconds: float) -> None: ...
-
-
-class BlockingHttp(_Http):
-    """Its coroutines block and never suspend, so they need no event loop."""
-
-    def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
-        super().__init__(connection, retries)
-        self.http = httpx2.Client(timeout=timeout)
-
-    async def _post(self, body: bytes) -> httpx2.Response:
-        return self.http.post(self._url, content=body, headers=self._headers)
+    async def _post(self, body: bytes) -> tuple[int, bytes]:
+        return _post_once(self._url, self._headers, body, self._timeout)
 
     async def _sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
 
 
-class AsyncHttp(_Http):
-    def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
-        super().__init__(connection, retries)
-        self.http = httpx2.AsyncClient(timeout=timeout)
-
-    async def _post(self, body: bytes) -> httpx2.Response:
-        return await self.http.post(self._url, content=body, headers=self._headers)
-
-    async def _sleep(self, seconds: float) -> None:
-        import asyncio  # Here, because the command line starts sooner without it.
-
-        await asyncio.sleep(seconds)
-
-
-def _never_ran(error: EngramError) -> bool:
-    return isinstance(error, RateLimited) or isinstance(error.__cause__, httpx2.ConnectError)
+def _post_once(url: str, headers: dict[str, str], body: bytes, timeout: float) -> tuple[int, bytes]:
+    request = urllib.request.Request(url, body)
+    for name, value in headers.items():
+        request.add_unredirected_header(name, value)  # A redirect must not take the key along.
+    try:
+        with urllib.request.urlopen(request, timeout=timeout) as response:
+            return response.status, response.read()
+    except HTTPError as refusal:
+        with refusal:
+            return refusal.code, refusal.read()
+    except URLError as error:
+        raise not_sent(url, error.reason) from error
+    except (OSError, HTTPException) as error:
+        raise no_answer(url, error) from error

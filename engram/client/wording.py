@@ -1,6 +1,7 @@
 """Memories as short text, for a person or a model to read."""
 
 import json
+from collections.abc import Iterable
 
 from engram.client.results import Memory, MemorySummary, Written
 
@@ -14,6 +15,10 @@ def line(memory: MemorySummary) -> str:
     day = f", {memory.occurred_at:%Y-%m-%d}" if memory.occurred_at else ""
     standing = f"{memory.memory_class}, {memory.confidence:.0f}%{day}"
     return f"{memory.id} [{standing}] {quoted(memory.text)}"
+
+
+def outcomes(memories: Iterable[Memory]) -> str:
+    return "\n".join(map(outcome, memories)) or "Done."
 
 
 def outcome(memory: Memory) -> str:

@@ -198,4 +198,4 @@ def test_neither_the_client_nor_a_command_loads_a_server_dependency(local):
     loaded = {line.split("|")[-1].strip() for line in ran.stderr.splitlines()}
     assert "Stripe" in ran.stdout
     assert "engram.client.api" in loaded
-    assert not loaded & (heavy | {"pydantic", "rich", "asyncio"})
+    assert not loaded & (heavy | {"pydantic", "httpx2", "rich", "asyncio"})

@@ -8,6 +8,8 @@ from unittest.mock import Mock
 import pytest
 
 from engram import Engram, errors
+from engram.client.pooled import BlockingHttp
+from engram.client.transport import Http
 
 
 def limited(seconds):
@@ -31,15 +33,18 @@ def faults():
     return []
 
 
-@pytest.fixture
-def engram(team, faults, pauses):
+@pytest.fixture(params=[BlockingHttp, Http])
+def engram(request, team, faults, pauses, monkeypatch):
+    """With the client's transport, and with the command line's."""
+    monkeypatch.setattr(Engram, "_transport_class", lambda self: request.param)
+
     class Proxy(BaseHTTPRequestHandler):
         def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             fault = faults.pop(0) if faults else None
             if isinstance(fault, tuple):
                 return self.answer(*fault)
-            response = team.owner.post(request["query"], **request["variables"])
+            response = team.owner.post(asked["query"], **asked["variables"])
             return fault() if fault else self.answer(response.status_code, response.text)
 
         def answer(self, status, body):

@@ -6,9 +6,10 @@ from typing import Any, Unpack
 
 from engram.client.calls import Blocking, Calls, call, paged
 from engram.client.inputs import MemoryFilter, MemoryStatus
+from engram.client.memories import MEMORIES
 from engram.client.recall import RECALL
 from engram.client.results import Proposal, Reference, Result
-from engram.client.wire import Json
+from engram.client.wire import Json, camel
 
 COLLECTION = "langgraph"
 
@@ -72,9 +73,7 @@ class _Ranking(Result, frozen=True):
 class Items(Calls, Blocking):
     @paged
     def listed(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Stored]:
-        return self._pages(
-            "memories", "MemoryFilter", Stored, **filter | {"collection": COLLECTION}
-        )
+        return self._pages(MEMORIES, Stored, filter=camel(filter) | {"collection": COLLECTION})
 
     @call
     async def ranked(self, query: str, limit: int, metadata: Json) -> list[Ranked]:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from engram.client.connection import Unreachable
-from engram.client.tools import memory
+from engram.client.tools import knowledge, memory
 from engram.client.tools.tool import Tool
 from engram.domain.errors import EngramError, InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from engram.client.api import Api
 
-TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in (*memory.TOOLS,)}
+TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in (*memory.TOOLS, *knowledge.TOOLS)}
 
 
 async def offered(api: "Api") -> list[type[Tool]]:

@@ -1,0 +1,119 @@
+"""Nodes for a graph with `messages`. They read `thread_id` and `user_id` from its configuration."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from langchain_core.messages import AnyMessage, BaseMessage, RemoveMessage, SystemMessage
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.message import REMOVE_ALL_MESSAGES, MessagesState
+
+from engram.client.clients import Engram
+from engram.client.entities import EntityName
+from engram.client.facts import Fact
+from engram.client.inputs import ConceptInput, ScopeInput, TurnInput
+from engram.client.wording import quoted
+from engram.domain import limits
+
+MESSAGE_ID = "engram-memory"
+TURNS_AT_ONCE = 100
+
+_SPEAKERS = {"human": "user", "ai": "assistant"}
+
+
+@dataclass(frozen=True)
+class LoadFacts:
+    """Puts the context for the user's last message, and the facts of `concepts`, in the prompt."""
+
+    engram: Engram
+    _: KW_ONLY
+    concepts: Sequence[str] = ()
+    scopes: Sequence[ScopeInput] = ()
+    token_budget: int | None = None
+
+    def __call__(
+        self, state: MessagesState, config: RunnableConfig
+    ) -> dict[str, list[BaseMessage]]:
+        messages = [message for message in state["messages"] if message.id != MESSAGE_ID]
+        text = "\n".join(self._lines(messages, config)).strip()
+        loaded = [SystemMessage(text, id=MESSAGE_ID)] if text else []
+        # Some models accept system messages only at the start.
+        start = next((n for n, it in enumerate(messages) if it.type != "system"), len(messages))
+        cleared = RemoveMessage(REMOVE_ALL_MESSAGES)
+        return {"messages": [cleared, *messages[:start], *loaded, *messages[start:]]}
+
+    def _lines(self, messages: list[AnyMessage], config: RunnableConfig) -> Iterator[str]:
+        user, session = _setting(config, "user_id"), _setting(config, "thread_id")
+        asked = [it.text for it in messages if it.type == "human" and it.text.strip()]
+        query = asked[-1].strip()[: limits.CONTENT_CHARS] if asked else "the task at hand"
+        yield self.engram.context(
+            query, self.token_budget, user=user, session=session, scopes=self.scopes
+        ).text
+        own: list[ScopeInput] = [{"type": "USER", "name": user}] if user else []
+        scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, *self.scopes, *own]
+        if facts := [it for name in self.concepts for it in self.engram.facts(name, scopes=scopes)]:
+            yield "\n## Facts by concept"
+            yield from map(_line, facts)
+
+
+@dataclass(frozen=True)
+class SaveFacts:
+    """Stores the new messages as turns, and has the server's language model learn from them."""
+
+    engram: Engram
+    _: KW_ONLY
+    concepts: Sequence[ConceptInput] = ()
+    subjects: Sequence[EntityName] = ()
+    scope: ScopeInput | None = None
+
+    def __call__(self, state: MessagesState, config: RunnableConfig) -> None:
+        if not (turns := list(_turns(state["messages"]))):
+            return
+        session = _setting(config, "thread_id") or str(turns[0]["external_id"])
+        for batch in _batches(turns[self._first_new(session, turns) :]):
+            learned = self.engram.learn(
+                session,
+                batch,
+                user=_setting(config, "user_id"),
+                scope=self.scope,
+                subjects=self.subjects,
+                concepts=self.concepts,
+            )
+            for missed in learned.not_extracted:
+                warnings.warn(f"Stored, but not all was learned: {missed.message}", stacklevel=1)
+
+    def _first_new(self, session: str, turns: list[TurnInput]) -> int:
+        stored = {turn.external_id for turn in self.engram.memories(session=session)}
+        last = (n for n, turn in enumerate(turns, 1) if turn["external_id"] in stored)
+        return max(last, default=0)
+
+
+def _setting(config: RunnableConfig, name: str) -> str | None:
+    value = config.get("configurable", {}).get(name)
+    return None if value is None else str(value)
+
+
+def _line(fact: Fact) -> str:
+    about = f" of {quoted(fact.subject.name)}" if fact.subject else ""
+    return f"- {quoted(fact.concept.keyword)}{about}: {', '.join(map(quoted, fact.values))}"
+
+
+def _turns(messages: list[AnyMessage]) -> Iterator[TurnInput]:
+    """A message that is too long for one turn becomes several."""
+    for message in messages:
+        if speaker := _SPEAKERS.get(message.type):
+            for start in range(0, len(message.text), limits.CONTENT_CHARS):
+                if text := message.text[start : start + limits.CONTENT_CHARS].strip():
+                    yield {"speaker": speaker, "text": text, "external_id": f"{message.id}/{start}"}
+
+
+def _batches(turns: list[TurnInput]) -> list[list[TurnInput]]:
+    batches: list[list[TurnInput]] = []
+    for turn in turns:
+        grown = [*batches[-1], turn] if batches else []
+        size = sum(len(it["text"]) for it in grown)
+        if 0 < len(grown) <= TURNS_AT_ONCE and size <= limits.CONTENT_CHARS:
+            batches[-1] = grown
+        else:
+            batches.append([turn])
+    return batches
