@@ -13,7 +13,7 @@ from engram.domain.ladder import is_binding
 from engram.domain.memory import Memory, MemoryClass, Weight
 from engram.domain.policy import Policy
 
-_TOKEN = re.compile(rb"[A-Za-z]{1,5}|[\x80-\xff]{1,2}|[^ ]| {2}")
+_TOKEN = re.compile(rb"[A-Za-z]{1,4}|[\x80-\xff]{1,2}|[^ ]| {2}")
 # JSON escapes neither the line breaks of Unicode, nor the characters that reorder or hide text.
 _DECEPTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
@@ -58,7 +58,7 @@ def always_applies(memory: Memory) -> bool:
 
 
 def count_tokens(text: str) -> int:
-    """An estimate for any model, which errs on the high side."""
+    """A cautious estimate, since each model has a tokenizer of its own."""
     return len(_TOKEN.findall(text.encode()))
 
 
@@ -75,10 +75,10 @@ def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) ->
         memory.id,
         memory.memory_class,
         _origin(memory),
-        memory.enforcement and f"enforcement {memory.enforcement}",
-        memory.weight is Weight.CRITICAL and "critical",
+        f"enforcement {memory.enforcement}" if memory.enforcement else None,
+        "critical" if memory.weight is Weight.CRITICAL else None,
         f"confidence {confidence_at(memory, now, policy):.0f}",
-        memory.occurred_at and memory.occurred_at.date().isoformat(),
+        memory.occurred_at.date().isoformat() if memory.occurred_at else None,
     ]
     said = ": ".join(filter(None, (memory.speaker, memory.title, memory.content)))
     return Line(section, f"- [{', '.join(filter(None, standing))}] {quoted(said)}", memory)
@@ -118,4 +118,6 @@ def _heading(section: Section) -> str:
 def _origin(memory: Memory) -> str:
     if memory.memory_class is MemoryClass.FACT:
         return "confirmed"
+    if memory.derived_from:
+        return "by a model"
     return "by an agent" if memory.created_by.kind is PrincipalKind.AGENT else "by a person"

@@ -15,7 +15,7 @@ class PromptContextType:
     """Memories as text for a prompt."""
 
     text: str = doc("Markdown with one line for each memory. Empty if nothing fits.")
-    tokens: int = doc("Its length in tokens, by an estimate that errs on the high side.")
+    tokens: int = doc("Its length in tokens, by a cautious estimate.")
     memories: list[Memory] = doc("The memories in the text, in its order.")
     omitted: int = doc("How many lines did not fit.")
     omitted_rules: int = doc("How many of those are rules that always apply.")
