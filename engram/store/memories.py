@@ -49,8 +49,8 @@ def load_all(graph: Graph, rows: Iterable[Row]) -> list[Memory]:
 
 
 async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
-    rows = await graph.run("memories.get", ids=list(dict.fromkeys(ids)))
-    return {memory.id: memory for memory in load_all(graph, rows)}
+    [row] = await graph.run("memories.get", ids=list(dict.fromkeys(ids)))
+    return {stored["id"]: load(graph, stored) for stored in row["memories"]}
 
 
 async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
@@ -111,7 +111,7 @@ def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
         memory,
         workspace_id=graph.workspace_id,
         sealed=sealed,
-        name=(memory.title or memory.content)[:_CAPTION_CHARS],
+        name=_caption(memory),
         fingerprint=fingerprint,
         scope_key=memory.scope.key,
         dated_at=memory.occurred_at or memory.created_at,
@@ -145,6 +145,11 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
         ],
         "relationEdge": _relation_edge(memory),
     }
+
+
+def _caption(memory: Memory) -> str:
+    text = f"{memory.title}: {memory.content}" if memory.title else memory.content
+    return text if len(text) <= _CAPTION_CHARS else text[:_CAPTION_CHARS].rsplit(" ", 1)[0] + "…"
 
 
 def _relation_edge(memory: Memory) -> str | None:
