@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import humanize
 import jinja2
 from starlette.responses import HTMLResponse
 
@@ -22,13 +21,13 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    ago=humanize.naturaltime,
-    around_memory_ids=wording.around_memory_ids,
+    ago=wording.ago,
     changed_fields=wording.changed_fields,
     counted=wording.counted,
     difference=wording.difference,
     explanation=wording.explanation,
     form_values=wording.form_values,
+    held_for=wording.held_for,
     json=wording.as_json,
     label=wording.label,
     utc=wording.utc,

@@ -19,9 +19,12 @@ CANDIDATES = 25
 
 async def proposals(visit: Visit) -> Response:
     caller = visit.caller
-    if not caller.actor.can(Capability.REVIEW):
-        return redirect("/memories")
+    if not caller.actor.can(Capability.REVIEW) and not visit.error:
+        return redirect("/memories")  # Their first page.
+    caller.actor.require(Capability.REVIEW)
     found = await reading.page(caller, PROPOSED, PAGE_SIZE, visit.after)
+    if visit.after and not found.items:  # The last page has just been emptied.
+        return redirect("/")
     target_ids = [m.proposal.target_id for m in found.items if m.proposal and m.proposal.target_id]
     return await visit.show(
         "review.html",
@@ -101,13 +104,12 @@ async def _decide_each(
             await decide(id, version, target_version or None)
         except (StaleVersion, InvalidState, NotFound) as refusal:
             refusals.append(refusal)
-    decided = f"{past_tense} {counted(len(chosen) - len(refusals), 'proposal')}."
     if refusals:
         raise StaleVersion(
-            f"{decided} {counted(len(refusals), 'has', 'have')} changed since you opened this "
-            f"page, so read it again first. {refusals[0].message}"
+            f"{past_tense} {len(chosen) - len(refusals)} of {len(chosen)}: something changed after "
+            f"you opened this page, so read it again. {refusals[0].message}"
         )
-    return visit.done(decided)
+    return visit.done(f"{past_tense} {counted(len(chosen), 'proposal')}.")
 
 
 routes = [

@@ -12,11 +12,12 @@ from engram.console import (
     review,
     settings,
     sign_in,
+    transfer,
     undo,
 )
 
 # `memories` comes before `memory`, so that /memories/new is not taken for an id.
-_SUBJECTS = (sign_in, review, memories, memory, entities, recall, audit, undo, settings)
+_SUBJECTS = (sign_in, review, memories, memory, entities, recall, audit, undo, transfer, settings)
 
 routes: list[BaseRoute] = [
     *(route for subject in _SUBJECTS for route in subject.routes),

@@ -19,15 +19,16 @@ _OWN_PATH = re.compile(r"/[a-z][\w/.%?&=+~*:,-]*", re.ASCII)
 
 async def sign_in(request: Request) -> Response:
     query = Fields(request.query_params)
+    context = {"next": query["next"], "has_cookie": protection.SIGN_IN_COOKIE in request.cookies}
     try:
         if request.method == "POST":
             cookie = await _with_key(request)
         elif query["link"] and request.method == "GET":  # A link checker's HEAD must not use it up.
             cookie = await _with_link(request, query["link"])
         else:
-            return render("sign_in.html", None, next=query["next"])
+            return render("sign_in.html", None, **context)
     except EngramError as error:
-        return render("sign_in.html", error, next=query["next"])
+        return render("sign_in.html", error, **context)
     response = redirect(query["next"] if _OWN_PATH.fullmatch(query["next"]) else "/")
     protection.set_cookie(request, response, protection.SIGN_IN_COOKIE, cookie)
     return response

@@ -2,35 +2,40 @@
 
 import json
 import re
-from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+import humanize
 from pydantic.alias_generators import to_snake
 
 from engram.console.fields import with_line_feeds
 from engram.domain.errors import EngramError
 from engram.domain.memory import Memory
 
-_MEMORY_ID = re.compile(r"(mem_[0-9a-f]{24})")
+_NAMED_MEMORY = re.compile(r"the rule or fact (?P<id>mem_\w+)")
 _WORD_OR_GAP = re.compile(r"\w+|\W")
 
 
 class Piece(NamedTuple):
-    removed: str = ""
-    added: str = ""
-    kept: str = ""
+    """A change, and the unchanged text after it."""
+
+    removed: str
+    added: str
+    kept: str
 
 
-def difference(before: str, after: str) -> Iterator[Piece]:
-    """Word by word."""
+def difference(before: str, after: str) -> list[Piece]:
+    """Word by word. Changes that only a space separates read better as one."""
     old, new = _WORD_OR_GAP.findall(before), _WORD_OR_GAP.findall(after)
-    for change, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
-        removed, added = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
-        yield Piece(kept=added) if change == "equal" else Piece(removed, added)
+    pieces, old_end, new_end = [], 0, 0
+    for old_start, new_start, length in SequenceMatcher(None, old, new).get_matching_blocks():
+        kept = "".join(old[old_start : old_start + length])
+        if kept != " ":
+            removed, added = old[old_end:old_start], new[new_end:new_start]
+            pieces.append(Piece("".join(removed), "".join(added), kept))
+            old_end, new_end = old_start + length, new_start + length
+    return pieces
 
 
 def label(name: str) -> str:
@@ -91,6 +96,11 @@ def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def around_memory_ids(text: str) -> list[str]:
-    """Every second part is an id."""
-    return _MEMORY_ID.split(text)
+def ago(elapsed: timedelta) -> str:
+    return humanize.naturaltime(elapsed, months=False)  # Or 17 days would be "a month".
+
+
+def held_for(reason: str) -> tuple[str, str | None]:
+    """Why a proposal waits, without the id that the reason may name, and that id."""
+    named = _NAMED_MEMORY.search(reason)
+    return _NAMED_MEMORY.sub("a rule or fact", reason), named["id"] if named else None

@@ -64,6 +64,13 @@ for (const button of all("[data-copies]")) {
   });
 }
 
+for (const input of all("[data-largest]")) {
+  input.addEventListener("change", () => {
+    const isTooLarge = input.files[0]?.size > input.dataset.largest;
+    input.setCustomValidity(isTooLarge ? "This file is too large. Use the command “engram import”." : "");
+  });
+}
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if ("downloads" in form.dataset) return;

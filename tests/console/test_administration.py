@@ -1,0 +1,155 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+ALERT, NOTICE = "[role=alert]", "main [role=status]"
+SAMPLES = Path(__file__).parents[1] / "data" / "samples"
+
+
+def test_the_audit_log_is_filtered_by_actor_action_and_date(team, admin):
+    memory = team.agent.write("Audited.")
+    team.member.write("Another's.")
+    page = admin.open("/audit")
+
+    found = page.press("Filter", actor=team.agent.id, action="memory.write")
+
+    assert found.texts("tbody td")[2:] == [
+        *("member agent for Owner", "memory.write", "Success", memory["id"])
+    ]
+    assert "No record matches" in page.press("Filter", to="2000-01-01").text()
+
+
+def test_verifying_gives_a_checkpoint_and_finds_tampering(team, admin, cypher):
+    memory = team.owner.write("Audited.")
+
+    page = admin.open("/audit").press("Verify the chain")
+    checkpoint = page.text(f"{NOTICE} code")
+
+    assert "intact" in page.press("Verify against it", checkpoint=checkpoint).text(NOTICE)
+    forged = page.press("Verify against it", checkpoint=f"1:{'f' * 64}")
+    assert "doesn't match the checkpoint" in forged.text(ALERT)
+    assert page.press("Verify against it", checkpoint="x").value("[name=checkpoint]") == "x"
+    cypher(
+        "MATCH (m:AgentMemory {workspaceId: $workspace}) SET m.content = 'Changed.'",
+        workspace=team.owner.workspace_id,
+    )
+    assert memory["id"] in page.press("Verify the chain").text(ALERT)
+
+
+def test_the_csv_has_every_matching_record_and_no_formula(team, admin):
+    names = ["=1+1", "+1", "-1", "@SUM(A1)", 'Zoë, "Z"']
+    for name in names:
+        team.add("MEMBER", name=name).write(f"By {name}.")
+    team.member.write_many([{"content": f"{n}", "sensitive": True} for n in range(501)])
+
+    def rows(action):
+        download = admin.open("/audit", action=action).follow("Download CSV").response
+        assert download.headers["content-disposition"].startswith("attachment")
+        return list(csv.DictReader(io.StringIO(download.content.decode("utf-8-sig"))))
+
+    actors = [row["actor"] for row in rows("memory.write")]
+    assert actors[::-1] == ["'=1+1", "'+1", "'-1", "'@SUM(A1)", 'Zoë, "Z"']
+    assert len({row["sequence"] for row in rows("memory.write_many")}) == 501
+
+
+def test_undo_previews_and_then_archives(team, new_console, clock):
+    old = team.agent.write("Standup is at 09:00.")
+    clock.advance(days=2)
+    team.agent.write("Standup is at 03:00.", supersedes=old["id"])
+
+    preview = new_console(team.admin).open("/undo").press("Preview", principal=team.agent.id)
+    assert preview.texts(".rows .text") == ["Standup is at 03:00.", "Standup is at 09:00."]
+    done = preview.press("Undo these writes")
+
+    assert done.text(NOTICE) == "Archived 1 memory, and brought back 1."
+    assert "Nothing to undo" in done.text()
+    assert [memory["id"] for memory in team.owner.list()] == [old["id"]]
+
+
+def test_a_new_member_gets_a_key_that_is_shown_once(team, server, admin):
+    keys = admin.open("/settings/members").press("Add member", name="Helper", kind="AGENT")
+
+    issued = keys.press("Create key", onBehalfOf=team.admin.id, expiresAt="2999-01-01")
+
+    helper = server.api(issued.text("#secret"))
+    assert helper.write("By the helper.")["onBehalfOf"] == {"id": team.admin.id}
+    assert helper.key not in admin.open("/settings/keys").response.text
+    issued.press("Revoke the key", near="Helper")
+    assert helper.post("{ viewer { role } }").json()["data"] is None
+
+
+def test_roles_change_and_members_are_removed_but_not_by_a_lower_rank(team, admin):
+    team.add("VIEWER", name="Guest")
+    page = admin.open("/settings/members")
+    assert "OWNER" not in [option["value"] for option in page.html.select("option")]
+    assert page.texts(".rows li:first-child button") == []
+
+    page = page.press("Save the role", near="Guest", role="MEMBER")
+    assert page.texts(".rows .badge") == ["Owner", "Admin", "Member"]
+    assert page.press("Save the role", near="Guest", role="OWNER").status == 403
+
+    assert "Guest" not in page.press("Remove the member", near="Guest").text()
+
+
+def test_members_are_paged(team, admin):
+    for number in range(49):
+        team.owner.mutate("memberAdd", input={"name": f"Member {number}"})
+    assert admin.open("/settings/members").follow("Next page").texts(".rows .who") == ["Member 48"]
+
+
+def test_the_policy_is_saved_whole_or_not_at_all(team, admin):
+    fields = "holdAgentWrites redactSecrets ruleHalfLifeDays entityMode disabledEntityTools"
+    before = team.owner.query("policy", fields)
+    typed = {"holdAgentWrites": "on", "redactSecrets": None, "disabledEntityTools": ["ADD_FACT"]}
+
+    failed = admin.open("/settings/policy").press(
+        "Save the policy", ruleHalfLifeDays="-1", entityMode="OFF", **typed
+    )
+    assert failed.text(ALERT).startswith("Rule half life days:")
+    assert team.owner.query("policy", fields) == before
+    failed.press("Save the policy", ruleHalfLifeDays="7.5").press("Save the policy")
+
+    assert list(team.owner.query("policy", fields).values()) == [
+        *(True, False, 7.5, "OFF", ["ADD_FACT"])
+    ]
+
+
+def test_an_import_can_be_tried_first_and_reports_bad_lines(team, admin):
+    file = {"file": ("notes.csv", b"content,weight\nTags use semver.,high\nBad.,heavy\n")}
+
+    tried = admin.open("/transfer").press("Try it without importing", files=file)
+    assert tried.text(NOTICE).startswith("Would import 1 memory")
+    assert team.owner.count() == 0
+    done = tried.press("Import", files=file, propose="on")
+
+    assert "notes.csv" in done.text("main li")
+    assert [m["content"] for m in team.owner.list(statuses=["PROPOSED"])] == ["Tags use semver."]
+
+
+@pytest.mark.parametrize("name", ["openfang/openfang.db", "team/AGENTS.md"])
+def test_an_uploads_format_is_recognised(team, admin, name):
+    admin.open("/transfer").press("Import", files={"file": (name, (SAMPLES / name).read_bytes())})
+    assert team.owner.count() > 0
+
+
+@pytest.mark.parametrize("files", [None, {"file": ("photo.png", b"\x89PNG\r\n\x1a\n\xff")}])
+def test_no_file_or_an_unknown_one_is_explained(admin, files):
+    page = admin.open("/transfer").press("Import", files=files, propose="on")
+
+    assert (page.status, len(page.texts(ALERT))) == (400, 1)
+    assert page.html.select("[name=propose][checked]")
+
+
+def test_an_encrypted_export_is_restored_in_another_workspace(team, other_team, new_console, admin):
+    fact = team.owner.write("Orders stay in the EU.", memoryClass="FACT")
+    secret = {"passphrase": "plum otter river"}
+
+    download = admin.open("/transfer").press("Download", **secret).response
+    assert b"Orders" not in download.content
+    file = {"file": ("export.jsonl.enc", download.content)}
+    page = new_console(other_team.owner).open("/transfer").press("Import", files=file, **secret)
+
+    assert page.text(NOTICE).startswith("Restored 1 memory")
+    assert other_team.owner.get(fact)["memoryClass"] == "FACT"
