@@ -48,7 +48,7 @@ CALL () {
 }
 FILTER ' ' + named.phrase + ' ' CONTAINS ' ' + $phrase + ' '
 LET entity = {{ naming.bearer }}
-FILTER $types = [] OR entity.type IN $types
+FILTER ($type IS NULL OR entity.type = $type) AND ($shortened IS NULL OR entity.type IN $shortened)
 RETURN DISTINCT entity {.id, .name, .type}
 ORDER BY entity.name, entity.id LIMIT $limit
 

@@ -10,7 +10,8 @@ WHERE m.workspaceId = $workspace AND m.id IS NOT NULL
 MATCH (m)-[:HAS_REVISION]->{0,1}(version)
 WITH version AS m
 LET text = toLower(normalize(
-  coalesce(m.title, '') + m.content + m.metadata + coalesce(m.speaker, '')
+  reduce(joined = m.content, part IN [m.title, m.speaker, m.metadata] + m.tags |
+    joined + coalesce(part, ''))
 ))
 FILTER $id IN m.entityIds OR m.sensitive OR any(word IN $words WHERE text CONTAINS word)
 RETURN {{ history.revision_fields }} AS memory

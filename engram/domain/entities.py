@@ -95,12 +95,17 @@ class Entity(EntitySummary):
     updated_at: datetime
 
     @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys([self.name, *(alias.name for alias in self.aliases)]))
+    def callings(self) -> list[Alias]:
+        """Its own name and external id, and then its aliases."""
+        return [Alias(name=self.name, external_id=self.external_id), *self.aliases]
 
     @property
-    def external_ids(self) -> set[str | None]:
-        return {self.external_id, *(alias.external_id for alias in self.aliases)}
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(called.name for called in self.callings))
+
+    @property
+    def external_ids(self) -> set[str]:
+        return {called.external_id for called in self.callings if called.external_id}
 
 
 class Link(StrEnum):

@@ -33,9 +33,9 @@ class EntityEdit(Input):
 
     @property
     def references(self) -> list[EntityRef]:
-        """What it would call an entity, besides its name."""
+        """All that it would call an entity."""
         by_id = [EntityRef(external_id=self.external_id)] if self.external_id else []
-        return [*by_id, *(EntityRef(name=alias) for alias in self.aliases)]
+        return [*by_id, *(EntityRef(name=name) for name in (self.name, *self.aliases) if name)]
 
 
 class EntityDraft(EntityEdit):
@@ -50,14 +50,15 @@ class EntityDraft(EntityEdit):
         fields = {name: value for name, value in self.given().items() if value is not None}
         if normalise(self.name) in map(normalise, entity.names):
             del fields["name"]
-        if self.external_id and entity.external_id:
-            if self.external_id not in entity.external_ids:
-                problem = f"name: {entity.id} has that name and type, with another externalId"
-                raise InvalidState(problem, field="name")
+        if self.external_id in entity.external_ids:
             del fields["external_id"]
+        elif self.external_id and entity.external_id:
+            problem = f"name: {entity.id} has that name and type, with another externalId"
+            raise InvalidState(problem, field="name")
         if any(alias.type == self.type for alias in entity.aliases):
             fields.pop("type", None)
-        return EntityEdit.model_construct(**fields | {"aliases": (*entity.names, *self.aliases)})
+        fields["aliases"] = (*entity.names, *self.aliases)
+        return EntityEdit.model_construct(**fields)
 
 
 class EntityFilter(Input):
@@ -96,6 +97,7 @@ def merged(survivor: Entity, other: Entity) -> Entity:
     return survivor.replace(
         aliases=(*survivor.aliases, trace, *other.aliases),
         properties=_patched(other.properties, survivor.properties),
+        external_id=survivor.external_id or other.external_id,
         description=survivor.description or other.description,
         priority=survivor.priority or other.priority,
         implicit=False,

@@ -62,18 +62,18 @@ def _in_utc(moment: datetime) -> datetime:
         raise ValueError("must lie in the years 1 to 9999") from None
 
 
-def _leaves(value: Any, depth: int = 0) -> Iterator[Any]:
+def leaves(value: Any, depth: int = 0) -> Iterator[Any]:
     if depth > limits.JSON_DEPTH:
         raise ValueError(f"must not nest deeper than {limits.JSON_DEPTH} levels")
     if isinstance(value, dict | list):
         for child in [*value, *value.values()] if isinstance(value, dict) else value:
-            yield from _leaves(child, depth + 1)
+            yield from leaves(child, depth + 1)
     else:
         yield value
 
 
 def _bounded_json(value: Any) -> Any:
-    for leaf in _leaves(value):
+    for leaf in leaves(value):
         _storable(leaf)
     try:
         size = len(canonical_json(value).encode())

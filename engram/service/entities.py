@@ -12,10 +12,8 @@ from engram.domain.directory import Directory, only
 from engram.domain.entities import (
     DEFAULT_TYPE,
     SHORTENED_TYPES,
-    Alias,
     Entity,
     EntityRef,
-    EntitySummary,
 )
 from engram.domain.entity_drafts import EntityDraft, EntityEdit, EntityFilter, edited
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
@@ -74,7 +72,7 @@ async def get_many(caller: Caller, ids: Sequence[Id]) -> dict[str, Entity]:
 @operation("entity.find", Capability.READ)
 async def find(caller: Caller, reference: EntityRef) -> Found:
     """By id, name or alias, and failing those by a part of a name."""
-    fitting = await _fitting(caller.graph, reference, [reference.type] if reference.type else [])
+    fitting = await naming.fitting(caller.graph, reference)
     found = await entities.get(caller.graph, [entity.id for entity in fitting])
     return Found(list(found.values()))
 
@@ -136,8 +134,7 @@ async def update(
             f"The entity has changed: it is at version {entity.version}, not {expected_version}.",
             field="expectedVersion",
         )
-    names = [EntityRef(name=name) for name in (edit.name, *entity.names) if name]
-    batch = _Batch(change, await naming.directory(change.graph, [*names, *edit.references]))
+    batch = await _Batch.open(change, {id: entity}, edit.references)
     saved = await batch.change_entity(entity, edit)
     await batch.store()
     return saved
@@ -147,11 +144,10 @@ async def save_all(
     change: Change, drafts: Sequence[EntityDraft], created_at: Sequence[datetime | None] = ()
 ) -> list[SavedEntity | UserError]:
     """Create or update each, and answer for each. `created_at` holds an import's original times."""
-    names = [EntityRef(name=draft.name) for draft in drafts]
-    references = [*names, *(reference for draft in drafts for reference in draft.references)]
+    references = [reference for draft in drafts for reference in draft.references]
     directory = await naming.directory(change.graph, references)
     ids = [entity.id for reference in references for entity in directory.fitting(reference)]
-    batch = _Batch(change, directory, await entities.get(change.graph, ids))
+    batch = await _Batch.open(change, await entities.get(change.graph, ids), references)
     results: list[SavedEntity | UserError] = []
     for draft, time in zip_longest(drafts, created_at):
         try:
@@ -164,8 +160,7 @@ async def save_all(
 
 async def named(caller: Caller, reference: EntityRef, field: str) -> EntityRef:
     """The entity that a write means, under its full name. A new name comes back as it is."""
-    types = [type for type in SHORTENED_TYPES if reference.type in (None, type)]
-    if entity := only(await _fitting(caller.graph, reference, types or None), field):
+    if entity := only(await naming.fitting(caller.graph, reference, SHORTENED_TYPES), field):
         return EntityRef(**dict(entity))
     if reference.id or not reference.name:
         raise NotFound(f"{field}: there is no such entity", field=field)
@@ -178,16 +173,6 @@ async def existing(graph: Graph, id: str, field: str = "id") -> Entity:
     if entity := (await entities.get(graph, [id])).get(id):
         return entity
     raise NotFound(f"{field}: there is no such entity", field=field)
-
-
-async def _fitting(
-    graph: Graph, reference: EntityRef, shortened: Sequence[str] | None
-) -> list[EntitySummary]:
-    """`shortened` lists the types that a part of a name may stand for. Empty means all."""
-    fitting = (await naming.directory(graph, [reference])).fitting(reference)
-    if fitting or shortened is None or reference.id or reference.external_id:
-        return fitting
-    return await naming.longer(graph, reference.name or "", shortened)
 
 
 def require_entity_tool(actor: Actor, edit: EntityEdit) -> None:
@@ -203,8 +188,16 @@ class _Batch:
 
     change: Change
     directory: Directory
-    known: dict[str, Entity] = field(default_factory=dict)
+    known: dict[str, Entity]
     changed: dict[str, Entity] = field(default_factory=dict)
+
+    @classmethod
+    async def open(
+        cls, change: Change, known: dict[str, Entity], references: list[EntityRef]
+    ) -> "_Batch":
+        """A change of type can make any name that an entity already has clash with another's."""
+        names = [EntityRef(name=name) for entity in known.values() for name in entity.names]
+        return cls(change, await naming.directory(change.graph, [*references, *names]), known)
 
     async def save(self, draft: EntityDraft, created_at: datetime) -> SavedEntity:
         entity = self._meant_by(draft)
@@ -227,10 +220,7 @@ class _Batch:
             await self._require_standing(entity, result)
             result = result.replace(version=entity.version + 1, updated_at=self.change.now)
             self.known[result.id] = self.changed[result.id] = result
-            for called in (
-                Alias(name=result.name, external_id=result.external_id),
-                *result.aliases,
-            ):
+            for called in result.callings:
                 self.directory.add(result, called)
         return SavedEntity(result, created=entity.version == 0, redacted=redactor.kinds)
 

@@ -29,11 +29,18 @@ async def directory(
     return known
 
 
-async def longer(graph: Graph, short_name: str, types: Sequence[str]) -> list[EntitySummary]:
-    """The entities whose name or alias holds these words. No `types` means any."""
-    phrase = phrase_of(short_name)
-    rows = await graph.run("naming.longer", phrase=phrase, types=list(types), limit=CANDIDATES)
-    return [EntitySummary(**row["entity"]) for row in rows] if phrase else []
+async def fitting(
+    graph: Graph, reference: EntityRef, shortened: Sequence[str] | None = None
+) -> list[EntitySummary]:
+    """What it names, or else those whose names hold its words: of any or the `shortened` types."""
+    exact = (await directory(graph, [reference])).fitting(reference)
+    phrase = phrase_of(reference.name or "")
+    if exact or reference.id or reference.external_id or not phrase:
+        return exact
+    rows = await graph.run(
+        "naming.longer", phrase=phrase, type=reference.type, shortened=shortened, limit=CANDIDATES
+    )
+    return [EntitySummary(**row["entity"]) for row in rows]
 
 
 async def current_ids(graph: Graph, ids: Sequence[MaybeId]) -> list[MaybeId]:

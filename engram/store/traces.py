@@ -4,28 +4,29 @@ Each list ends with the memories by which the others were found, so that an eras
 short can be finished by running it again.
 """
 
-import json
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from engram.domain.entities import Entity, phrase_of
 from engram.domain.memory import Memory
 from engram.domain.profiles import SESSION_KIND, Form
+from engram.domain.values import leaves
 from engram.store import memories
-from engram.store.database import Graph
+from engram.store.database import Graph, Row
 
 
 async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str]:
     """With `mentions`, also any text that names it, and the turns that taught something of it."""
     rows = await graph.run("traces.attached", id=entity.id, mentions=mentions)
-    attached = [row["id"] for row in rows]
+    attached = _ids(rows)
     if not mentions:
         return attached
     words = [_longest_word(name) for name in entity.names]
     suspects = await graph.run("traces.suspects", id=entity.id, words=words)
     naming = [m.id for m in memories.load_all(graph, suspects) if _concerns(m, entity)]
     turns = await memories.get(graph, (turn for row in rows for turn in row["turns"] or ()))
-    return [*sorted({*naming, *turns} - set(attached)), *attached]
+    return _before(attached, [*naming, *turns])
 
 
 async def of_user(graph: Graph, user: str) -> list[str]:
@@ -36,9 +37,16 @@ async def of_user(graph: Graph, user: str) -> list[str]:
         "traces.of_user", user=user, scope=scope, sessionKind=SESSION_KIND, pair=pair
     )
     sessions = list({row["session"] for row in rows} - {None})
-    rows = [*await graph.run("traces.of_sessions", sessions=sessions), *rows]
-    rows = [*await graph.run("traces.learned_from", ids=[row["id"] for row in rows]), *rows]
-    return list(dict.fromkeys(row["id"] for row in reversed(rows)))[::-1]
+    theirs = _before(_ids(rows), _ids(await graph.run("traces.of_sessions", sessions=sessions)))
+    return _before(theirs, _ids(await graph.run("traces.learned_from", ids=theirs)))
+
+
+def _ids(rows: Iterable[Row]) -> list[str]:
+    return [row["id"] for row in rows]
+
+
+def _before(known: list[str], more: Iterable[str]) -> list[str]:
+    return [*sorted(set(more) - set(known)), *known]
 
 
 def _longest_word(name: str) -> str:
@@ -47,8 +55,8 @@ def _longest_word(name: str) -> str:
 
 
 def _concerns(version: Memory, entity: Entity) -> bool:
-    metadata = json.dumps(version.metadata, ensure_ascii=False)
-    text = f" {phrase_of(' '.join([version.text, metadata, version.speaker or '']))} "
+    parts = [version.text, version.speaker or "", *version.tags, *leaves(version.metadata)]
+    text = f" {phrase_of(' '.join(map(str, parts)))} "
     phrases = filter(None, map(phrase_of, entity.names))
     was_attached = any(attached.id == entity.id for attached in version.entities)
     return was_attached or any(f" {phrase} " in text for phrase in phrases)
