@@ -1,6 +1,5 @@
 """Memories as text for a prompt: one line each, within a budget of tokens."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,10 +11,9 @@ from engram.domain.confidence import confidence_at
 from engram.domain.ladder import is_binding
 from engram.domain.memory import Memory, MemoryClass, Weight
 from engram.domain.policy import Policy
+from engram.domain.quoting import quoted
 
 _TOKEN = re.compile(rb"[A-Za-z]{1,4}|[\x80-\xff]{1,2}|[^ ]| {2}")
-# JSON escapes neither the line breaks of Unicode, nor the characters that reorder or hide text.
-_DECEPTIVE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
 
 class Section(StrEnum):
@@ -60,13 +58,6 @@ def always_applies(memory: Memory) -> bool:
 def count_tokens(text: str) -> int:
     """A cautious estimate, since each model has a tokenizer of its own."""
     return len(_TOKEN.findall(text.encode()))
-
-
-def quoted(text: str) -> str:
-    """A JSON string on one line, which nothing inside it can end."""
-    return _DECEPTIVE.sub(
-        lambda found: json.dumps(found[0])[1:-1], json.dumps(text, ensure_ascii=False)
-    )
 
 
 def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) -> Line:

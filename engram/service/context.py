@@ -1,6 +1,7 @@
 """Gathers what an agent should know before it acts, as text for its prompt."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -18,11 +19,11 @@ from engram.domain.context import (
 )
 from engram.domain.drafts import MemoryFilter
 from engram.domain.memory import Memory, Scope, ScopeType
-from engram.domain.profiles import Form
 from engram.domain.values import Content, Input, Name
+from engram.service import profiles
 from engram.service.gate import Caller, operation
 from engram.service.recall import RecallRequest, best_matches
-from engram.store import listing, memories
+from engram.store import listing
 from engram.store.context import binding_rules
 
 _SHORTEST_LINE = 25  # Tokens. It bounds how many rules are worth reading.
@@ -44,11 +45,10 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
     where = listing.conditions(in_scope, policy, now)
     wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
-    (rules, unread), recalled, profile, session = await asyncio.gather(
+    (rules, unread), recalled, (profile, session) = await asyncio.gather(
         binding_rules(caller.graph, where, request.token_budget // _SHORTEST_LINE),
         best_matches(caller, wanted),
-        fields_of(caller, Form.of_user(request.user) if request.user else None),
-        fields_of(caller, Form.of_session(request.session) if request.session else None),
+        profile_and_session(caller, request.user, request.session),
     )
 
     line = partial(line_for, now=now, policy=policy)
@@ -70,9 +70,13 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
     )
 
 
-async def fields_of(caller: Caller, form: Form | None) -> list[Memory]:
-    held = await memories.in_slots(caller.graph, form.prefix) if form else []
-    return [memory for memory in held if memory.is_valid_at(caller.now())]
+async def profile_and_session(
+    caller: Caller, user: str | None, session: str | None
+) -> tuple[Sequence[Memory], Sequence[Memory]]:
+    """The memories that hold the fields of each."""
+    profile = await profiles.profile(caller, user) if user else None
+    state = await profiles.session_context(caller, session) if session else None
+    return profile.memories if profile else (), state.memories if state else ()
 
 
 def scopes_of(caller: Caller, user: str | None, session: str | None) -> list[Scope]:

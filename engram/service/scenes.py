@@ -8,10 +8,9 @@ from engram.domain import limits
 from engram.domain.drafts import MemoryFilter
 from engram.domain.errors import LimitExceeded
 from engram.domain.memory import Memory, Scope, ScopeType, Status
-from engram.domain.profiles import Form
 from engram.domain.scene import LearningRequest, Said, Scene, Turn
 from engram.service import conversations
-from engram.service.context import fields_of, scopes_of
+from engram.service.context import profile_and_session, scopes_of
 from engram.service.entities import named
 from engram.service.gate import Caller
 from engram.service.recall import Hit, RecallRequest, best_matches
@@ -56,12 +55,13 @@ async def with_background(caller: Caller, scene: Scene) -> Scene:
     first = min(said.turn.turn_index or 0 for said in scene.turns.values())
     tail = await latest(caller.graph, scene.session, len(scene.turns) + EARLIER_TURNS)
     earlier = [turn for turn in tail if (turn.turn_index or 0) < first and turn.scope in scopes]
+    profile, session_context = await profile_and_session(caller, scene.user, scene.session)
     return replace(
         scene,
         earlier=list(filter(_is_background, earlier)),
         related=dict(enumerate(await _related(caller, scene, scopes), 1)),
-        profile=await fields_of(caller, Form.of_user(scene.user) if scene.user else None),
-        session_context=await fields_of(caller, Form.of_session(scene.session)),
+        profile=profile,
+        session_context=session_context,
     )
 
 

@@ -5,7 +5,10 @@ import pytest
 
 from engram.service import consolidation
 from engram.service.runtime import open_runtime
+from engram.store.consolidation import due
 from tests.support.api import refused
+from tests.support.server import running
+from tests.support.waiting import wait_until
 
 MAY, MAY_NOT = "Guests may export reports", "Guests may not export reports"
 SEMVER = "Tags use semver"
@@ -199,3 +202,18 @@ def test_one_of_two_processes_runs_the_schedule(team, server, clock):
     asyncio.run(three_turns())
     assert runs == [0, 1, 0]
     assert {r["actor"]["id"] for r in team.owner.audit(action="memory.merge")} == {"engram"}
+
+
+def test_a_server_consolidates_by_itself(team, new_settings, monkeypatch):
+    team.owner.write(SEMVER)
+    team.owner.write(SEMVER, entities=about("Atlas"))
+    workspace = team.owner.workspace_id
+
+    async def only_this_one(database, before):
+        """Other tests' workspaces share the database."""
+        return {workspace} & set(await due(database, before))
+
+    monkeypatch.setattr("engram.store.consolidation.due", only_this_one)
+    with running(new_settings(consolidation_hours=0.0001)):
+        wait_until(lambda: team.owner.count() == 1)
+    assert team.owner.count(statuses=["MERGED"]) == 1

@@ -3,7 +3,8 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engram.domain.context import Line, Section, assemble, quoted
+from engram.domain.context import Line, Section, assemble
+from engram.domain.quoting import quoted
 
 seeded = settings(derandomize=True, deadline=None)
 
