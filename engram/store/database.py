@@ -157,12 +157,20 @@ def require_supported(version: str) -> None:
         )
 
 
+class _Unprinted(list[Any]):
+    """The driver prints parameters even with its log off, which takes longer than sending them."""
+
+    def __repr__(self) -> str:
+        return "[...]"
+
+
 async def _rows(
     runner: neo4j.AsyncSession | neo4j.AsyncManagedTransaction,
     query: str,
     parameters: dict[str, Any],
 ) -> list[Row]:
-    return [row async for row in await runner.run(query, parameters)]
+    quiet = {name: _Unprinted(v) if isinstance(v, list) else v for name, v in parameters.items()}
+    return [row async for row in await runner.run(query, quiet)]
 
 
 @contextmanager
