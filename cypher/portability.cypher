@@ -1,22 +1,24 @@
 // name: memory_ids
 MATCH (m:AgentMemory)
 WHERE m.workspaceId = $workspace AND m.id > $after
-RETURN m.id AS id ORDER BY id LIMIT $limit
+WITH m.id AS id ORDER BY id LIMIT $limit
+RETURN collect(id) AS ids
 
 // name: index
 // What an export keeps of the index of a memory or revision `m`.
-CASE WHEN $vectors THEN m.embedding END AS vector, m.contextTerms AS contextTerms
+vector: CASE WHEN $vectors THEN m.embedding END, contextTerms: m.contextTerms
 
 // name: memories
+// In one row, because the driver takes longer over a row than over a memory.
 UNWIND $ids AS id
 MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
-RETURN {{ memories.fields }} AS memory, {{ portability.index }}
+RETURN collect({memory: {{ memories.fields }}, {{ portability.index }}}) AS rows
 
 // name: revisions
 UNWIND $ids AS id
 MATCH (:AgentMemory {workspaceId: $workspace, id: id})-[:HAS_REVISION]->(m)
-RETURN {{ history.revision_fields }} AS memory, {{ portability.index }}
-ORDER BY memory.version
+WITH m ORDER BY m.version
+RETURN collect({memory: {{ history.revision_fields }}, {{ portability.index }}}) AS rows
 
 // name: links
 // Pairs that still wait for an admin are left out: consolidation finds them again.
@@ -30,12 +32,12 @@ ORDER BY type, sourceId
 // name: attached
 UNWIND $ids AS id
 MATCH (:Entity {workspaceId: $workspace, id: id})<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m:AgentMemory)
-RETURN DISTINCT m.id AS id
+RETURN collect(DISTINCT m.id) AS ids
 
 // name: members
 MATCH (member:Principal {workspaceId: $workspace})
 WHERE member.id IS NOT NULL
-RETURN member.id AS id
+RETURN collect(member.id) AS ids
 
 // name: insert_revisions
 UNWIND $rows AS row

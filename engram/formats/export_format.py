@@ -7,13 +7,14 @@ so a field of these records may be added with a default, and never renamed or re
 import codecs
 import hashlib
 import json
+import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cache
-from itertools import chain
+from functools import cache, reduce
+from itertools import chain, starmap
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, Union
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError, create_model
 
@@ -166,11 +167,13 @@ def _parse(number: int, line: bytes) -> Record:
 
 @cache
 def _line_parser() -> TypeAdapter[Any]:
-    lines = tuple(
-        create_model(f"{name.capitalize()}Line", record=Literal[name], data=shape)
-        for shape, name in NAMES.items()
-    )
-    return TypeAdapter(Annotated[Union[lines], Field(discriminator="record")])  # noqa: UP007
+    def line_for(shape: type[Record], name: str) -> Any:
+        fields: dict[str, Any] = {"record": Literal[name], "data": shape}
+        return create_model(f"{name.capitalize()}Line", **fields)
+
+    any_line = reduce(operator.or_, starmap(line_for, NAMES.items()))
+    tagged: Any = Annotated[any_line, Field(discriminator="record")]
+    return TypeAdapter(tagged)
 
 
 if __name__ == "__main__":

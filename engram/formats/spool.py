@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 from engram.domain.exported import MemoryLink
 from engram.domain.memory import Event, Memory
@@ -49,16 +50,11 @@ class Spool:
     def rollback(self) -> None:
         self._database.rollback()
 
-    def close(self) -> None:
-        self._database.close()
-
     def drain(self) -> Iterator[bytes]:
         """Yield the export's lines, and close."""
-        try:
+        with closing(self._database):
             query = "SELECT name, line FROM lines ORDER BY section, memory, rowid"
             yield from with_footer(self._database.execute(query))
-        finally:
-            self.close()
 
 
 def _memory_id(record: Record) -> str | None:

@@ -42,12 +42,8 @@ async def export(
     snapshot = _Snapshot(embedding_of(caller) if vectors and is_lossless else None)
     lines = snapshot.spool.drain()
     pieces = lines if is_lossless else converted(export_format.read(lines), format)
-    try:
-        chunks = await asyncio.to_thread(packed, pieces, passphrase)
-        await snapshot.take(caller)
-    except BaseException:
-        snapshot.spool.close()
-        raise
+    chunks = await asyncio.to_thread(packed, pieces, passphrase)  # Refuses a bad passphrase.
+    await snapshot.take(caller)
     return chunks
 
 

@@ -1,6 +1,6 @@
 """Reads a workspace as the records of an export, and writes them back exactly."""
 
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from datetime import datetime
 from typing import Any
@@ -14,7 +14,7 @@ from engram.domain.exported import ExportedMemory, ExportedRevision, MemoryLink,
 from engram.domain.memory import Citation, Evidence, Promotion
 from engram.domain.values import Record
 from engram.store import access, concepts, entities, history, memories, state
-from engram.store.database import Graph, Row
+from engram.store.database import Graph
 from engram.store.mapping import TenantNode
 from engram.store.memories import Indexed
 from engram.store.nodes import MemoryRevision
@@ -32,19 +32,19 @@ class Restoration(TenantNode):
 
 
 async def memory_ids(graph: Graph, after: str, limit: int) -> list[str]:
-    return _ids(await graph.run("portability.memory_ids", after=after, limit=limit))
+    return await _collected(graph, "portability.memory_ids", after=after, limit=limit)
 
 
 async def attached_to(graph: Graph, entity_ids: Iterable[str]) -> list[str]:
-    return _ids(await graph.run("portability.attached", ids=list(entity_ids)))
+    return await _collected(graph, "portability.attached", ids=list(entity_ids))
 
 
 async def with_history(graph: Graph, ids: Sequence[str], *, vectors: bool) -> list[Record]:
     """Those of these memories that exist, their revisions and events, and the links to them."""
     records: list[Record] = []
-    for row in await graph.run("portability.memories", ids=ids, vectors=vectors):
+    for row in await _collected(graph, "portability.memories", ids=ids, vectors=vectors):
         records.append(ExportedMemory(**_fields(graph, row)))
-    for row in await graph.run("portability.revisions", ids=ids, vectors=vectors):
+    for row in await _collected(graph, "portability.revisions", ids=ids, vectors=vectors):
         replaced_at = MemoryRevision.replaced_at.inflate(row["memory"]["replacedAt"])
         records.append(ExportedRevision(**_fields(graph, row), replaced_at=replaced_at))
     for shape in (Promotion, Evidence, Citation):
@@ -56,7 +56,7 @@ async def with_history(graph: Graph, ids: Sequence[str], *, vectors: bool) -> li
 
 async def members(graph: Graph) -> list[Member]:
     """Removed members too."""
-    ids = _ids(await graph.run("portability.members"))
+    ids = await _collected(graph, "portability.members")
     return [member for _, member in sorted((await access.principals(graph, ids)).items())]
 
 
@@ -130,14 +130,15 @@ async def count_new(graph: Graph, entity_ids: Iterable[str], now: datetime) -> i
     return int(row["count"])
 
 
-def _ids(rows: Iterable[Row]) -> list[str]:
-    return [row["id"] for row in rows]
+async def _collected(graph: Graph, query: str, **parameters: Any) -> list[Any]:
+    [(values,)] = await graph.run(query, **parameters)
+    return list(values)
 
 
-def _fields(graph: Graph, row: Row) -> dict[str, Any]:
+def _fields(graph: Graph, row: Mapping[str, Any]) -> dict[str, Any]:
     vector = row["vector"] and pack_vector(row["vector"])
     index = {"vector": vector, "context_terms": row["contextTerms"]}
-    return dict(memories.load(graph, row["memory"])) | index
+    return vars(memories.load(graph, row["memory"])) | index
 
 
 def _row(

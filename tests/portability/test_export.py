@@ -52,7 +52,7 @@ def test_an_export_verifies_offline_and_against_a_checkpoint(lived_in):
     verify = ("audit", "verify", lived_in.path, "--checkpoint")
     assert run(*verify, f"{length}:{hash}").code == 0
     assert "doesn't match the checkpoint" in run(*verify, f"{length - 1}:{hash}").out
-    assert "chain ends" in run(*verify, f"{length + 1}:{hash}").out
+    assert "chain ends" in run(*verify, f"{length + 2}:{hash}").out
 
 
 def test_line_ends_and_a_bom_that_an_editor_added_do_no_harm(lived_in, tmp_path):

@@ -43,9 +43,7 @@ def test_a_restore_gives_the_same_graph_recalls_and_chain(lived_in, team, import
     for question in QUESTIONS:
         assert team.owner.recall(question) == lived_in.team.owner.recall(question)
     assert team.owner.verify(checkpoint=lived_in.checkpoint)["intact"]
-    assert team.owner.query("viewer", "workspace { policy { ruleHalfLifeDays } }") == {
-        "workspace": {"policy": {"ruleHalfLifeDays": 200}}
-    }
+    assert team.owner.query("policy", "ruleHalfLifeDays") == {"ruleHalfLifeDays": 200}
     assert len(team.owner.audit(action="workspace.create")) == 2
     assert lived_in.team.agent.workspace_id != team.owner.workspace_id
 

@@ -1,0 +1,142 @@
+"""The speed of import and restore against their floors, and how export and restore scale.
+
+`python -m benchmarks.portability [--small]` measures the rates. With `--scale` it exports and
+restores stores of 10,000 and 100,000 memories instead, which takes several minutes.
+Every figure is that of the whole `engram` command, its start included.
+"""
+
+import argparse
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import psutil
+
+from benchmarks import corpus
+from benchmarks.harness import Client, Engram, print_table, seconds, serving
+from engram.domain.exported import ExportedMemory, unpack_vector
+from engram.domain.terms import index_terms
+from engram.formats.export_format import read_file
+from engram.formats.report import BATCH_RECORDS
+from engram.providers.embeddings import EmbeddingSettings, open_embedder
+
+# The memory's own fields, and what its vector and keyword indexes need. No audit record.
+# It goes through the driver as that is shipped.
+BARE_INSERT = """
+CYPHER 25
+UNWIND $rows AS row
+CREATE (m:AgentMemory {workspaceId: 'bare', workspaceToken: 'bare0'})
+SET m += row.properties
+WITH m, row
+CALL db.create.setNodeVectorProperty(m, 'embedding', row.vector)
+"""
+BARE_FIELDS = {"id", "status", "content", "memory_class", "kind", "weight", "source", "created_at"}
+
+
+class Run(NamedTuple):
+    """Peaks are of resident memory, in megabytes. The server's leaves out Neo4j."""
+
+    seconds: float
+    server_peak: float
+    command_peak: float
+
+
+def run(engram: Engram, client: Client, *arguments: str | Path) -> Run:
+    command = [Path(sys.executable).with_name("engram"), *arguments]
+    server_peak = command_peak = 0
+    start = time.perf_counter()
+    with psutil.Popen(
+        [*command, "--url", client.url, "--key", client.key], stdout=subprocess.DEVNULL
+    ) as process:
+        while process.poll() is None:
+            server_peak = max(server_peak, engram.process.memory_info().rss)
+            with suppress(psutil.NoSuchProcess):
+                command_peak = max(command_peak, process.memory_info().rss)
+            time.sleep(0.05)
+    if process.returncode:
+        raise RuntimeError(f"engram {arguments[0]} failed.")
+    return Run(time.perf_counter() - start, server_peak / 1e6, command_peak / 1e6)
+
+
+async def embedding_seconds(texts: list[str]) -> float:
+    async with aclosing(await open_embedder(EmbeddingSettings())) as embedder:
+        await embedder.embed_documents(texts[:50])
+        start = time.perf_counter()
+        for first in range(0, len(texts), BATCH_RECORDS):
+            await embedder.embed_documents(texts[first : first + BATCH_RECORDS])
+        return time.perf_counter() - start
+
+
+def bare_rows(export: Path) -> Iterator[dict[str, Any]]:
+    header, *records = (entry.record for entry in read_file(export))
+    for memory in records:
+        if isinstance(memory, ExportedMemory):
+            fields = memory.model_dump(include=BARE_FIELDS, by_alias=True)
+            yield {
+                "properties": {**fields, "terms": index_terms(memory.content)},
+                "vector": unpack_vector(memory.vector, header.embedding.dimensions),
+            }
+
+
+def bare_seconds(engram: Engram, export: Path) -> float:
+    rows = list(bare_rows(export))
+    batches = [rows[first : first + BATCH_RECORDS] for first in range(0, len(rows), BATCH_RECORDS)]
+    with engram.bolt() as session:
+        return seconds(lambda: [session.run(BARE_INSERT, rows=b).consume() for b in batches])
+
+
+def measure_rates(count: int, folder: Path) -> None:
+    texts = corpus.filler(count)
+    notes, export = folder / "notes.jsonl", folder / "export.jsonl"
+    notes.write_text("".join(json.dumps({"content": text}) + "\n" for text in texts))
+    embedding = asyncio.run(embedding_seconds(texts))
+    with serving() as engram:
+        owner = engram.client()
+        importing = run(engram, owner, "import", notes).seconds
+        run(engram, owner, "export", export)
+        bare = bare_seconds(engram, export)
+        restoring = run(engram, owner.new_workspace(), "import", export, "--restore").seconds
+    measures = [
+        ("Import, against the embedder alone", importing, embedding, "60%"),
+        ("Restore with vectors, against bare batched Cypher", restoring, bare, "50%"),
+    ]
+    print_table(
+        [f"{count:,} memories", "Per second", "Floor, per second", "Share", "Target"],
+        [
+            [name, f"{count / took:,.0f}", f"{count / floor:,.0f}", f"{floor / took:.0%}", target]
+            for name, took, floor, target in measures
+        ],
+    )
+
+
+def measure_scale(sizes: list[int], folder: Path) -> None:
+    rows, export = [], folder / "export.jsonl"
+    for size in sizes:
+        with serving(memories=size) as engram:
+            runs = {"Export": run(engram, engram.client(), "export", export)}
+        with serving() as engram:
+            runs["Restore"] = run(engram, engram.client(), "import", export, "--restore")
+        for name, (took, *peaks) in runs.items():
+            figures = (f"{took:.1f}", f"{took / size * 1000:.2f}", *(f"{p:.0f}" for p in peaks))
+            rows.append([name, f"{size:,}", *figures])
+    header = ["", "Memories", "Seconds", "ms per memory", "Server's peak, MB", "Command's peak, MB"]
+    print_table(header, sorted(rows, key=lambda row: row[0]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--small", action="store_true", help="only show that it runs")
+    parser.add_argument("--scale", action="store_true", help="measure growth, not rates")
+    flags = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        if flags.scale:
+            measure_scale([1_000] if flags.small else [10_000, 100_000], Path(scratch))
+        else:
+            measure_rates(1_000 if flags.small else 10_000, Path(scratch))
