@@ -1,16 +1,17 @@
 """Seeded filler memories for the benchmarks, with their real vectors cached on disk."""
 
+import asyncio
 import hashlib
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from engram.providers.embeddings import Embedder
+from engram.providers.embeddings import Embedder, EmbeddingSettings, Vector, open_embedder
 
 CACHE = platformdirs.user_cache_path("engram") / "benchmarks"
 BLOCK = 1000
@@ -131,6 +132,20 @@ async def vectors(texts: list[str], embedder: Embedder) -> NDArray[np.float32]:
             unfinished.replace(path)
         blocks.append(np.load(path))
     return np.concatenate(blocks)
+
+
+class Vectors:
+    """Engram's embedder, for code that is not asynchronous."""
+
+    def __init__(self, runner: asyncio.Runner) -> None:
+        self._run = runner.run
+        self.embedder = runner.run(open_embedder(EmbeddingSettings()))
+
+    def of_query(self, text: str) -> Vector:
+        return self._run(self.embedder.embed_query(text))
+
+    def of_documents(self, texts: Iterable[str]) -> NDArray[np.float32]:
+        return self._run(vectors(list(texts), self.embedder))
 
 
 def _distinct_sentences(rng: random.Random, templates: list[str] = SENTENCES) -> Iterator[str]:

@@ -120,15 +120,20 @@ def serving(*flags: str, memories: int = 0, env: Mapping[str, str] = {}) -> Iter
         command = [Path(sys.executable).with_name("engram"), "serve", "--data-dir", data_dir]
         # A developer's own settings must not point a benchmark at real data.
         inherited = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
-        with subprocess.Popen(
-            [*command, "--port", "0", *flags],
-            env={**inherited, "PYTHONUNBUFFERED": "1", **env},
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as server:
+        log = Path(folder, "log")
+        with (
+            log.open("w") as errors,
+            subprocess.Popen(
+                [*command, "--port", "0", *flags],
+                env={**inherited, "PYTHONUNBUFFERED": "1", **env},
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+            ) as server,
+        ):
             try:
                 if not any("is ready" in line for line in server.stdout):
-                    raise RuntimeError("The server did not start.")
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 yield Engram(data_dir, Credentials.read(data_dir), psutil.Process(server.pid))
             finally:
                 server.terminate()
@@ -195,6 +200,17 @@ def seconds(action: Callable[..., object], *arguments: Any, **named: Any) -> flo
 
 def timed(action: Callable[[T], object], items: Iterable[T]) -> Timing:
     return Timing.of([seconds(action, item) for item in items])
+
+
+def in_turns(
+    clocks: Mapping[str, Callable[[T], float]], items: Sequence[T], turn: int = 20
+) -> dict[str, Timing]:
+    """Each clock returns an item's seconds. They take turns, so a busy moment slows them all."""
+    times: dict[str, list[float]] = {name: [] for name in clocks}
+    for start in range(0, len(items), turn):
+        for name, clock in clocks.items():
+            times[name] += map(clock, items[start : start + turn])
+    return {name: Timing.of(each) for name, each in times.items()}
 
 
 def throughput(

@@ -13,25 +13,31 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import corpus
-from engram.providers.embeddings import Embedder, EmbeddingSettings
+from benchmarks.corpus import Vectors
+from engram.providers.embeddings import EmbeddingSettings
 
 
 @dataclass(frozen=True)
 class Mem0:
     name: str
     worker: subprocess.Popen[str]
-    embedder: Embedder
+    vectors: Vectors
     folder: Path
 
-    async def add(self, user: str, texts: dict[str, str]) -> None:
+    def add(self, user: str, texts: dict[str, str]) -> None:
         vectors_file = self.folder / "vectors.npy"
-        np.save(vectors_file, await corpus.vectors(list(texts.values()), self.embedder))
+        np.save(vectors_file, self.vectors.of_documents(texts.values()))
         self.call("add", user=user, texts=texts, vectors_file=str(vectors_file))
 
-    def search(self, user: str, query: str, limit: int = 10) -> tuple[list[str], float]:
-        """The keys of the hits, and the seconds that mem0 took, as timed in its own process."""
-        return self.call("search", user=user, query=query, limit=limit)
+    def search(self, user: str, query: str) -> list[str]:
+        return self.call("search", user=user, query=query)
+
+    def seconds(self, user: str, query: str) -> float:
+        """How long a search takes, as timed in mem0's own process."""
+        return self.call("seconds", user=user, queries=[query], threads=0)
+
+    def throughput(self, user: str, queries: list[str], clients: int) -> float:
+        return len(queries) / self.call("seconds", user=user, queries=queries, threads=clients)
 
     def call(self, method: str, **arguments: Any) -> Any:
         print(json.dumps([method, arguments]), file=self.worker.stdin, flush=True)
@@ -41,20 +47,20 @@ class Mem0:
 
 
 @contextmanager
-def both_stores(environment: Path, embedder: Embedder) -> Iterator[list[Mem0]]:
+def both_stores(environment: Path, vectors: Vectors) -> Iterator[list[Mem0]]:
     """Empty stores, as mem0 sets them up: pgvector with HNSW and keywords, and its default."""
     with _postgres(environment) as address, tempfile.TemporaryDirectory() as qdrant:
         pgvector = {"provider": "pgvector", "config": {"connection_string": address}}
         embedded = {"provider": "qdrant", "config": {"path": qdrant}}
         with (
-            _worker("pgvector", environment, embedder, pgvector) as first,
-            _worker("embedded Qdrant", environment, embedder, embedded) as second,
+            _worker("pgvector", environment, vectors, pgvector) as first,
+            _worker("embedded Qdrant", environment, vectors, embedded) as second,
         ):
             yield [first, second]
 
 
 @contextmanager
-def _worker(name: str, environment: Path, embedder: Embedder, store: dict) -> Iterator[Mem0]:
+def _worker(name: str, environment: Path, vectors: Vectors, store: dict) -> Iterator[Mem0]:
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         variables = {
             "MEM0_TELEMETRY": "False",
@@ -71,7 +77,8 @@ def _worker(name: str, environment: Path, embedder: Embedder, store: dict) -> It
             stderr=log,
             text=True,
         ) as worker:
-            mem0 = Mem0(name, worker, embedder, Path(folder))
+            mem0 = Mem0(name, worker, vectors, Path(folder))
+            embedder = vectors.embedder
             mem0.call("open", model=embedder.model, dimensions=embedder.dimensions, store=store)
             mode = "hybrid" if mem0.call("has_keywords") else "vectors only"
             yield replace(mem0, name=f"mem0 ({name}, {mode})")

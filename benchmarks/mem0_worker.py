@@ -7,6 +7,7 @@ import json
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -43,17 +44,16 @@ class Worker:
             for key, text in texts.items():
                 self._memory.add(text, user_id=user, metadata={"key": key}, infer=False)
 
-    def search(self, user: str, query: str, limit: int) -> tuple[list[str], float]:
-        """The keys of the hits, and the seconds that it took."""
-        start = time.perf_counter()
-        found = self._memory.search(query, filters={"user_id": user}, top_k=limit)
-        return [hit["metadata"]["key"] for hit in found["results"]], time.perf_counter() - start
+    def search(self, user: str, query: str) -> list[str]:
+        found = self._memory.search(query, filters={"user_id": user}, top_k=10)
+        return [hit["metadata"]["key"] for hit in found["results"]]
 
-    def throughput(self, user: str, queries: list[str], limit: int, clients: int) -> float:
-        start = time.perf_counter()
-        with ThreadPoolExecutor(clients) as threads:
-            list(threads.map(lambda query: self.search(user, query, limit), queries))
-        return len(queries) / (time.perf_counter() - start)
+    def seconds(self, user: str, queries: list[str], threads: int) -> float:
+        """With no threads, the searches run on this one."""
+        with ThreadPoolExecutor(threads or 1) as pool:
+            start = time.perf_counter()
+            list((pool.map if threads else map)(partial(self.search, user), queries))
+            return time.perf_counter() - start
 
 
 if __name__ == "__main__":

@@ -13,9 +13,11 @@ m {
 }
 
 // name: get
+// One row, because the driver spends more on each row than on its fields.
 UNWIND $ids AS id
 MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
-RETURN {{ memories.fields }} AS memory
+LET memory = {{ memories.fields }}
+RETURN collect(memory) AS memories
 
 // name: rivals
 // All that a write may repeat or replace.

@@ -2,8 +2,18 @@
 // Everything that ranking needs, in one round trip and one row.
 LET nearest = COLLECT { {{ nearest }} }
 LET worded = COLLECT { {{ worded }} }
-LET near = COLLECT { UNWIND nearest AS m {{ recall.wanted }} RETURN m LIMIT $pool }
-LET matching = COLLECT { UNWIND worded AS m {{ recall.wanted }} RETURN m LIMIT $pool }
+LET scored = COLLECT {
+  UNWIND nearest AS hit
+  LET m = hit.node
+  {{ recall.wanted }}
+  RETURN hit LIMIT $pool
+}
+LET near = [hit IN scored | hit.node]
+LET matching = COLLECT {
+  UNWIND worded AS m
+  {{ recall.wanted }}
+  RETURN m LIMIT $pool
+}
 LET neighbours = COLLECT {
   UNWIND near[..10] + matching[..10] AS seed
   MATCH (seed)-[:NEXT]-(beside)
@@ -12,7 +22,7 @@ LET neighbours = COLLECT {
   RETURN m
 }
 LET bridges = COLLECT {
-  UNWIND near[..2] + matching[..2] AS seed
+  UNWIND near[..3] + matching[..2] AS seed
   MATCH (seed)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
   WITH entity, collect(DISTINCT seed.id) AS seeds
   LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
@@ -33,27 +43,40 @@ LET named = COLLECT {
   WITH phrase, entity LIMIT 5
   RETURN {name: phrase, members: {{ recall.members }}}
 }
+// Reading a vector is the dearest step, so it is done only where the index gave no score.
+LET others = COLLECT {
+  UNWIND matching + neighbours {{ extras }}
+    + reduce(linked = [], each IN bridges + named | linked + each.members) AS m
+  WITH DISTINCT m WHERE NOT m IN near
+  RETURN {node: m, score: {{ recall.closeness }}}
+}
 RETURN
   (size(nearest) = $depth AND size(near) < $least)
-    OR (size(worded) = $depth AND size(matching) < $least) AS starved,
+    OR (size(worded) = $keywordOptions.limit AND size(matching) < $least) AS starved,
   [each IN bridges | [each.name, each.seeds + [m IN each.members | m.id], each.degree]] AS bridges,
   [each IN named | [each.name, [m IN each.members | m.id]]] AS named,
   COLLECT {
-    UNWIND near + matching + neighbours {{ extras }}
-      + reduce(linked = [], each IN bridges + named | linked + each.members) AS m
-    WITH DISTINCT m
+    UNWIND scored + others AS hit
+    LET m = hit.node
+    // A map projection reads all its properties in one pass.
+    LET found = m {
+      .id, .terms, .contextTerms, .memoryClass, .weight, .baseConfidence, .evidenceAt, .datedAt,
+      .session, .turnIndex, .speaker, .content
+    }
     RETURN [
-      m.id, 2 * {{ recall.closeness }} - 1, m.terms + coalesce(' ' + m.contextTerms, ''),
-      m.memoryClass, m.weight, m.baseConfidence, m.evidenceAt.epochSeconds, m.datedAt.epochSeconds,
-      CASE WHEN m.turnIndex IS NOT NULL THEN [
-        m.session, m.turnIndex, m.speaker, m.content CONTAINS '?' OR m.content CONTAINS '？'
+      found.id, 2 * hit.score - 1, coalesce(found.contextTerms + ' ', '') + found.terms,
+      found.memoryClass, found.weight, found.baseConfidence,
+      found.evidenceAt.epochSeconds, found.datedAt.epochSeconds,
+      CASE WHEN found.turnIndex IS NOT NULL THEN [
+        found.session, found.turnIndex, found.speaker,
+        found.content CONTAINS '?' OR found.content CONTAINS '？'
       ] END
     ]
   } AS candidates
 
 // name: wanted
 // Sensitive memories have no terms and no vector.
-WITH m WHERE m.workspaceId = $workspace AND m.terms IS NOT NULL
+FILTER m.workspaceId = $workspace AND m.terms IS NOT NULL
 {{ conditions }}
 
 // name: closeness
@@ -75,12 +98,13 @@ SEARCH m IN (
   WHERE m.workspaceId = $workspace {{ indexed }}
   LIMIT $depth
 ) SCORE AS score
-RETURN m ORDER BY score DESC
+RETURN {node: m, score: score} ORDER BY score DESC
 
 // name: nearest_exactly
 {{ listing.matching }}
 AND m.terms IS NOT NULL
-RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT $pool
+LET score = {{ recall.closeness }}
+RETURN {node: m, score: score} ORDER BY score DESC LIMIT $pool
 
 // name: worded
 CALL db.index.fulltext.queryNodes('memory_terms', $keywords, $keywordOptions) YIELD node

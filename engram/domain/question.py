@@ -7,10 +7,12 @@ from datetime import datetime
 from itertools import islice
 from typing import Self
 
+from engram.domain.entities import phrases_in
 from engram.domain.periods import Span, span_named_in
-from engram.domain.terms import analyse, tokenise
+from engram.domain.terms import STOP_WORDS, analyse, tokenise
 
 MAX_TERMS = 64
+_NAMING_CHARS = 500
 
 # Has a digit and a letter, a separator that prose lacks, or a number too long for a year.
 _CODE = re.compile(r"\d.*[a-z]|[a-z].*\d|_|\w\w[.:@]+\w\w|\d\.\d+\.\d|\d{5}", re.IGNORECASE)
@@ -38,6 +40,11 @@ class Question:
     def read(cls, text: str, now: datetime) -> Self:
         terms, codes = _terms_of(text)
         return cls(text, terms, codes, span_named_in(text, now), bool(_ASKS_WHEN.match(text)))
+
+    @property
+    def possible_names(self) -> list[str]:
+        """The phrases that could name an entity. Each costs a look-up, so fragments stay out."""
+        return list(filter(_is_whole, phrases_in(self.text[:_NAMING_CHARS])))
 
     def about_speakers(self, known: Iterable[str]) -> Self:
         """Move the names of known speakers out of the text, which then says what they spoke of.
@@ -74,6 +81,11 @@ def _terms_of(text: str) -> tuple[dict[str, float], frozenset[str]]:
             codes[terms[0]] = 1
     kept = dict(islice((codes | shares | codes).items(), MAX_TERMS))
     return kept, frozenset(codes.keys() & kept.keys())
+
+
+def _is_whole(phrase: str) -> bool:
+    words = phrase.removeprefix("the ").split()
+    return words[0] not in STOP_WORDS and words[-1] not in STOP_WORDS
 
 
 def _mention_of(speaker: str) -> re.Pattern[str]:

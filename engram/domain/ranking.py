@@ -45,9 +45,11 @@ TELLS_WHEN = 0.4
 TOLD_WITHIN = timedelta(weeks=1)
 """People tell of an event for some days after it."""
 
-HOP = 0.7
+HOP = 0.75
 """How much of its distance from the best hit a memory gains by sharing an entity with it."""
 HOP_DILUTION = 0.15
+NEAR_TIE = 0.9
+"""A hit with this share of the best score leads a hop too."""
 
 STANDING = 0.015
 """The most that each of class, weight, confidence and recency adds."""
@@ -255,14 +257,15 @@ def _hop_from_best(
     The entity that matters is the one that the question doesn't name: "who covers for the
     maintainer of billing?" leads through the maintainer's name.
     """
-    best = min(parts, key=lambda id: (-parts[id].total, id))
-    summit = parts[best].total
+    totals = {id: part.total for id, part in parts.items()}
+    among_the_best = max(totals.values()) * NEAR_TIE
     for name, memory_ids, degree in bridges:
-        if best not in memory_ids or question.terms.keys() >= set(analyse(name)):
+        summit = max(totals[id] for id in memory_ids)
+        if summit < among_the_best or question.terms.keys() >= set(analyse(name)):
             continue
-        for part in (parts[id] for id in memory_ids if id != best):
-            gap = summit - (part.total - part.graph)
-            part.graph = max(part.graph, gap * HOP / math.pow(degree - 1, HOP_DILUTION))
+        pull = HOP / math.pow(max(degree - 1, 1), HOP_DILUTION)
+        for id in memory_ids:
+            parts[id].graph = max(parts[id].graph, pull * (summit - totals[id]))
 
 
 def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+import numpy as np
+from neo4j.vector import Vector
+
 from engram.domain.accesses import Tally
 from engram.domain.confidence import decayed, half_life_days
 from engram.domain.drafts import MemoryFilter
-from engram.domain.entities import phrases_in
 from engram.domain.memory import Memory, MemoryClass, Weight
 from engram.domain.policy import Policy
 from engram.domain.question import Question
@@ -19,12 +21,11 @@ from engram.store.database import Graph, Row
 from engram.store.listing import conditions
 
 DEPTH = 200
-"""How far the indexes are read. With less, the vector index loses rare topics."""
+"""How far the vector index is read. With less, it loses rare topics."""
 POOL = 40
 """How many of each index's results are ranked, unless more hits are wanted."""
 
 _CODE_BOOST = 20
-_NAMING_CHARS = 500
 _SECONDS_A_DAY = 86_400
 # The conditions that the vector index can hold itself.
 _INDEXED = frozenset(
@@ -101,16 +102,17 @@ class Search:
                 for name in fragments
             ),
         }
+        pool = max(POOL, self.limit)
         [row] = await self.graph.run(
             "recall.candidates",
             gaps,
             **parameters,
-            vector=vector,
+            vector=Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
             keywords=_lucene_query(question, self.graph.workspace_id),
-            keywordOptions={} if exactly else {"limit": DEPTH},
-            phrases=list(phrases_in(question.text[:_NAMING_CHARS])),
+            keywordOptions={} if exactly else {"limit": 2 * pool},
+            phrases=question.possible_names,
             depth=DEPTH,
-            pool=max(POOL, self.limit),
+            pool=pool,
             least=self.limit,
         )
         return row

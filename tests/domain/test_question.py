@@ -60,6 +60,11 @@ def test_no_span(text):
     assert read(text).span is None
 
 
+def test_possible_names_neither_begin_nor_end_in_mid_phrase():
+    names = set(read("Who is at the Bank of Ulm?").possible_names)
+    assert names == {"bank", "ulm", "bank of ulm", "the bank", "the bank of ulm"}
+
+
 def test_asking_when():
     assert read("When did Ana move?").asks_when
     assert read("In which month was the launch?").asks_when

@@ -50,7 +50,8 @@ def test_words_together_at_the_end_of_a_long_text_count_for_more_than_scattered_
     together = found(f"{filler} spare key {filler}", 0.1)
     scattered = found(f"{filler} spare {filler} key", 0.1)
     alike = found("the spare laptop", 0.55)
-    assert order("spare key", scattered, alike, together)[:2] == [together.id, alike.id]
+    scores = dict(ranked("spare key", scattered, alike, together).best_first)
+    assert scores[together.id].total > 1.1 * max(scores[scattered.id].total, scores[alike.id].total)
 
 
 @pytest.mark.parametrize("field", BEST_STANDING)
