@@ -22,7 +22,7 @@ class Endpoint:
     """It checks no Host or Origin, because a foreign page has no key, and no cookie counts here."""
 
     def __init__(self) -> None:
-        server = create_server(lambda context: context.request.state.api)
+        server = create_server(lambda request: request.state.api)
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         self.route = Route("/mcp", self)
 

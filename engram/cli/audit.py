@@ -72,7 +72,7 @@ def _verify_file(file: Path, checkpoint: Checkpoint | None) -> Verification:
     from engram.domain import audit
     from engram.formats.verification import verify_export
 
-    expected = checkpoint and audit.Checkpoint(length=checkpoint.length, hash=checkpoint.hash)
+    expected = audit.Checkpoint.parse(msgspec.to_builtins(checkpoint)) if checkpoint else None
     result = verify_export(file, expected, passphrase_for(file))
     return msgspec.convert(result, Verification, from_attributes=True)
 

@@ -12,6 +12,7 @@ from engram.client.clients import Engram
 from engram.client.inputs import Role
 from engram.client.results import Key, Member, NewWorkspace
 from engram.domain.errors import Ambiguous, NotFound
+from engram.domain.ids import is_id
 
 Name = Annotated[str, typer.Argument(help="The name that people see.")]
 Who = Annotated[str, typer.Argument(help="A member's name or id.")]
@@ -155,8 +156,10 @@ def create_organization(
 
 
 def _principal_id(engram: Engram, who: str) -> str:
+    if is_id(who):
+        return who
     principals = (member.principal for member in engram.members())
-    ids = [it.id for it in principals if who == it.id or who.casefold() == it.name.casefold()]
+    ids = [it.id for it in principals if who.casefold() == it.name.casefold()]
     if not ids:
         raise NotFound(f"No member is called {who}. `engram members list` shows them all.")
     if len(ids) > 1:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Concatenate, ParamSpec
+from typing import Annotated, Any
 
 import typer
 
@@ -13,8 +13,6 @@ from engram.client.clients import Engram
 from engram.client.connection import Connection, locate
 from engram.client.transport import Http
 from engram.domain.errors import EngramError
-
-P = ParamSpec("P")
 
 _PANEL = "Connection"
 
@@ -68,7 +66,7 @@ def answering(work: Callable[[], Answer], as_json: bool) -> None:
     show(answer, as_json)
 
 
-def remote(command: Callable[Concatenate[Engram, P], Answer]) -> Callable[..., None]:
+def remote(command: Callable[..., Answer]) -> Callable[..., None]:
     """Give a command the connection options and `--json`, and a client as its first argument."""
 
     def run(
@@ -81,7 +79,7 @@ def remote(command: Callable[Concatenate[Engram, P], Answer]) -> Callable[..., N
     ) -> None:
         def ask() -> Answer:
             with open_client(connection(url, key, data_dir)) as engram:
-                return command(engram, *(), **arguments)
+                return command(engram, **arguments)
 
         answering(ask, as_json)
 

@@ -27,10 +27,12 @@ INSTRUCTIONS = (
 Context = ServerRequestContext[Any, Any]
 
 
-def create_server(api_for: Callable[[Context], Api]) -> Server[Any]:
+def create_server(api_for: Callable[[Any], Api]) -> Server[Any]:
+    """`api_for` is given the HTTP request, if there is one."""
+
     async def list_tools(context: Context, page: object) -> types.ListToolsResult:
         try:
-            offered = await tools.offered(api_for(context))
+            offered = await tools.offered(api_for(context.request))
         except EngramError as error:
             raise MCPError(types.INTERNAL_ERROR, tools.failure(error)) from None
         return types.ListToolsResult(tools=[_definition(tool) for tool in offered])
@@ -39,7 +41,10 @@ def create_server(api_for: Callable[[Context], Api]) -> Server[Any]:
         context: Context, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         try:
-            text, failed = await tools.run(api_for(context), call.name, call.arguments or {}), False
+            text, failed = (
+                await tools.run(api_for(context.request), call.name, call.arguments or {}),
+                False,
+            )
         except EngramError as error:
             text, failed = tools.failure(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
@@ -55,9 +60,12 @@ def create_server(api_for: Callable[[Context], Api]) -> Server[Any]:
 
 
 async def serve_stdio(connection: Connection) -> None:
-    async with AsyncEngram(connection.url, connection.key) as engram, stdio_server() as streams:
-        server = create_server(lambda context: engram)
-        await server.run(*streams, server.create_initialization_options())
+    async with (
+        AsyncEngram(connection.url, connection.key) as engram,
+        stdio_server() as (read, write),
+    ):
+        server = create_server(lambda request: engram)
+        await server.run(read, write, server.create_initialization_options())
 
 
 @cache

@@ -45,7 +45,6 @@ def document(operation: str, signature: str, selection: str) -> str:
     return f"{operation}({declared}) {{ {name}({passed}) {selection} }}"
 
 
-@cache
 def selection(shape: Any) -> str:
     """What to ask for in order to fill `shape`. It is empty for a scalar."""
     if isinstance(shape, type) and issubclass(shape, msgspec.Struct):

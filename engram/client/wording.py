@@ -1,14 +1,9 @@
 """Memories as short text, for a person or a model to read."""
 
-import json
 from collections.abc import Iterable
 
 from engram.client.results import Memory, MemorySummary, Written
-
-
-def quoted(value: object) -> str:
-    """As JSON on one line, so that stored text can't pose as another line."""
-    return " ".join(json.dumps(value, ensure_ascii=False).split())
+from engram.domain.quoting import quoted
 
 
 def line(memory: MemorySummary) -> str:

@@ -12,11 +12,10 @@ from engram.client.clients import Engram
 from engram.client.entities import EntityName
 from engram.client.facts import Fact
 from engram.client.inputs import ConceptInput, ScopeInput, TurnInput
-from engram.client.wording import quoted
 from engram.domain import limits
+from engram.domain.quoting import quoted
 
 MESSAGE_ID = "engram-memory"
-TURNS_AT_ONCE = 100
 
 _SPEAKERS = {"human": "user", "ai": "assistant"}
 
@@ -112,7 +111,7 @@ def _batches(turns: list[TurnInput]) -> list[list[TurnInput]]:
     for turn in turns:
         grown = [*batches[-1], turn] if batches else []
         size = sum(len(it["text"]) for it in grown)
-        if 0 < len(grown) <= TURNS_AT_ONCE and size <= limits.CONTENT_CHARS:
+        if 0 < len(grown) <= limits.LEARNED_TURNS and size <= limits.CONTENT_CHARS:
             batches[-1] = grown
         else:
             batches.append([turn])

@@ -9,8 +9,9 @@ from engram.client.entities import Entity, PicturedEntity, Relation
 from engram.client.inputs import EntityInput, EntityTool
 from engram.client.results import Policy
 from engram.client.tools.tool import Tool, described
-from engram.client.wording import line, outcome, outcomes, quoted
+from engram.client.wording import line, outcome, outcomes
 from engram.domain.errors import InvalidInput
+from engram.domain.quoting import quoted
 
 if TYPE_CHECKING:
     from engram.client.api import Api

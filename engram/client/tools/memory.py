@@ -71,7 +71,7 @@ class Write(Tool):
     memory_class: Annotated[
         Literal["OBSERVATION", "RULE"], described("RULE if others must follow it.")
     ] = "OBSERVATION"
-    tags: Annotated[tuple[str, ...], described("Labels to filter by.")] = ()
+    tags: Annotated[list[str] | None, described("Labels to filter by.")] = None
     supersedes: Annotated[str | None, described("The id of your memory that it replaces.")] = None
     user: User = None
 
@@ -82,7 +82,7 @@ class Write(Tool):
                 kind=self.kind,
                 weight=self.weight,
                 memory_class=self.memory_class,
-                tags=self.tags,
+                tags=self.tags or (),
                 supersedes=self.supersedes,
                 scope=_scope_of(self.user),
             )
