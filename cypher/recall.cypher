@@ -1,5 +1,6 @@
 // name: candidates
-// Everything that ranking needs, in one round trip and one row.
+// Everything that ranking needs, in one round trip and one row. What varies in size comes in
+// the map `$asked`, because Neo4j plans a query anew for each size of a list or a text.
 LET nearest = COLLECT { {{ nearest }} }
 LET worded = COLLECT { {{ worded }} }
 LET scored = COLLECT {
@@ -21,40 +22,44 @@ LET neighbours = COLLECT {
   {{ recall.wanted }}
   RETURN m
 }
-LET bridges = COLLECT {
-  UNWIND near[..3] + matching[..2] AS seed
-  MATCH (seed)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
-  WITH entity, collect(DISTINCT seed.id) AS seeds
-  LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
-  FILTER degree <= 50
-  RETURN {name: entity.name, degree: degree, seeds: seeds, members: {{ recall.members }}}
-}
-LET named = COLLECT {
-  UNWIND $phrases AS phrase
-  CALL (phrase) {
+LET entities = COLLECT {
+  CALL (near, matching) {
+    UNWIND near[..3] + matching[..2] AS seed
+    MATCH (seed)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
+    RETURN entity, collect(DISTINCT seed.id) AS seeds, null AS phrase
+    UNION ALL
+    UNWIND $asked.phrases AS phrase
     MATCH (entity:Entity {workspaceId: $workspace, phrase: phrase})
     USING INDEX entity:Entity(workspaceId, phrase)
-    RETURN entity
-    UNION
+    RETURN entity, [] AS seeds, phrase LIMIT 5
+    UNION ALL
+    UNWIND $asked.phrases AS phrase
     MATCH (alias:EntityAlias {workspaceId: $workspace, phrase: phrase})-[:ALIAS_OF]->(entity)
     USING INDEX alias:EntityAlias(workspaceId, phrase)
-    RETURN entity
+    RETURN entity, [] AS seeds, phrase LIMIT 5
   }
-  WITH phrase, entity LIMIT 5
-  RETURN {name: phrase, members: {{ recall.members }}}
+  LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
+  // What half the workspace mentions leads nowhere in particular.
+  FILTER phrase IS NOT NULL OR degree <= 50
+  RETURN entity {.name, phrase, degree, seeds, members: COLLECT {
+    MATCH (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m)
+    {{ recall.wanted }}
+    WITH m LIMIT 200
+    RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT 8
+  }}
 }
 // Reading a vector is the dearest step, so it is done only where the index gave no score.
 LET others = COLLECT {
   UNWIND matching + neighbours {{ extras }}
-    + reduce(linked = [], each IN bridges + named | linked + each.members) AS m
+    + reduce(linked = [], each IN entities | linked + each.members) AS m
   WITH DISTINCT m WHERE NOT m IN near
   RETURN {node: m, score: {{ recall.closeness }}}
 }
 RETURN
   (size(nearest) = $depth AND size(near) < $least)
     OR (size(worded) = $keywordOptions.limit AND size(matching) < $least) AS starved,
-  [each IN bridges | [each.name, each.seeds + [m IN each.members | m.id], each.degree]] AS bridges,
-  [each IN named | [each.name, [m IN each.members | m.id]]] AS named,
+  [each IN entities | [each.name, each.phrase, each.degree, each.seeds + [m IN each.members | m.id]]]
+    AS entities,
   COLLECT {
     UNWIND scored + others AS hit
     LET m = hit.node
@@ -82,15 +87,6 @@ FILTER m.workspaceId = $workspace AND m.terms IS NOT NULL
 // name: closeness
 vector.similarity.cosine(m.embedding, $vector)
 
-// name: members
-// Of `entity`'s memories, those that are closest to the question.
-COLLECT {
-  MATCH (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m)
-  {{ recall.wanted }}
-  WITH m LIMIT 200
-  RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT 8
-}
-
 // name: nearest_in_index
 MATCH (m:AgentMemory)
 SEARCH m IN (
@@ -107,7 +103,7 @@ LET score = {{ recall.closeness }}
 RETURN {node: m, score: score} ORDER BY score DESC LIMIT $pool
 
 // name: worded
-CALL db.index.fulltext.queryNodes('memory_terms', $keywords, $keywordOptions) YIELD node
+CALL db.index.fulltext.queryNodes('memory_terms', $asked.keywords, $keywordOptions) YIELD node
 RETURN node
 
 // name: nothing
@@ -134,9 +130,9 @@ RETURN m
   RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT $pool
 } + COLLECT {
   {{ recall.revisions_then }}
-  LET shared = size([term IN split(m.terms, ' ') WHERE term IN $terms])
+  LET shared = size([term IN split(m.terms, ' ') WHERE term IN $asked.terms])
   FILTER shared > 0
-  RETURN m ORDER BY any(code IN $codes WHERE code IN split(m.terms, ' ')) DESC, shared DESC
+  RETURN m ORDER BY any(code IN $asked.codes WHERE code IN split(m.terms, ' ')) DESC, shared DESC
   LIMIT $pool
 }
 

@@ -1,5 +1,6 @@
 """Gathers the candidates for a question: by vector, by keyword, and along the graph's edges."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -63,14 +64,15 @@ class Search:
         row = await self._gather(question, vector, exactly=False)
         if row["starved"]:  # A condition that no index holds removed most of what they found.
             row = await self._gather(question, vector, exactly=True)
-        names: dict[str, list[str]] = {}
-        for name, ids in row["named"]:
-            for id in ids:
-                names.setdefault(id, []).extend(analyse(name))
-        return Found(
-            [self._candidate(values, names.get(values[0], ())) for values in row["candidates"]],
-            [Bridge(*values) for values in row["bridges"]],
-        )
+        bridges = []
+        named: defaultdict[str, list[str]] = defaultdict(list)
+        for name, phrase, degree, ids in row["entities"]:
+            if phrase is None:
+                bridges.append(Bridge(name, ids, degree))
+            else:
+                for id in ids:
+                    named[id] += analyse(phrase)
+        return Found([self._candidate(each, named[each[0]]) for each in row["candidates"]], bridges)
 
     async def load(self, ids: list[str]) -> dict[str, Memory]:
         if not self.is_past:
@@ -88,8 +90,7 @@ class Search:
         if self.is_past:
             extras.append("recall.earlier_versions")
             fragments += ("recall.written_by_then",)
-            terms, codes = list(question.terms), list(question.codes)
-            parameters |= {"asOf": self.moment, "terms": terms, "codes": codes}
+            parameters["asOf"] = self.moment
         gaps = {
             "nearest": ("recall.nearest_exactly" if exactly else "recall.nearest_in_index",),
             "worded": ("recall.worded" if question.terms else "recall.nothing",),
@@ -108,9 +109,13 @@ class Search:
             gaps,
             **parameters,
             vector=Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
-            keywords=_lucene_query(question, self.graph.workspace_id),
+            asked={
+                "keywords": _lucene_query(question, self.graph.workspace_id),
+                "phrases": question.possible_names,
+                "terms": list(question.terms),
+                "codes": list(question.codes),
+            },
             keywordOptions={} if exactly else {"limit": 2 * pool},
-            phrases=question.possible_names,
             depth=DEPTH,
             pool=pool,
             least=self.limit,
