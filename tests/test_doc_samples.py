@@ -1,6 +1,6 @@
 """Runs the samples of each page in order, in a workspace of the page's own.
 
-`python` blocks share their variables, and find the local agent's key. `graphql` blocks and the
+`python` blocks share their variables, and run as an agent. `graphql` blocks and the
 `$ ` lines of `console` blocks run as the owner. Other fences, such as `sh`, are not run.
 """
 
@@ -38,7 +38,6 @@ class Reader:
         commands = COMMAND.findall(text)
         assert commands, "A console block marks its commands with `$ `."
         env = os.environ | {
-            "ENGRAM_URL": self._owner.url,
             "ENGRAM_KEY": self._owner.key,
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         }
@@ -70,6 +69,8 @@ def test_the_samples_run(page, team, tmp_path, monkeypatch):
     owner = team.owner
     Credentials(owner.url, owner.workspace_id, owner.key, team.agent.key).write(tmp_path / "data")
     monkeypatch.setenv("ENGRAM_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("ENGRAM_URL", owner.url)
+    monkeypatch.setenv("ENGRAM_KEY", team.agent.key)
     monkeypatch.chdir(tmp_path)
     reader = Reader(owner)
 

@@ -1,4 +1,4 @@
-"""What a user's type checker sees. The calls are shared through descriptors, which could hide it."""
+"""What a type checker sees of the calls, which the two clients share through descriptors."""
 
 import subprocess
 import sys

@@ -51,7 +51,7 @@ class LoadFacts:
         own: list[ScopeInput] = [{"type": "USER", "name": user}] if user else []
         scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, *self.scopes, *own]
         if facts := [it for name in self.concepts for it in self.engram.facts(name, scopes=scopes)]:
-            yield "\n## Facts by concept"
+            yield "\n## Saved answers, which may be unconfirmed"
             yield from map(_line, facts)
 
 

@@ -1,0 +1,72 @@
+"""The ready-made nodes, in a compiled graph with a checkpointer."""
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+
+from engram import Engram
+from engram.client.langgraph import LoadFacts, SaveFacts
+from engram.domain import limits
+from tests.support.model_server import fails, says
+
+PLAN = {"keyword": "plan", "description": "What the customer pays for", "cardinality": "SINGLE"}
+
+
+@pytest.fixture
+def chat(learners):
+    """Send messages, and return the prompt that the graph's model was given."""
+    prompts = []
+
+    def answer(state: MessagesState):
+        prompts.append(state["messages"])
+        return {"messages": [("ai", "Noted.")]}
+
+    def say(*messages, thread="t-1", user="ann"):
+        graph.invoke(
+            {"messages": list(messages)}, {"configurable": {"thread_id": thread, "user_id": user}}
+        )
+        return prompts[-1]
+
+    with Engram(learners.agent.url, learners.agent.key) as engram:
+        load = LoadFacts(engram, concepts=["plan"])
+        save = SaveFacts(engram, concepts=[PLAN], subjects=["Acme"])
+        builder = StateGraph(MessagesState).add_sequence([load, answer, save])
+        graph = builder.add_edge(START, "LoadFacts").compile(checkpointer=InMemorySaver())
+        yield say
+
+
+def turns(team):
+    return [turn["content"] for turn in reversed(team.owner.list(session="t-1"))]
+
+
+def test_a_fact_from_one_conversation_is_in_that_users_next_prompt(chat, model):
+    fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
+    model.script(says({"facts": [fact]}), says({}), says({}))
+    chat("Acme has upgraded.")
+
+    own, others = chat("Hello", thread="t-2"), chat("Hello", thread="t-3", user="bob")
+
+    assert '"plan" of "Acme": "Platinum"' in own[0].text
+    assert "Platinum" not in str(others)
+
+
+def test_a_thread_keeps_one_memory_message_and_saves_each_turn_once(chat, model, learners):
+    learners.owner.write("Never promise a refund.", memoryClass="RULE", enforcement=90)
+    model.script(says({}), says({}))
+    chat(("system", "Be brief."), "Hello")
+
+    prompt = chat("Thanks")
+
+    assert [message.type for message in prompt] == ["system", "system", "human", "ai", "human"]
+    assert "Never promise a refund." in prompt[1].text
+    assert turns(learners) == ["Hello", "Noted.", "Thanks", "Noted."]
+
+
+def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners):
+    long = "x" * (limits.CONTENT_CHARS + 5)
+    model.script(fails(400), fails(400))
+
+    with pytest.warns(UserWarning, match="not all was learned"):
+        chat(long)
+
+    assert "".join(turns(learners)) == f"{long}Noted."
