@@ -1,7 +1,7 @@
 // A workspace's rules and facts, and what they concern.
 CYPHER 25
 LET workspace = 'Demo'
-MATCH (w:Workspace WHERE workspace IN [w.name, w.id])
+MATCH (w:Workspace WHERE w.id = workspace OR w.name STARTS WITH workspace)
 MATCH (rule:AgentMemory {workspaceId: w.id, status: 'ACTIVE'})
 WHERE rule.memoryClass IN ['RULE', 'FACT']
 WITH rule ORDER BY rule.enforcement DESC LIMIT 50

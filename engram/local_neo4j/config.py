@@ -46,6 +46,7 @@ class Ports:
 
 def render_config(settings: LocalNeo4jSettings, ports: Ports) -> str:
     bolt, http = f"{LOOPBACK}:{ports.bolt}", f"{LOOPBACK}:{ports.http}"
+    style = json.dumps(json.loads(STYLE_SHEET.read_bytes()))  # On one line.
     values = FIXED_SETTINGS | {
         "server.memory.pagecache.size": settings.page_cache.lower(),
         "server.bolt.listen_address": bolt,
@@ -53,7 +54,7 @@ def render_config(settings: LocalNeo4jSettings, ports: Ports) -> str:
         "server.http.enabled": str(settings.browser).lower(),
         "server.http.listen_address": http,
         "server.http.advertised_address": http,
-        "browser.post_connect_cmd": f"style {json.dumps(json.loads(STYLE_SHEET.read_bytes()))}",
+        "browser.post_connect_cmd": f"style {style}; clear",
         # Neo4j Browser loads analytics and fonts from outside, even with telemetry off.
         "dbms.security.http_static_content_security_policy_header": (
             "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "

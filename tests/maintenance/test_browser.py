@@ -49,7 +49,14 @@ def test_history(starter):
 
 def test_backlog(starter):
     [row] = starter("backlog")
-    assert (row["proposal"], row["wouldChange"]) == ("Refunds need nobody.", RULE)
+    assert (row["content"], row["wouldChange"]) == ("Refunds need nobody.", RULE)
+
+
+def test_a_caption_has_the_title_and_ends_with_a_whole_word(team, cypher):
+    memory = team.owner.write("catalogue " * 20, title="Search")
+    query = "MATCH (m:AgentMemory {workspaceId: $workspace, id: $id}) RETURN m.name AS name"
+    [row] = cypher(query, workspace=team.owner.workspace_id, id=memory["id"])
+    assert row["name"] == "Search:" + " catalogue" * 7 + "…"
 
 
 def test_the_command_opens_the_private_browser_on_a_query(installation, engram, monkeypatch):

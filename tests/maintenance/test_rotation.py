@@ -22,8 +22,9 @@ def secret(owner):
 def test_after_a_rotation_the_old_key_is_not_needed(installation, engram, owner, secret):
     keys = installation.data_dir / "encryption.keys"
     old = keys.read_text().strip()
+    owner.mutate("stateSet", input={"key": "token", "value": "abc", "sensitive": True})
 
-    assert "newest key: 2." in engram("encryption", "rotate").out
+    assert "newest key: 3." in engram("encryption", "rotate").out
 
     new, kept = keys.read_text().split()
     assert kept == old
@@ -33,6 +34,7 @@ def test_after_a_rotation_the_old_key_is_not_needed(installation, engram, owner,
         "version": 2,
         "revisions": [{"memory": {"content": "The vault code is 4711."}}],
     }
+    assert owner.query("stateEntry", "value", key="token") == {"value": "abc"}
     assert owner.write(CODE, sensitive=True)["id"] == secret["id"]
     assert owner.verify()["intact"]
     assert len(owner.audit(action="encryption.rotate")) == 1
