@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
@@ -61,7 +62,7 @@ class Size(NamedTuple):
 
 
 FULL = Size(memories=100_000, workspaces=100, clients=32, minutes=10, imported=20_000)
-SMALL = Size(memories=1000, workspaces=4, clients=4, minutes=0.5, imported=3000)
+SMALL = Size(memories=1000, workspaces=4, clients=4, minutes=0.5, imported=2000)
 
 
 def main() -> None:
@@ -119,8 +120,10 @@ MIX: dict[str, tuple[int, Callable[[Client, random.Random], object]]] = {
 
 
 def _mixed_traffic(engram: Engram, keys: list[str], size: Size) -> Iterator[Row]:
-    durations: dict[str, list[float]] = {name: [] for name in MIX}
+    durations: dict[str, list[float]] = defaultdict(list)
     errors: list[str] = []
+    for _, call in MIX.values():  # Neo4j plans each query once, which is not what is measured.
+        call(engram.client(keys[0]), random.Random())
     end = time.monotonic() + 60 * size.minutes
 
     def work(seed: int) -> None:
@@ -129,7 +132,8 @@ def _mixed_traffic(engram: Engram, keys: list[str], size: Size) -> Iterator[Row]
             [name] = rng.choices(list(MIX), [share for share, _ in MIX.values()])
             client.key = rng.choice(keys)
             try:
-                durations[name].append(seconds(MIX[name][1], client, rng))
+                taken = seconds(MIX[name][1], client, rng)
+                durations[name].append(taken)
             except (RuntimeError, OSError, ValueError, HTTPException) as error:
                 errors.append(f"{name}: {error!r}")
                 client.close()
@@ -146,7 +150,7 @@ def _mixed_traffic(engram: Engram, keys: list[str], size: Size) -> Iterator[Row]
     traffic = f"{size.clients} clients for {size.minutes:g} minutes"
     yield [traffic, "", f"{calls:,} calls, {calls / size.minutes / 60:.0f} a second"]
     yield ["Errors", "none", f"{len(errors)}, the first being {errors[0]}" if errors else "none"]
-    for name, taken in durations.items():
+    for name, taken in sorted(durations.items()):
         timing = Timing.of(taken)
         yield [f"{name.capitalize()}, p50 / p95", "", f"{timing.p50:.0f} / {timing.p95:.0f} ms"]
     quarter = SAMPLES // 4

@@ -24,8 +24,10 @@ class _Scrape(Collector):
     review_backlog: int | None
 
     def collect(self) -> Iterator[Metric]:
-        shared = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
-        yield from (MultiProcessCollector(None, shared) if shared else REGISTRY).collect()
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            yield from MultiProcessCollector(None).collect()  # type: ignore[no-untyped-call]
+        else:
+            yield from REGISTRY.collect()
         is_up = self.review_backlog is not None
         yield GaugeMetricFamily("engram_database_up", "Whether Neo4j answers.", is_up)
         if is_up:

@@ -23,7 +23,7 @@ def _listed(value: object) -> object:
 
 def _origin(text: str) -> str:
     origin = text.lower().removesuffix("/")
-    if not re.fullmatch(r"\*|[a-z-]+://[^/?#*]+", origin):
+    if not re.fullmatch(r"\*|[a-z-]+://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", origin):
         raise ValueError("each must be * or a scheme and a host, such as https://app.example.com")
     return origin
 

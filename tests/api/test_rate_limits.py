@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.console import Console
 from tests.support.server import FakeClock, running
 from tests.support.sockets import socket_of
 
@@ -50,3 +51,12 @@ def test_bad_keys_are_limited_without_locking_out_a_good_one(server):
     assert statuses == [401] * 3 + [429] * 2
     assert server.http.get("/api/export").status_code == 429
     assert server.api(server.credentials.owner_key).post(WHO).status_code == 200
+
+
+def test_the_console_sign_in_is_limited_too(server):
+    console = Console(server.url)
+    with console.http:
+        statuses = [console.sign_in(f"engram_{n}").status for n in range(5)]
+
+        assert statuses[-1] == 429 != statuses[0]
+        assert console.sign_in(server.credentials.owner_key).status == 200

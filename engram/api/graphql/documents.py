@@ -1,6 +1,7 @@
 """Parses and validates GraphQL documents of a bounded size, and remembers the usual ones."""
 
 import threading
+from collections import Counter
 from dataclasses import dataclass
 
 from cachetools import LRUCache, cached
@@ -59,25 +60,32 @@ def require_at_most(limit: int, found: int, what: str) -> None:
 
 
 def _check_shape(tree: DocumentNode, fragments: dict[str, FragmentDefinitionNode]) -> None:
-    """Comes before validation, whose work grows with the square of the selections."""
+    """Comes before validation, which compares each field with all others that share its path."""
     selections = aliases = 0
+    paths: Counter[tuple[object, ...]] = Counter()
+    spread: set[int] = set()
 
-    def walk(selection_set: SelectionSetNode | None, depth: int) -> None:
+    def walk(selection_set: SelectionSetNode | None, path: tuple[object, ...]) -> None:
         nonlocal selections, aliases
         for node in selection_set.selections if selection_set else ():
             selections += 1
             require_at_most(limits.SELECTIONS, selections, "selections, with fragments spread")
             if isinstance(node, FieldNode):
+                below = (*path, (node.alias or node.name).value)
                 aliases += node.alias is not None
+                paths[below] += 1
                 require_at_most(limits.QUERY_ALIASES, aliases, "aliases")
-                require_at_most(limits.QUERY_DEPTH, depth, "levels of fields")
-                walk(node.selection_set, depth + 1)
+                require_at_most(limits.QUERY_DEPTH, len(path), "levels of fields")
+                require_at_most(limits.REPEATS, paths[below], "repeats of one field")
+                walk(node.selection_set, below)
             elif fragment := fragment_of(node, fragments):
-                walk(fragment.selection_set, depth)
+                spread.add(id(fragment))
+                walk(fragment.selection_set, path)
 
-    for definition in tree.definitions:
-        if isinstance(definition, OperationDefinitionNode):
-            walk(definition.selection_set, 1)
+    for kind in (OperationDefinitionNode, FragmentDefinitionNode):
+        for definition in tree.definitions:
+            if isinstance(definition, kind) and id(definition) not in spread:
+                walk(definition.selection_set, (id(definition),))
 
 
 def fragment_of(
