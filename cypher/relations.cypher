@@ -22,6 +22,8 @@ CALL (edge) {
   {{ filters.valid_at }}
   RETURN m
 }
-RETURN source {.id, .name, .type}, edge.type AS type, target {.id, .name, .type},
-       {{ filters.confidence }} AS confidence, m.id AS memoryId
 LIMIT $limit
+// One row, because the driver spends more on each row than on its values.
+RETURN collect([
+  source {.id, .name, .type}, edge.type, target {.id, .name, .type}, {{ filters.confidence }}, m.id
+]) AS matches

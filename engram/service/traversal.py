@@ -1,11 +1,15 @@
 """Finds the relations that fit a pattern. The work is bounded, whatever the graph's shape."""
 
+from itertools import product
+
 from engram.domain import limits
 from engram.domain.access import Capability
 from engram.domain.traversal import Match, Pattern, Traversal, on_paths
 from engram.service.gate import Caller, operation
 from engram.store import naming
 from engram.store.relations import Direction, Relations
+
+SHORT_WALK = 100
 
 
 @operation("graph.traverse", Capability.READ)
@@ -28,15 +32,13 @@ async def traverse(caller: Caller, pattern: Pattern) -> Traversal:
 async def _between(
     relations: Relations, source: str, target: str, max_depth: int
 ) -> tuple[list[Match], bool]:
-    """A hub that drowns the walk from one end is usually no obstacle to that from the other."""
+    """A hub that drowns the walk from one end seldom hinders the other, so both get a short try."""
     seen: list[Match] = []
-    for direction, start, end in (
-        (Direction.LEAVING, source, target),
-        (Direction.ARRIVING, target, source),
-    ):
-        walked = await _walk(relations, direction, start, max_depth, limits.GRAPH_MATCHES, end)
+    walks = [(Direction.LEAVING, source, target), (Direction.ARRIVING, target, source)]
+    for limit, (direction, start, end) in product((SHORT_WALK, limits.GRAPH_MATCHES), walks):
+        walked = await _walk(relations, direction, start, max_depth, limit, end)
         seen += walked
-        if len(walked) <= limits.GRAPH_MATCHES:
+        if len(walked) <= limit:
             return on_paths(seen, source, target, max_depth), False
     return on_paths(seen, source, target, max_depth), True
 

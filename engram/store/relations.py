@@ -37,7 +37,7 @@ class Relations:
         far: str | None = None,
     ) -> list[Match]:
         """Those that leave or reach the `near` entities, and that end at `far` if it is given."""
-        rows = await self.graph.run(
+        [row] = await self.graph.run(
             "relations.step",
             {"start": (direction,)},
             near=list(near),
@@ -50,6 +50,6 @@ class Relations:
         )
         matches = [
             Match(EntitySummary(**source), type, EntitySummary(**target), confidence, depth, id)
-            for source, type, target, confidence, id in rows
+            for source, type, target, confidence, id in row["matches"]
         ]
         return sorted(matches, key=lambda match: match.memory_id)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from engram.domain import limits
+from engram.service import traversal
 from tests.support.api import refused
 from tests.support.knowledge import entity_names, find, graph, relate, update
 
@@ -111,6 +112,7 @@ def test_both_ends_give_the_paths_between_them(team):
 def test_a_hub_is_cut_and_hides_no_path(team, monkeypatch):
     link(team.owner, "AH", *(f"H{leaf}" for leaf in "123456"), "6Z")
     monkeypatch.setattr(limits, "GRAPH_MATCHES", 4)
+    monkeypatch.setattr(traversal, "SHORT_WALK", 2)
     a, z = find(team.owner, "A")["id"], find(team.owner, "Z")["id"]
 
     def result(**pattern):
@@ -122,6 +124,8 @@ def test_a_hub_is_cut_and_hides_no_path(team, monkeypatch):
     assert result(source=a, limit=8) == ([1, 2, 2, 2, 2, 2, 2, 3], False)
     assert result(source=a, target=z) == ([1, 2, 3], False)
     assert result(limit=2) == ([1, 1], True)
+    link(team.owner, *(f"{leaf}Z" for leaf in "12345"))
+    assert result(source=a, target=z)[1] is True
 
 
 def test_the_graph_never_leaves_its_workspace(team, other_team):
