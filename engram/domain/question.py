@@ -15,7 +15,7 @@ MAX_TERMS = 64
 _NAMING_CHARS = 500
 
 # Has a digit and a letter, a separator that prose lacks, or a number too long for a year.
-_CODE = re.compile(r"\d.*[a-z]|[a-z].*\d|_|\w\w[.:@]+\w\w|\d\.\d+\.\d|\d{5}", re.IGNORECASE)
+_CODE = re.compile(r"^(?=.*\d).*[a-z]|_|\w\w[.:@]{1,2}\w\w|\d\.\d+\.\d|\d{5}", re.IGNORECASE)
 _QUANTITY = re.compile(r"[\d.:]+(?:[a-z-]+|[KMGT]B?|[AP]M)")
 _ASKS_WHEN = re.compile(
     r"\W*(?:(?:since|until) )?when (?:did|was|were|will|is|are|has|have)\b"

@@ -64,6 +64,7 @@ def test_what_is_found_first(library, query, words):
         *("*", "OR", "AND NOT", "the of a", "🙂", 'terms:* \\ "~^[{', "c# c++ && || !", "\u200b"),
         *("on 31 February 2026", "in 9999", "2025 years ago"),
         pytest.param(" ".join(f"w{number}x" for number in range(2000)), id="2,000 words"),
+        pytest.param("x" * 20_000, id="one long word"),
     ],
 )
 def test_any_text_gets_results(library, query):
