@@ -8,6 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
+from engram.console.principals import to_choose_from
 from engram.console.visit import NO_ITEMS, Visit, download, page
 from engram.domain import limits
 from engram.domain.access import REQUIREMENTS, Capability, Principal
@@ -31,11 +32,12 @@ async def browse(visit: Visit, verification: Verification | None = None) -> Resp
     found = NO_ITEMS
     with visit.showing_errors():
         found = await auditing.page(caller, _filter(visit), PAGE_SIZE, visit.after)
+    principals = await _principals(caller, found.items)
     return await visit.show(
         "audit.html",
         page=found,
-        principals=await _principals(caller, found.items),
-        actors=[member.principal for member in await members.members(caller)],
+        principals=principals,
+        actors=await to_choose_from(caller, principals.values()),
         actions=sorted({record.action for record in found.items}.union(_writing_operations())),
         outcomes=list(Outcome),
         verification=verification,

@@ -3,15 +3,15 @@
 from starlette.responses import Response
 
 from engram.console.memory_form import draft_from, outcome
+from engram.console.principals import to_choose_from
 from engram.console.visit import NO_ITEMS, Visit, page
-from engram.domain.access import Capability, Principal
+from engram.domain.access import Capability
 from engram.domain.drafts import MemoryFilter
 from engram.domain.entities import EntityRef
 from engram.domain.errors import Ambiguous, NotFound
 from engram.domain.ids import is_id
-from engram.domain.memory import Memory
 from engram.domain.pages import Page
-from engram.service import entities, members, reading, recall, writing
+from engram.service import entities, reading, recall, writing
 
 PAGE_SIZE = 25
 _LISTS = {"kinds": "kind", "classes": "class", "weights": "weight", "statuses": "status"}
@@ -29,7 +29,8 @@ async def browse(visit: Visit) -> Response:
             found = Page([hit.memory for hit in hits], found.end)
         else:
             found = await reading.page(visit.caller, wanted, PAGE_SIZE, visit.after)
-    return await visit.show("memories.html", page=found, authors=await _authors(visit, found.items))
+    authors = await to_choose_from(visit.caller, (memory.created_by for memory in found.items))
+    return await visit.show("memories.html", page=found, authors=authors)
 
 
 async def blank(visit: Visit) -> Response:
@@ -65,15 +66,6 @@ async def _entity_id(visit: Visit, name_or_id: str) -> str | None:
     if found.candidates:
         raise Ambiguous("entity: several have this name; open one under Entities", field="entity")
     raise NotFound("entity: none has this name", field="entity")
-
-
-async def _authors(visit: Visit, shown: list[Memory]) -> list[Principal]:
-    """Only admins may list the members, so others choose among the authors that they can see."""
-    caller = visit.caller
-    known = [caller.actor.principal, *(memory.created_by for memory in shown)]
-    if caller.actor.can(Capability.INSPECT):
-        known += [member.principal for member in await members.members(caller)]
-    return sorted({author.id: author for author in known}.values(), key=lambda author: author.name)
 
 
 routes = [page("/memories", browse), page("/memories/new", blank, Capability.WRITE, save=create)]

@@ -4,10 +4,11 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
+from engram.console.principals import to_choose_from
 from engram.console.visit import Visit, page
 from engram.console.wording import counted
 from engram.domain.access import Capability
-from engram.service import members, undoing
+from engram.service import undoing
 
 SUGGESTED_SPAN = timedelta(days=1)
 
@@ -20,7 +21,7 @@ async def preview(visit: Visit) -> Response:
     return await visit.show(
         "undo.html",
         preview=found,
-        principals=[member.principal for member in await members.members(caller)],
+        principals=await to_choose_from(caller),
         suggested=f"{caller.now() - SUGGESTED_SPAN:%Y-%m-%dT%H:%M}",
     )
 

@@ -3,6 +3,14 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.console import Console
+from tests.support.server import running
+
+
+@pytest.fixture(scope="session")
+def demo(new_settings):
+    """A second server, with the demo workspace and little patience for failed sign-ins."""
+    with running(new_settings(demo=True, failed_sign_ins_per_minute=2)) as started:
+        yield started
 
 
 @pytest.fixture

@@ -54,13 +54,16 @@ def test_the_csv_has_every_matching_record_and_no_formula(team, admin):
     assert len({row["sequence"] for row in rows("memory.write_many")}) == 501
 
 
-def test_undo_previews_and_then_archives(team, new_console, clock):
+def test_undo_previews_and_then_archives_even_a_removed_agents_writes(team, new_console, clock):
+    agent_id = team.agent.id
     old = team.agent.write("Standup is at 09:00.")
     clock.advance(days=2)
     team.agent.write("Standup is at 03:00.", supersedes=old["id"])
+    team.owner.mutate("memberRemove", id=agent_id)
 
-    preview = new_console(team.admin).open("/undo").press("Preview", principal=team.agent.id)
+    preview = new_console(team.admin).open("/undo").press("Preview", principal=agent_id)
     assert preview.texts(".rows .text") == ["Standup is at 03:00.", "Standup is at 09:00."]
+    assert preview.value("[name=principal]") == agent_id
     done = preview.press("Undo these writes")
 
     assert done.text(NOTICE) == "Archived 1 memory, and brought back 1."

@@ -2,8 +2,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.server import running
-
 ALERT = "[role=alert]"
 
 
@@ -130,14 +128,8 @@ def test_every_answer_has_a_strict_policy_and_is_not_cached(admin, path):
     assert headers["cache-control"] == "no-store"
 
 
-@pytest.fixture(scope="module")
-def second_server(new_settings):
-    with running(new_settings(bootstrap=False, failed_sign_ins_per_minute=2)) as started:
-        yield started
-
-
-def test_a_sign_in_and_its_forms_work_on_another_server(team, new_console, admin, second_server):
-    form, other = admin.open("/memories/new"), new_console(url=second_server.url)
+def test_a_sign_in_and_its_forms_work_on_another_server(team, new_console, admin, demo):
+    form, other = admin.open("/memories/new"), new_console(url=demo.url)
     other.http.cookies = dict(admin.http.cookies)
     token = form.value(".account [name=csrf]")
 
@@ -146,8 +138,8 @@ def test_a_sign_in_and_its_forms_work_on_another_server(team, new_console, admin
     assert team.owner.count() == 1
 
 
-def test_failed_sign_ins_of_every_kind_count_towards_the_limit(team, new_console, second_server):
-    console = new_console(url=second_server.url)
+def test_failed_sign_ins_of_every_kind_count_towards_the_limit(team, new_console, demo):
+    console = new_console(url=demo.url)
     assert console.sign_in("engram_wrong").status == 401
     assert console.open("/login", link="wrong").status == 401
 

@@ -93,4 +93,6 @@ const place = sessionStorage.getItem(PLACE);
 sessionStorage.removeItem(PLACE);
 if (place && !document.querySelector("[role=alert]")) focusProposal(Number(place));
 
-document.querySelector(".sidebar [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center", container: "nearest" });
+// On a phone the navigation scrolls sideways.
+const section = document.querySelector(".sidebar [aria-current]");
+if (section) section.parentElement.scrollLeft = section.offsetLeft - innerWidth / 3;
