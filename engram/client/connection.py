@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from engram.credentials import Credentials, default_data_dir
-from engram.domain.errors import EngramError, InvalidInput, Unauthenticated
+from engram.domain.errors import EngramError, ErrorCode, InvalidInput, Unauthenticated
 
 DEFAULT_URL = "http://127.0.0.1:8765"
 HOW_TO_START = "Start one with `engram serve`, or name another with ENGRAM_URL and ENGRAM_KEY."
@@ -15,6 +15,7 @@ HOW_TO_START = "Start one with `engram serve`, or name another with ENGRAM_URL a
 class Unreachable(EngramError):
     """No Engram server answered."""
 
+    code = ErrorCode.UNREACHABLE
     retryable = True
 
 

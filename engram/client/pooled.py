@@ -9,11 +9,14 @@ import httpx2
 from engram.client.connection import Connection
 from engram.client.transport import Http, no_answer, not_sent
 
+# The server closes a connection that is idle for five seconds, which a request must not race.
+_POOL = httpx2.Limits(max_connections=100, keepalive_expiry=4)
+
 
 class BlockingHttp(Http):
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         super().__init__(connection, retries, timeout)
-        self._http = httpx2.Client(timeout=timeout)
+        self._http = httpx2.Client(timeout=timeout, limits=_POOL)
 
     async def aclose(self) -> None:
         self._http.close()
@@ -27,7 +30,7 @@ class BlockingHttp(Http):
 class AsyncHttp(Http):
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         super().__init__(connection, retries, timeout)
-        self._http = httpx2.AsyncClient(timeout=timeout)
+        self._http = httpx2.AsyncClient(timeout=timeout, limits=_POOL)
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -22,6 +22,7 @@ class ErrorCode(StrEnum):
     MODEL_NOT_CONFIGURED = "MODEL_NOT_CONFIGURED"
     ENCRYPTION_KEY_UNAVAILABLE = "ENCRYPTION_KEY_UNAVAILABLE"
     INTERNAL = "INTERNAL"
+    UNREACHABLE = "UNREACHABLE"  # Only a client reports it.
 
 
 class EngramError(Exception):

@@ -44,7 +44,7 @@ def test_over_stdio_as_the_printed_configuration_starts_it(local):
 def test_stdio_outlives_an_absent_server_and_says_how_to_start_one(closed_url):
     with over_stdio({"ENGRAM_URL": closed_url, "ENGRAM_KEY": "key"}) as tool:
         assert len(tool.tools()) == len(TOOLS)
-        with refused("INTERNAL") as caught:
+        with refused("UNREACHABLE") as caught:
             tool("memory_recall", query="anything")
     assert "engram serve" in caught.value.message
 
@@ -70,6 +70,18 @@ def test_http_needs_a_key_that_still_works(team, server):
     assert server.http.post("/mcp", json=ping, headers=keyed).status_code == 200
     team.owner.mutate("memberRemove", id=team.member.id)
     assert server.http.post("/mcp", json=ping, headers=keyed).status_code == 401
+
+
+@pytest.mark.parametrize("arguments", ["plum-otter", {"content": ["plum-otter"]}])
+def test_a_malformed_call_leaves_no_text_in_the_log(team, server, caplog, arguments):
+    params = {"name": "memory_write", "arguments": arguments}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    headers = {"Accept": "application/json", "Authorization": f"Bearer {team.agent.key}"}
+
+    answer = server.http.post("/mcp", json=call, headers=headers).json()
+
+    assert "error" in answer or answer["result"]["isError"]
+    assert "plum-otter" not in caplog.text
 
 
 def test_a_write_that_waits_says_so(tool, team):

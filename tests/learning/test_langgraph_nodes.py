@@ -63,7 +63,7 @@ def test_a_thread_keeps_one_memory_message_and_saves_each_turn_once(chat, model,
 
 
 def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners):
-    long = "x" * (limits.CONTENT_CHARS + 5)
+    long = "So, " * (limits.CONTENT_CHARS // 4 - 1) + "that's all."
     model.script(fails(400), fails(400))
 
     with pytest.warns(UserWarning, match="not all was learned"):
