@@ -11,7 +11,7 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,9 @@ CHECK_SECONDS = 1
 
 def run(settings: Settings, announce: Callable[["Server"], Awaitable[None]]) -> None:
     """Serve until SIGINT or SIGTERM, and then raise `KeyboardInterrupt`."""
-    _prepare_process(settings)
+    logs.configure(settings.server.log_level)
+    # Unwinding, where the default would be to die, is what stops the private Neo4j.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _shared_metrics(settings.server.workers):
         from engram.server import listen, with_database
 
@@ -87,10 +89,11 @@ def _work(settings: Settings, listener: socket.socket) -> None:
             gc.freeze()
             await http.serve([listener])
 
-    _prepare_process(settings)
+    logs.configure(settings.server.log_level)
+    # Ctrl-C reaches every process. A worker that serves drains then too, and needs no unwinding.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    with suppress(KeyboardInterrupt):
-        _run_loop(serve())
+    _run_loop(serve())
 
 
 def _stop_with_parent() -> None:
@@ -98,12 +101,6 @@ def _stop_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-def _prepare_process(settings: Settings) -> None:
-    logs.configure(settings.server.log_level)
-    # Unwinding, where the default would be to die, is what stops the private Neo4j.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @contextmanager
