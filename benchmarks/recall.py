@@ -45,10 +45,10 @@ def _measure(part: str, options: argparse.Namespace, vectors: Vectors) -> Iterat
         if part != "quality":
             yield from recall_speed.measure(engram, size, rivals, vectors, small=options.small)
             return
-        yield from recall_quality.team(engram, rivals)
+        yield from recall_quality.team(engram.client(), rivals)
         if options.locomo:
             count = 1 if options.small else 5
-            yield from recall_quality.locomo(engram, rivals, options.locomo, count)
+            yield from recall_quality.locomo(engram.client(), rivals, options.locomo, count)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from benchmarks import datasets
 from benchmarks.datasets import Asked
-from benchmarks.harness import Client, Engram
+from benchmarks.harness import Client
 from benchmarks.mem0_rival import Mem0
 
 ENGRAM = "Engram"
@@ -63,8 +63,8 @@ def average(name: str, target: str, answers: Answers, score: Callable[[Answer], 
     return Figure(name, target, results)
 
 
-def team(engram: Engram, rivals: Sequence[Mem0]) -> Iterator[Figure]:
-    data, client = datasets.team(), engram.client().new_workspace()
+def team(owner: Client, rivals: Sequence[Mem0]) -> Iterator[Figure]:
+    data, client = datasets.team(), owner.new_workspace()
     ids: dict[str, str] = {}
     for memory in data.memories:
         draft = {
@@ -90,10 +90,10 @@ def team(engram: Engram, rivals: Sequence[Mem0]) -> Iterator[Figure]:
     )
 
 
-def locomo(engram: Engram, rivals: Sequence[Mem0], path: Path, count: int) -> Iterator[Figure]:
+def locomo(owner: Client, rivals: Sequence[Mem0], path: Path, count: int) -> Iterator[Figure]:
     answers: Answers = {}
     for number, conversation in enumerate(datasets.locomo(path)[:count]):
-        client, user = engram.client().new_workspace(), f"locomo-{number}"
+        client, user = owner.new_workspace(), f"locomo-{number}"
         for session, turns in conversation.sessions.items():
             client.run(APPEND, session=session, turns=turns)
         for mem0 in rivals:

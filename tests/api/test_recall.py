@@ -2,8 +2,11 @@ from datetime import timedelta
 
 import pytest
 
+from benchmarks import recall_quality
+from benchmarks.harness import Client
 from engram.store.recall import DEPTH
 from tests.support.api import refused
+from tests.support.server import running
 from tests.support.waiting import wait_until
 
 PARTS = "meaning keywords exact conversation speaker time graph standing"
@@ -97,6 +100,23 @@ def test_low_confidence(library, query, low):
     assert library.query("recall", "lowConfidence", query=query)["lowConfidence"] is low
 
 
+def test_meaning_is_measured_from_the_cosine_of_unrelated_texts(library, new_settings):
+    def meaning(api):
+        found = api.query("recall", "hits { explanation { meaning } }", query="spare laptop")
+        return found["hits"][0]["explanation"]["meaning"]
+
+    with running(new_settings(unrelated_cosine=0.5)) as other:
+        assert meaning(other.api(library.key)) == pytest.approx(2 * meaning(library) - 1)
+
+
+def test_the_team_questions_are_answered(server, team):
+    figures = recall_quality.team(Client(server.url, team.owner.key), rivals=[])
+    in_top_five, reciprocal_rank, superseded = (float(f.results["Engram"]) for f in figures)
+    assert in_top_five >= 0.90
+    assert reciprocal_rank >= 0.83
+    assert superseded == 0
+
+
 @pytest.fixture(scope="module")
 def crowded(server):
     """One note, behind more and closer matches than the indexes are asked for."""
@@ -154,7 +174,7 @@ def test_a_memory_is_found_by_an_entity_that_its_text_does_not_name(crowded):
     assert team.owner.recall("Varnish expiry")[0] == NOTE
 
 
-def test_only_what_is_active_and_valid_is_recalled(team, clock):
+def test_only_what_is_active_and_valid_is_recalled(team):
     api, about = team.owner, {"entities": [{"name": "Standup"}]}
     old = api.write("Standup is at 09:00", **about)
     api.write("Standup is at 10:30", supersedes=old["id"], **about)
