@@ -19,7 +19,7 @@ ITEMS = [
     (ANN, "work", {"text": "Repairs bicycles", "stars": 2.5, "snake_case": None}),
     (BOB, "food", {"text": "loves  PIZZA", "stars": 1}),
     (("users", "anna"), "k/1", {"stars": 0, "key": "k", "namespace": "n", "value.x": "日本語"}),
-    (("docs",), "long", {"text": "word " * 5000, "stars": 3}),
+    (("docs",), "long", {"text": "a" + " " * 25_000 + "z", "stars": 3}),
 ]
 
 

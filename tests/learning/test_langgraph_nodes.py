@@ -62,11 +62,12 @@ def test_a_thread_keeps_one_memory_message_and_saves_each_turn_once(chat, model,
     assert turns(learners) == ["Hello", "Noted.", "Thanks", "Noted."]
 
 
-def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners):
-    long = "So, " * (limits.CONTENT_CHARS // 4 - 1) + "that's all."
+def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners, monkeypatch):
+    monkeypatch.setattr(limits, "CONTENT_CHARS", 12)
     model.script(fails(400), fails(400))
 
     with pytest.warns(UserWarning, match="not all was learned"):
-        chat(long)
+        chat("Acme went to Pro.")
 
-    assert "".join(turns(learners)) == f"{long}Noted."
+    assert turns(learners) == ["Acme went to", "Pro.", "Noted."]
+    assert len(model.requests) == 2
