@@ -3,13 +3,12 @@
 import os
 from datetime import timedelta
 
-import neo4j
 import pytest
 
 from engram.local_neo4j import LocalNeo4j
 from engram.service.settings import ServerSettings, Settings
 from engram.store.database import DatabaseSettings
-from tests.support.server import FakeClock, running
+from tests.support.server import FakeClock, connected, running
 
 # A developer's own settings must not point the tests at real data or a paid model.
 _KEPT = ("ENGRAM_TEST_", "ENGRAM_NEO4J_", "ENGRAM_EMBEDDING_CACHE_DIR")
@@ -30,14 +29,8 @@ def database_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def cypher(database_settings):
-    """Run a query behind Engram's back, and return its rows as dicts."""
-    auth = (database_settings.username, database_settings.password.get_secret_value())
-    with neo4j.GraphDatabase.driver(
-        database_settings.uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF"
-    ) as driver:
-        yield lambda query, /, **parameters: [
-            record.data() for record in driver.execute_query(query, parameters).records
-        ]
+    with connected(database_settings) as run:
+        yield run
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 import httpx2
+import neo4j
 
 from engram.server import open_server
 from engram.service.runtime import system_clock
@@ -29,7 +30,7 @@ class FakeClock:
 class RunningServer:
     def __init__(self, server, http):
         self.url, self.http, self.credentials = server.url, http, server.credentials
-        self.settings = server.runtime.settings
+        self.settings, self.app = server.runtime.settings, server.http.config.app
 
     def api(self, key):
         return Api(self.http, key)
@@ -59,3 +60,15 @@ def running(settings, clock=system_clock):
     finally:
         server.http.should_exit = True
         thread.join()
+
+
+@contextmanager
+def connected(database):
+    """A function that runs a query behind Engram's back, and returns its rows as dicts."""
+    auth = (database.username, database.password.get_secret_value())
+    with neo4j.GraphDatabase.driver(
+        database.uri, auth=auth, telemetry_disabled=True, notifications_min_severity="OFF"
+    ) as driver:
+        yield lambda query, /, **parameters: [
+            record.data() for record in driver.execute_query(query, parameters).records
+        ]

@@ -1,0 +1,81 @@
+"""Holds today's code to the contracts and the stored data of every release."""
+
+import json
+
+import pytest
+from graphql import build_schema, find_breaking_changes
+
+from engram.api.graphql.schema import schema
+from engram.domain.audit import EMPTY_CHAIN, AuditEntry, extend
+from tests.compat import stored_graph
+from tests.compat.freeze import ENCRYPTION_KEY, OWNER_KEY, RELEASES
+from tests.compat.surface import breaks, surface
+from tests.support.server import running
+
+each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), ids=lambda r: r.name)
+
+
+def saved(release, name):
+    return json.loads((release / f"{name}.json").read_bytes())
+
+
+@each_release
+def test_graphql_has_no_breaking_change(release):
+    released = build_schema((release / "schema.graphql").read_text(encoding="utf-8"))
+
+    assert find_breaking_changes(released, build_schema(schema.as_str())) == []
+
+
+@each_release
+def test_commands_tools_calls_routes_and_settings_still_work(release, server):
+    assert list(breaks(saved(release, "surface"), surface(server.app))) == []
+
+
+def test_a_break_is_noticed(server):
+    changed = surface(server.app)
+    del changed["tools"]["memory_recall"]
+    changed["commands"]["engram serve"]["has"].remove("--port")
+    changed["python"]["Engram.write"]["needs"].append("title")
+
+    assert sorted(breaks(surface(server.app), changed)) == [
+        "Engram.write needs title",
+        "engram serve lost --port",
+        "memory_recall is gone",
+    ]
+
+
+@each_release
+def test_audit_records_hash_as_they_did(release):
+    records = saved(release, "audit")
+    entries = [AuditEntry.model_validate_json(record["body"]) for record in records]
+
+    assert [{"body": r.body, "hash": r.hash} for r in extend(EMPTY_CHAIN, entries)] == records
+
+
+@each_release
+def test_a_stored_graph_opens_whole(release, server, new_settings, cypher):
+    answers = saved(release, "answers")
+    stored_graph.load(cypher, answers["viewer"]["workspace"]["id"], saved(release, "graph"))
+
+    with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
+        owner = later.api(OWNER_KEY)
+        assert owner.post(stored_graph.QUESTIONS).json() == {"data": answers}
+        assert owner.write("The ferry leaves at ten.")["id"] in repr(answers)
+
+
+@each_release
+def test_an_export_restores_whole(release, new_settings):
+    answers = saved(release, "answers")
+
+    with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
+        owner = later.new_team().owner
+        later.http.post(
+            "/api/restore",
+            content=(release / "export.jsonl").read_bytes(),
+            headers={"Authorization": f"Bearer {owner.key}"},
+        ).raise_for_status()
+        restored = owner.post(stored_graph.QUESTIONS).json()["data"]
+        assert owner.verify(checkpoint=answers["auditVerification"]["checkpoint"])["intact"]
+
+    for subject in ("policy", "memories", "entities", "facts", "profile", "recall"):
+        assert restored[subject] == answers[subject]
