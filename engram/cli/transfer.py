@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,6 +27,7 @@ from engram.formats.report import BatchResult, Report, batches, records_of
 from engram.formats.source import SourceFile
 
 _POLL_SECONDS = 2
+_LOG_SECONDS = 5
 
 
 @contextmanager
@@ -50,13 +51,14 @@ def open_transfer(connection: Connection) -> Iterator["Transfer"]:
     except httpx2.TransportError:
         raise Unreachable("The connection broke. It is safe to run the command again.") from None
     except OSError as error:
-        raise InvalidInput(f"A file can't be read or written: {error.strerror}.") from None
+        raise InvalidInput(f"A file can't be read or written: {error}") from None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Transfer:
     http: httpx2.Client
     progress: Progress
+    _logged_at: float = field(default_factory=time.monotonic)
 
     def export(
         self, target: Path, format: ExportFormat, passphrase: str | None, *, vectors: bool
@@ -101,7 +103,7 @@ class Transfer:
             body = {"records": records_of(batch), "propose": propose, "dryRun": dry_run}
             report = report.after(batch, self._import_batch(body))
             done += len(batch)
-            self._say(f"Imported {done:,} records")
+            self._say(f"Read {done:,} records")
         return report
 
     def _import_batch(self, body: dict[str, Any]) -> BatchResult:
@@ -141,6 +143,9 @@ class Transfer:
 
     def _say(self, status: str) -> None:
         self.progress.update(self.progress.task_ids[0], description=status)
+        if self.progress.disable and time.monotonic() - self._logged_at > _LOG_SECONDS:
+            self.progress.console.print(status)  # A log gets lines, and no spinner.
+            self._logged_at = time.monotonic()
 
 
 def _ok(response: httpx2.Response) -> httpx2.Response:

@@ -158,6 +158,8 @@ def _parse(number: int, line: bytes) -> Record:
         record: Record = _line_parser().validate_json(line).data
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
+        if number == 1:
+            raise DamagedExport("This is no export that this version of Engram reads.") from None
         if problem["type"] == "json_invalid":
             raise DamagedExport(f"The export is truncated or damaged at line {number}.") from None
         where = ".".join(map(str, problem["loc"])) or "record"

@@ -100,6 +100,10 @@ def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Su
 
 
 def survey_file(source: SourceFile, wanted: Format | None = None) -> Survey:
+    if not source.path.is_file():
+        raise InvalidInput(f"{source.name} is not a file. Save a pipe's output to one first.")
+    if source.path.stat().st_size == 0:
+        raise InvalidInput(f"{source.name} is empty.")
     format = wanted or _recognise(source) or _refuse(source)
     return Survey([(source, format)], [_NOT_RESTORED] if format is Format.ENGRAM else [])
 
@@ -119,8 +123,7 @@ def _recognise(source: SourceFile) -> Format | None:
 
 
 def _refuse(source: SourceFile) -> NoReturn:
-    if not decoded(source.head()).strip():
-        raise InvalidInput(f"{source.name} is empty.")
+    decoded(source.head())
     raise InvalidInput(
         f"{source.name} is in no format that Engram recognises. "
         f"Name one with --format: {', '.join(Format)}."

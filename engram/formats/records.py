@@ -2,7 +2,7 @@
 
 from typing import Annotated, ClassVar, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from engram.domain.drafts import Claim, MemoryDraft
 from engram.domain.entities import EntityRef
@@ -132,10 +132,14 @@ def parse_record(fields: object) -> Imported:
     return shape.parse(fields)
 
 
+Printable = Annotated[str, BeforeValidator(lambda text: text.encode(errors="replace").decode())]
+"""A file's name, or a message that quotes a file, may hold bytes that are not text."""
+
+
 class Place(Record):
     """Where a record stands. In a database's table, `line` is the row's id."""
 
-    file: str
+    file: Printable
     table: str | None = None
     line: int | None = None
 
@@ -152,7 +156,7 @@ class Found(Record):
 
 class Problem(Record):
     place: Place
-    message: str
+    message: Printable
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 from engram.domain.values import Record
-from engram.formats.records import Found, Item, Problem
+from engram.formats.records import Found, Item, Printable, Problem
 
 BATCH_RECORDS = 500
 BATCH_BYTES = 900_000
@@ -36,7 +36,7 @@ class Counts(Record):
 
 class RecordError(Record):
     index: int
-    message: str
+    message: Printable
 
 
 class BatchResult(Record):
@@ -48,7 +48,7 @@ class Report(Counts):
     dry_run: bool = False
     restored: bool = False
     errors: tuple[Problem, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Printable, ...] = ()
 
     def after(self, batch: Sequence[Item], result: BatchResult) -> Self:
         """Take in a batch, and the server's answer for its `records_of`."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -50,8 +51,9 @@ class SourceFile:
         return self.path.open(encoding=self.options.encoding, errors="surrogateescape", newline="")
 
     def head(self) -> str:
-        with self.open() as stream:
+        with self.open() as stream, suppress(UnicodeError):
             return stream.read(_HEAD_CHARS)
+        raise InvalidInput(f"{self.name} is not {self.options.encoding} text.")
 
     def whole_text(self) -> str:
         """For the formats that can't be read piece by piece."""

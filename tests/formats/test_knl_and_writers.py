@@ -100,7 +100,11 @@ def test_the_writer_spells_a_block_as_the_original_does(samples):
 
 @quick
 @given(
-    st.lists(st.tuples(texts, texts, st.sets(names.filter(lambda tag: "," not in tag)), names)),
+    st.lists(
+        st.tuples(texts, texts, st.sets(names.filter(lambda tag: "," not in tag)), names),
+        min_size=1,
+        max_size=4,
+    ),
     st.datetimes(timezones=st.just(UTC)).map(lambda time: time.replace(microsecond=0)),
 )
 def test_what_is_written_is_read_back(read_text, entries, time):

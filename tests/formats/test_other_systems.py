@@ -150,7 +150,7 @@ def test_a_folder_is_surveyed_file_by_file(samples):
     assert len(reading.survey(samples, ReadOptions(), Format.KNL).files) == 3
 
 
-@pytest.mark.parametrize(("text", "cause"), [("\n", "is empty"), ("Dear all,", "--format")])
+@pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("Dear all,", "--format")])
 def test_an_unknown_file_is_refused(read_text, text, cause):
     with pytest.raises(InvalidInput, match=cause):
         read_text("notes", text)

@@ -90,6 +90,11 @@ def test_a_bad_json_line_spares_the_rest(read_text, line):
     assert (result.contents, [line for line, _ in result.problems]) == (["B"], [1])
 
 
+def test_a_report_can_be_printed_whatever_it_quotes(read_text):
+    [problem] = read_text("a.jsonl", r'{"content": "A", "\ud800": 1, "\ud800 ": 2}').items
+    assert "is given twice" in problem.model_dump_json()
+
+
 def test_a_fingerprint_follows_the_record_and_not_its_place(read_text):
     one, two = read_text("a.csv", "id,content\n1,A\n1,B").records
     (moved,) = read_text("b.jsonl", '{"content": "B", "id": 1}').records

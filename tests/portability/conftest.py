@@ -18,7 +18,7 @@ def imported():
 
     def imported(api, path, *flags):
         code, out, err = Cli(api)("import", path, *flags, "--json")
-        return SimpleNamespace(code=code, **json.loads(out or err))
+        return SimpleNamespace(code=code, **json.loads(out or err[err.index("{") :]))
 
     return imported
 

@@ -57,7 +57,7 @@ def test_an_encrypted_export_moves_to_a_server_with_other_keys(
 ):
     path = tmp_path / "harbour.enc"
     monkeypatch.setenv("ENGRAM_PASSPHRASE", "low tide")
-    assert Cli(lived_in.team.owner)("export", path, "--encrypt", "--no-vectors").err == ""
+    assert Cli(lived_in.team.owner)("export", path, "--encrypt", "--no-vectors").code == 0
     assert b"16-23-42" not in path.read_bytes()
     team = server.new_team()
 
