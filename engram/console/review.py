@@ -99,7 +99,8 @@ async def _decide_each(
         raise InvalidInput("Select at least one proposal first.")
     refusals: list[UserError] = []
     for choice in chosen:
-        id, version, target_version, *_ = *choice.split(":"), None, None
+        id, _, versions = choice.partition(":")
+        version, _, target_version = versions.partition(":")
         try:
             await decide(id, version, target_version or None)
         except (StaleVersion, InvalidState, NotFound) as refusal:
