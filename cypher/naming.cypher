@@ -57,3 +57,16 @@ UNWIND $ids AS id
 MATCH (alias:EntityAlias {workspaceId: $workspace, formerId: id})-[:ALIAS_OF]->(entity)
 USING INDEX alias:EntityAlias(workspaceId, formerId)
 RETURN id, entity.id AS survivor
+
+// name: first_words
+UNWIND $words AS word
+FILTER EXISTS {
+  MATCH (named:Entity)
+  USING INDEX named:Entity(workspaceId, phrase)
+  WHERE named.workspaceId = $workspace AND named.phrase STARTS WITH word
+} OR EXISTS {
+  MATCH (named:EntityAlias)
+  USING INDEX named:EntityAlias(workspaceId, phrase)
+  WHERE named.workspaceId = $workspace AND named.phrase STARTS WITH word
+}
+RETURN collect(word) AS words

@@ -15,6 +15,7 @@ from engram.domain.entities import (
     Link,
     phrase_of,
     phrases_in,
+    words_in,
 )
 from engram.domain.errors import Ambiguous, NotFound
 from engram.domain.ids import new_id
@@ -29,6 +30,7 @@ class Directory:
         self._by_external_id: dict[str, EntitySummary] = {}
         self._by_name: dict[tuple[str, str | None], dict[str, EntitySummary]] = defaultdict(dict)
         self._by_phrase: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
+        self._first_words: set[str] = set()
         self._new: dict[str, Alias] = {}
 
     def add(self, entity: EntitySummary, called: Alias) -> None:
@@ -39,6 +41,7 @@ class Directory:
         for type in (None, entity.type, called.type):
             self._by_name[normalise(called.name), type][entity.id] = entity
         self._by_phrase[phrase_of(called.name)][entity.id] = entity
+        self._first_words.update(words_in(called.name)[:1])
 
     def fitting(self, reference: EntityRef) -> list[EntitySummary]:
         """An id decides, and else an external id that is known, and else the name."""
@@ -73,7 +76,7 @@ class Directory:
         listed_ids = {id for id, _ in attached}
         mentioned = {
             id: Attachment(**dict(entity), link=Link.MENTIONS, inferred=True)
-            for phrase in sorted(phrases_in(text) & self._by_phrase.keys())
+            for phrase in sorted(phrases_in(text, self._first_words) & self._by_phrase.keys())
             for id, entity in self._by_phrase[phrase].items()
             if id not in listed_ids
         }

@@ -1,6 +1,7 @@
 """How entities are named and matched."""
 
 import re
+from collections.abc import Container
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
@@ -134,15 +135,20 @@ def slot_about(subject_id: str, slot: str) -> str:
 
 def phrase_of(name: str) -> str:
     """A name as `phrases_in` would find it in running text."""
-    return " ".join(_WORD.findall(normalise(name)))
+    return " ".join(words_in(name))
 
 
-def phrases_in(text: str) -> set[str]:
-    """Every short run of words that could be an entity's name."""
-    words = _WORD.findall(normalise(text))
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(normalise(text))
+
+
+def phrases_in(text: str, first_words: Container[str] | None = None) -> set[str]:
+    """Every short run of words that could be an entity's name, or those with these first words."""
+    words = words_in(text)
     runs = {
         " ".join(words[start : start + length])
-        for start in range(len(words))
+        for start, word in enumerate(words)
+        if first_words is None or word in first_words
         for length in range(1, _LONGEST_MENTION + 1)
     }
     return {run for run in runs if len(run) > 1}

@@ -27,6 +27,8 @@ FIXED_SETTINGS = {
     "db.tx_log.preallocate": "false",
     "db.tx_log.rotation.size": "16m",
     "db.tx_log.rotation.retention_policy": "keep_none",
+    # Otherwise the driver is told to time out its reads, and starts a task for each one.
+    "server.bolt.connection_keep_alive_for_requests": "STREAMING",
     # Otherwise every stop idles for ten seconds.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
 }

@@ -4,29 +4,38 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from engram.domain.directory import Directory
-from engram.domain.entities import Alias, EntityRef, EntitySummary, phrase_of, phrases_in
+from engram.domain.entities import Alias, EntityRef, EntitySummary, phrase_of, phrases_in, words_in
 from engram.store.database import Graph
 
 MaybeId = TypeVar("MaybeId", str, str | None)
 
 CANDIDATES = 20
+_LONG_CHARS = 2000
 
 
 async def directory(
-    graph: Graph, references: Sequence[EntityRef], texts: Iterable[str] = ()
+    graph: Graph, references: Sequence[EntityRef], texts: Sequence[str] = ()
 ) -> Directory:
     """Every entity that these references could mean, or that these texts name."""
     phrases = {phrase_of(reference.name) for reference in references if reference.name}
+    first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
     rows = await graph.run(
         "naming.known",
         ids=list({reference.id for reference in references} - {None}),
         externalIds=list({reference.external_id for reference in references} - {None}),
-        phrases=list(phrases.union(*map(phrases_in, texts))),
+        phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
     )
     known = Directory()
     for row in rows:
         known.add(EntitySummary(**row["entity"]), Alias(**row["called"]))
     return known
+
+
+async def _first_words(graph: Graph, texts: Iterable[str]) -> set[str]:
+    """The words that begin a known name. Long texts hold too many phrases to look each one up."""
+    words = list({word for text in texts for word in words_in(text)})
+    [row] = await graph.run("naming.first_words", words=words)
+    return set(row["words"])
 
 
 async def fitting(

@@ -57,6 +57,7 @@ def test_a_known_entity_in_the_text_is_linked(team):
     known = team.owner.write("It has two clusters.", entities=[{"name": "payments-api"}])
 
     assert team.owner.write("Payments-API's pager is quiet.")["entities"] == known["entities"]
+    assert team.owner.write("Long. " * 400 + "Ask payments-api.")["entities"] == known["entities"]
     assert team.owner.write("Payments are late.")["entities"] == []
 
 
