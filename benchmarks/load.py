@@ -31,7 +31,6 @@ from benchmarks.harness import (
     timed,
 )
 from engram.maintenance.connection import reach_database
-from engram.server import NEO4J_FOLDER
 from engram.service import workspaces, writing
 from engram.service.gate import authenticate
 from engram.service.runtime import open_runtime
@@ -78,7 +77,6 @@ def main() -> None:
         with reach_database(read_settings(data_dir=engram.data_dir)) as settings:
             keys = asyncio.run(_fill(settings, size))
         rows = [*_mixed_traffic(engram, keys, size), *_during_import(engram, keys[0], size)]
-        rows.append(_disk(engram))
     print(f"{size.memories:,} memories in {size.workspaces} workspaces\n")
     print_table(["Measure", "Target", "Result"], rows)
 
@@ -188,18 +186,6 @@ def _during_import(engram: Engram, key: str, size: Size) -> Iterator[Row]:
         raise RuntimeError("The import failed.")
     result = f"{busy.p95 / quiet.p95:.1f} times: {busy.p95:.0f} ms against {quiet.p95:.0f}"
     yield [f"Recall p95 during an import of {size.imported:,}", "3 times the quiet p95", result]
-
-
-def _disk(engram: Engram) -> Row:
-    with engram.bolt() as session:
-        memories = session.run("MATCH (m:AgentMemory) RETURN count(m)").single().value()
-    files = (engram.data_dir / NEO4J_FOLDER / "data/databases/neo4j").rglob("*")
-    size = sum(file.stat().st_size for file in files if file.is_file())
-    return [
-        "Disk for each memory, with its indexes and audit",
-        "",
-        f"{size / memories / 1e3:.1f} kB",
-    ]
 
 
 if __name__ == "__main__":
