@@ -97,9 +97,9 @@ def _checksum(path: Path) -> str | None:
 def _repository_url(settings: LocalNeo4jSettings) -> str:
     if settings.maven_url:
         return str(settings.maven_url).rstrip("/")
-    from jgo import MAVEN_CENTRAL_URL  # Slow to import, and a warm start has no use for it.
+    from jgo.constants import MAVEN_CENTRAL_URL  # Slow, and a warm start has no use for it.
 
-    return str(MAVEN_CENTRAL_URL)
+    return MAVEN_CENTRAL_URL
 
 
 def _download_all(jars: list[Jar], folder: Path, repository: str) -> None:

@@ -12,7 +12,7 @@ from engram.service.gate import Caller
 from engram.store import resemblance
 
 REDACTED_FIELDS = ("content", "title", "metadata", "tags")
-_PLAIN_CLAIM = Claim.model_construct()
+_PLAIN_CLAIM = Claim.model_construct(content="")
 
 
 @dataclass(frozen=True)
