@@ -1,9 +1,7 @@
 """The folder that holds one private server's data, configuration and password."""
 
 import json
-import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +11,7 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
+from engram.credentials import write_secret_file
 from engram.domain.errors import SetupError
 from engram.local_neo4j.config import HEADER
 
@@ -96,7 +95,7 @@ class Home:
 
     def publish(self, address: ServerAddress) -> None:
         public = {"uri": address.uri, "browserUrl": address.browser_url, "pid": address.pid}
-        write_private(self.address_file, json.dumps(public))
+        write_secret_file(self.address_file, json.dumps(public))
 
     def is_used_by(self, process: psutil.Process) -> bool:
         # A stored pid alone wouldn't do: after a reboot it belongs to some other program.
@@ -143,16 +142,6 @@ def running_server(home: Path) -> ServerAddress | None:
                 public["uri"], public["browserUrl"], USERNAME, folder.read_password(), public["pid"]
             )
     return None
-
-
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, with one that only its owner can read."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent)
-    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(descriptor)
-    Path(draft).replace(path)
 
 
 def _remove_folder(folder: Path) -> None:

@@ -8,9 +8,10 @@ from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Self
 
+from engram.credentials import write_secret_file
 from engram.domain.errors import SetupError
 from engram.local_neo4j.config import LOOPBACK
-from engram.local_neo4j.home import POLL_SECONDS, USERNAME, Home, ServerAddress, write_private
+from engram.local_neo4j.home import POLL_SECONDS, USERNAME, Home, ServerAddress
 from engram.local_neo4j.java import Java, ServerProcess, relevant_tail
 from engram.local_neo4j.settings import LocalNeo4jSettings
 
@@ -94,7 +95,7 @@ class LocalNeo4j:
         self._java.set_initial_password(password)
         self._launch(password)
         # Saved last, so that a start which was cut short is done afresh.
-        write_private(self._home.password_file, password)
+        write_secret_file(self._home.password_file, password)
 
     def _launch(self, password: str) -> None:
         self._process = self._java.launch_server()

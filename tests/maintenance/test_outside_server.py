@@ -10,7 +10,7 @@ import pytest
 from engram.domain.errors import SetupError
 from engram.store.database import require_supported
 from tests.support.api import refused
-from tests.support.model_server import SILENCE, embeds, vector_for
+from tests.support.model_server import embeds, fails, vector_for
 from tests.support.process import ServeProcess
 from tests.support.waiting import wait_until
 
@@ -28,6 +28,7 @@ def test_a_silent_model_stalls_nothing_else_and_sigterm_drains(
         "NEO4J_URI": installation.neo4j.uri,
         "NEO4J_PASSWORD": installation.neo4j.password,
         "NEO4J_DATABASE": "neo4j",
+        "ENGRAM_EMBEDDING_TIMEOUT": "600",
     }
     asked, released = threading.Event(), threading.Event()
 
@@ -54,13 +55,12 @@ def test_a_silent_model_stalls_nothing_else_and_sigterm_drains(
 
 
 def test_a_dead_model_is_a_retryable_error_and_half_a_write_is_not_kept(
-    installation, use_remote_model, model_server, monkeypatch
+    installation, use_remote_model, model_server
 ):
     use_remote_model("tiny")
-    monkeypatch.setenv("ENGRAM_EMBEDDING_TIMEOUT", "2")
     with installation.serving() as owner:
         before = owner.verify()["checkpoint"]
-        model_server.script(SILENCE)
+        model_server.script(fails(503))
         with refused("MODEL_UNAVAILABLE"):
             owner.write("Lost?")
         assert (owner.count(), owner.verify()["checkpoint"]) == (0, before)
