@@ -56,7 +56,7 @@ class FaultRun:
     def problems(self):
         """Each promise, with the cases that broke it."""
         memories = self._all(
-            "memories", "id externalId version status", status=["ACTIVE", "PROPOSED"]
+            "memories", "id externalId version status", statuses=["ACTIVE", "PROPOSED"]
         )
         copies = Counter(memory["externalId"] for memory in memories)
         active = {memory["externalId"] for memory in memories if memory["status"] == "ACTIVE"}
