@@ -1,12 +1,13 @@
 // name: actor
 // What `key` stands for, unless it has ended or someone it needs has been removed.
-WHERE key.revokedAt IS NULL AND (key.expiresAt IS NULL OR key.expiresAt > $now)
+// Every request runs it, so times travel as text, which the driver handles many times faster.
+WHERE key.revokedAt IS NULL AND (key.expiresAt IS NULL OR key.expiresAt > datetime($now))
 MATCH (workspace:Workspace {id: key.workspaceId})
 MATCH (holder:Principal {workspaceId: key.workspaceId, id: key.principalId})
 OPTIONAL MATCH (human:Principal {workspaceId: key.workspaceId, id: key.onBehalfOfId})
 FILTER workspace.deletedAt IS NULL AND holder.removedAt IS NULL AND human.removedAt IS NULL
-RETURN key.id AS keyId, workspace {.*}, holder {.id, .name, .kind, .role},
-       human {.id, .name, .kind, .role}
+RETURN key.id AS keyId, workspace {.*, createdAt: toString(workspace.createdAt)},
+       holder {.id, .name, .kind, .role}, human {.id, .name, .kind, .role}
 
 // name: actor_by_secret
 MATCH (key:ApiKey {secretHash: $secretHash})
@@ -15,6 +16,10 @@ MATCH (key:ApiKey {secretHash: $secretHash})
 // name: actor_by_key
 MATCH (key:ApiKey {workspaceId: $workspace, id: $keyId})
 {{ access.actor }}
+
+// name: actor_under_lock
+{{ workspaces.take_lock }}
+{{ access.actor_by_key }}
 
 // name: members
 MATCH (member:Principal {workspaceId: $workspace})

@@ -4,7 +4,7 @@ SET signIn = $properties
 
 // name: actor
 MATCH (signIn:SignIn {secretHash: $secretHash, carrier: $carrier})
-WHERE signIn.expiresAt > $now
+WHERE signIn.expiresAt > datetime($now)
 MATCH (key:ApiKey {workspaceId: signIn.workspaceId, id: signIn.keyId})
 {{ access.actor }}
 

@@ -5,9 +5,12 @@ WHERE member.workspaceId = $workspace AND member.id IS NOT NULL
   AND (member.id = $agent OR (member.name = $agent AND member.removedAt IS NULL))
 RETURN member.id AS id
 
+// name: fields
+entry {.*, updatedAt: toString(entry.updatedAt)}
+
 // name: get
 MATCH (entry:StateEntry {workspaceId: $workspace, agentId: $agentId, key: $key})
-RETURN entry {.*}
+RETURN {{ state.fields }} AS entry
 
 // name: following
 MATCH (entry:StateEntry)
@@ -17,7 +20,7 @@ WHERE entry.workspaceId = $workspace AND entry.agentId = $agentId AND entry.key 
 // name: page
 {{ state.following }}
 WITH entry ORDER BY entry.key LIMIT $limit
-RETURN entry {.*}
+RETURN {{ state.fields }} AS entry
 
 // name: count
 {{ state.following }}

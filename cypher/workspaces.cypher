@@ -17,13 +17,17 @@ MATCH (workspace:Workspace {id: $workspace})
 WHERE workspace.deletedAt IS NULL
 RETURN workspace {.*}
 
-// name: lock
+// name: take_lock
 // Any write to a node locks it until the transaction ends.
-MATCH (workspace:Workspace {id: $workspace})
-SET workspace.locked = true
-REMOVE workspace.locked
-FILTER workspace.deletedAt IS NULL
-RETURN workspace {.*}
+CALL () {
+  MATCH (workspace:Workspace {id: $workspace})
+  SET workspace.locked = true
+  REMOVE workspace.locked
+}
+
+// name: lock
+{{ workspaces.take_lock }}
+{{ workspaces.get }}
 
 // name: update
 MATCH (workspace:Workspace {id: $workspace})

@@ -71,10 +71,10 @@ class Caller:
 
         async def locked(transaction: Run) -> T:
             graph = self.runtime.graph(workspace_id, transaction)
-            state = await workspaces.lock(graph)
-            if state is None:
+            if (held := await access.lock(graph, self.actor, self.now())) is None:
                 raise Unauthenticated(_BAD_KEY)
-            change = Change(graph, await self._actor_in(graph), self.now(), action, state.audit)
+            actor, head = held
+            change = Change(graph, actor, self.now(), action, head)
             result = await work(change)
             await change.extend_chain()
             return result
@@ -84,8 +84,12 @@ class Caller:
 
     async def refreshed(self) -> "Caller":
         """For work that outlasts a request: the key may have been revoked, or its role changed."""
+        if self.actor.key_id is None:
+            return self
         graph = self.runtime.graph(self.actor.workspace.id, self.runtime.database.run_on_leader)
-        return replace(self, actor=await self._actor_in(graph))
+        if actor := await access.actor_by_key(graph, self.actor.key_id, self.now()):
+            return replace(self, actor=actor)
+        raise Unauthenticated(_BAD_KEY)
 
     async def audit_denial(self, action: str, target: object = None) -> None:
         async def record(change: Change) -> None:
@@ -96,13 +100,6 @@ class Caller:
                 change.audit(None, outcome=Outcome.THROTTLED)
 
         await self.transact_as(action, record)
-
-    async def _actor_in(self, graph: Graph) -> Actor:
-        if self.actor.key_id is None:
-            return self.actor
-        if actor := await access.actor_by_key(graph, self.actor.key_id, self.now()):
-            return actor
-        raise Unauthenticated(_BAD_KEY)
 
 
 async def authenticate(runtime: Runtime, secret: str | None) -> Caller:

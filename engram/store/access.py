@@ -8,6 +8,7 @@ from neomodel import IntegerProperty, StringProperty
 
 from engram.domain import access
 from engram.domain.access import Actor, Key, Member, hash_secret
+from engram.domain.audit import Checkpoint
 from engram.store import workspaces
 from engram.store.database import Database, Graph, Row
 from engram.store.mapping import MomentProperty, TenantNode, id_property
@@ -43,12 +44,25 @@ class ApiKey(TenantNode):
 
 
 async def actor_by_secret(database: Database, secret: str, now: datetime) -> Actor | None:
-    parameters = {"secretHash": hash_secret(secret), "now": now}
+    parameters = {"secretHash": hash_secret(secret), "now": now.isoformat()}
     return load_actor(await database.run_on_leader(cypher("access.actor_by_secret"), parameters))
 
 
 async def actor_by_key(graph: Graph, key_id: str, now: datetime) -> Actor | None:
-    return load_actor(await graph.run("access.actor_by_key", keyId=key_id, now=now))
+    return load_actor(await graph.run("access.actor_by_key", keyId=key_id, now=now.isoformat()))
+
+
+async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, Checkpoint] | None:
+    """Wait until no other transaction writes to the workspace.
+
+    Returns the actor as it is then, and the head of the audit chain, or None if either is gone.
+    """
+    if actor.key_id is None:
+        state = await workspaces.lock(graph)
+        return (actor, state.audit) if state else None
+    rows = await graph.run("access.actor_under_lock", keyId=actor.key_id, now=now.isoformat())
+    current = load_actor(rows)
+    return (current, workspaces.load(rows[0]["workspace"]).audit) if current else None
 
 
 async def members(graph: Graph) -> list[Member]:

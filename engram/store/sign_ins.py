@@ -42,7 +42,11 @@ async def create(
 
 
 async def actor(database: Database, secret: str, carrier: Carrier, now: datetime) -> Actor | None:
-    parameters = {"secretHash": hash_secret(secret), "carrier": str(carrier), "now": now}
+    parameters = {
+        "secretHash": hash_secret(secret),
+        "carrier": str(carrier),
+        "now": now.isoformat(),
+    }
     return access.load_actor(await database.run_on_leader(cypher("sign_ins.actor"), parameters))
 
 

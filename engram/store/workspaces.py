@@ -69,7 +69,6 @@ async def get(graph: Graph) -> WorkspaceState | None:
 
 
 async def lock(graph: Graph) -> WorkspaceState | None:
-    """Wait until no other transaction writes to the workspace. None if it is gone."""
     rows = await graph.run("workspaces.lock")
     return load(rows[0]["workspace"]) if rows else None
 
