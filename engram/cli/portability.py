@@ -33,12 +33,14 @@ def export(
 ) -> None:
     """Write the whole workspace to a file."""
     from engram.cli.transfer import open_transfer
-    from engram.formats.exporting import format_by_suffix
+    from engram.formats.exporting import format_by_suffix, require_encryptable
     from engram.formats.report import described
 
     def run() -> Answer:
         chosen = format or format_by_suffix(file.suffix)
-        if file.is_dir() and (chosen is not ExportFormat.KNL or encrypt):
+        if encrypt:
+            require_encryptable(chosen)
+        if file.is_dir() and chosen is not ExportFormat.KNL:
             raise InvalidInput(f"{file} is a folder. Name a file.")
         passphrase = _passphrase(confirm=True) if encrypt else None
         with open_transfer(connection(url, key, data_dir)) as transfer:

@@ -39,9 +39,7 @@ async def import_upload(visit: Visit) -> Response:
     chosen = _Choices.parse(
         visit.posted.filled("format", "dateOrder", "passphrase", "propose", "dryRun")
     )
-    options = ReadOptions(
-        date_order=chosen.date_order, passphrase=chosen.passphrase, koog_key=chosen.passphrase
-    )
+    options = ReadOptions(date_order=chosen.date_order, passphrase=chosen.passphrase)
     with TemporaryDirectory(prefix="engram-upload-") as folder:
         path = Path(folder, "upload")
         await asyncio.to_thread(_save, upload, path)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from engram.domain.errors import InvalidInput
 from engram.domain.exported import ExportedMemory
 from engram.domain.memory import Status
 from engram.domain.values import Record
@@ -28,6 +29,14 @@ def file_name(format: ExportFormat, encrypted: bool = False) -> str:
 def format_by_suffix(suffix: str) -> ExportFormat:
     named = (format for format, usual in _SUFFIXES.items() if usual == suffix.lower())
     return next(named, ExportFormat.ENGRAM)
+
+
+def require_encryptable(format: ExportFormat) -> None:
+    if format is not ExportFormat.ENGRAM:
+        raise InvalidInput(
+            f"Only the engram format takes a passphrase: no command opens encrypted {format}.",
+            field="passphrase",
+        )
 
 
 def shown_memory(record: Record) -> ExportedMemory | None:

@@ -16,7 +16,7 @@ from engram.domain.values import Record
 from engram.formats import export_format
 from engram.formats.choices import ExportFormat
 from engram.formats.export_format import ChainRecord, EmbeddingModel, Header
-from engram.formats.exporting import converted, packed
+from engram.formats.exporting import converted, packed, require_encryptable
 from engram.formats.spool import Spool
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
@@ -38,6 +38,8 @@ async def export(
     vectors: bool = True,
 ) -> Iterator[bytes]:
     """The file's bytes. They come from a temporary file, so read them off the event loop."""
+    if passphrase is not None:
+        require_encryptable(format)
     is_lossless = format is ExportFormat.ENGRAM
     snapshot = _Snapshot(embedding_of(caller) if vectors and is_lossless else None)
     lines = snapshot.spool.drain()
