@@ -44,8 +44,14 @@ def read(source: SourceFile) -> Iterator[Item]:
             yield attempt(place, _entity, record)
         elif isinstance(record, StateEntry):
             yield attempt(place, _state, record, names.get(record.agent_id))
-        elif type(record) is ExportedMemory and record.status is Status.ACTIVE:
+        elif type(record) is ExportedMemory and _is_importable(record):
             yield attempt(place, _memory, record, concepts.get(record.concept))
+
+
+def _is_importable(memory: Memory) -> bool:
+    """Turns, profiles and session contexts have operations of their own, with their own rules."""
+    is_field = memory.slot is not None and memory.concept is None
+    return memory.status is Status.ACTIVE and memory.turn_index is None and not is_field
 
 
 def _entity(entity: Entity) -> Imported:
@@ -85,7 +91,7 @@ def _memory(memory: Memory, concept: Concept | None) -> Imported:
         return ImportedRelation.parse(relation | bounds | origin)
     listed = [_reference(entity) for entity in memory.listed_entities]
     return ImportedMemory.parse(
-        memory.model_dump(include=_MEMORY_FIELDS) | origin | {"entities": listed}
+        memory.model_dump(include={*_MEMORY_FIELDS, "distinction"}) | origin | {"entities": listed}
     )
 
 

@@ -32,6 +32,7 @@ from engram.formats.passphrase import plain_chunks
 
 VERSION = 1
 _LINE_BYTES = 16_000_000
+_UNCHANGED = "An export must be the unchanged UTF-8 file that Engram wrote."
 
 
 class DamagedExport(InvalidInput):
@@ -150,7 +151,7 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
             if text := line.removeprefix(codecs.BOM_UTF8).strip():
                 yield number, text + b"\n"
         if len(rest) > _LINE_BYTES:
-            raise DamagedExport(f"Line {number + 1} is longer than {_LINE_BYTES:,} bytes.")
+            raise DamagedExport(f"Line {number + 1} is over {_LINE_BYTES:,} bytes. {_UNCHANGED}")
 
 
 def _parse(number: int, line: bytes) -> Record:
@@ -158,6 +159,8 @@ def _parse(number: int, line: bytes) -> Record:
         record: Record = _line_parser().validate_json(line).data
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
+        if number == 1 and problem["type"] == "json_invalid":
+            raise DamagedExport(f"Line 1 can't be read. {_UNCHANGED}") from None
         if number == 1:
             raise DamagedExport("This is no export that this version of Engram reads.") from None
         if problem["type"] == "json_invalid":

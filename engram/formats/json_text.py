@@ -10,6 +10,7 @@ from engram.formats.records import Item, Place
 from engram.formats.source import SourceFile, decoded, guarded
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
+_KEY_OR_BRACE = re.compile(r'"(?P<text>(?:[^"\\]++|\\.)*+)"?(?P<colon>\s*:)?|[{}]')
 
 
 class _Located(dict[str, Any]):
@@ -48,6 +49,19 @@ def _opening_lines(text: str) -> Iterator[int]:
             opened.append(line)
         elif token[0] == "}":
             yield opened.pop()
+
+
+def first_keys(text: str) -> set[str]:
+    """The top-level keys of the first object, which may be cut off or broken."""
+    keys: set[str] = set()
+    depth = 0
+    for token in _KEY_OR_BRACE.finditer(text):
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+        if depth <= 0:
+            break
+        if depth == 1 and token["colon"]:
+            keys.add(token["text"])
+    return keys
 
 
 def line_of(value: object) -> int | None:

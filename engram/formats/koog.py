@@ -14,7 +14,7 @@ from engram.domain.memory import ScopeType
 from engram.formats.json_text import as_list, as_object, line_of, parse_document
 from engram.formats.records import ImportedFact, Item, Place
 from engram.formats.source import SourceFile, attempt, guarded
-from engram.formats.times import from_epoch_milliseconds
+from engram.formats.times import from_epoch_milliseconds, in_milliseconds
 
 _LAYOUT = re.compile(
     r"/(?:(?P<scope>agent|feature|product)/(?P<name>[^/]+)|organization)"
@@ -70,7 +70,7 @@ def _concept(source: SourceFile, facts: object, shared: dict[str, Any]) -> Itera
 
 def _timestamp(fact: object) -> float | None:
     time = fact.get("timestamp") if isinstance(fact, dict) else None
-    return time if isinstance(time, int | float) else None
+    return in_milliseconds(time) if isinstance(time, int | float) else None
 
 
 def _values(place: Place, entry: object, shared: dict[str, Any]) -> Iterator[Item]:

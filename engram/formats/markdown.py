@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
@@ -10,11 +11,13 @@ from markdown_it.tree import SyntaxTreeNode
 from engram.domain import limits
 from engram.domain.memory import Memory, Source
 from engram.formats.knl import label_of
-from engram.formats.records import ImportedMemory, Item
+from engram.formats.records import ImportedMemory, Item, distinction_under
 from engram.formats.source import SourceFile, attempt
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 _WORDS = ("text", "code_inline", "softbreak")
+_LISTS = ("bullet_list", "ordered_list")
+_CODE = ("fence", "code_block")
 _COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 
@@ -22,32 +25,69 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]|^[-+=]|(?<=\d)[.)](?=\s|$)")
 @dataclass
 class _Note:
     line: int
-    title: str | None
+    headings: list[str]
+    lead_in: str
     content: str
 
 
 def read(source: SourceFile) -> Iterator[Item]:
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source.whole_text())
     for note in _notes(SyntaxTreeNode(MarkdownIt().enable("table").parse(text))):
-        fields = {"content": note.content, "title": note.title, "source": Source.DOCUMENT}
+        fields = {"content": note.lead_in + note.content, "source": Source.DOCUMENT}
+        if note.headings:
+            fields |= {"title": note.headings[-1], "distinction": distinction_under(note.headings)}
         yield attempt(source.at(note.line), ImportedMemory.parse, fields)
 
 
 def _notes(document: SyntaxTreeNode) -> list[_Note]:
     notes: list[_Note] = []
-    title, takes_code = None, False
-    for node in document.walk():
-        if node.is_root or node.map is None:
+    headings: dict[str, str] = {}
+    takes_code = False
+    for lead_in, node in _blocks(document):
+        if node.map is None:
             continue
         if node.type == "heading":
-            title, takes_code = _plain(node)[: limits.TITLE_CHARS] or None, False
+            headings = {level: text for level, text in headings.items() if level < node.tag}
+            if title := _plain(node)[: limits.TITLE_CHARS]:
+                headings[node.tag] = title
+            takes_code = False
         elif content := _content_of(node):
-            if takes_code and node.type in ("fence", "code_block"):
+            if node.type in _CODE and lead_in:
+                content = f"\n\n{content}"
+            if node.type in _CODE and takes_code and not lead_in:
                 notes[-1].content += f"\n\n{content}"
             else:
-                notes.append(_Note(node.map[0] + 1, title, content))
+                notes.append(_Note(node.map[0] + 1, [*headings.values()], lead_in, content))
             takes_code = node.type == "paragraph"
     return notes
+
+
+def _blocks(parent: SyntaxTreeNode, inherited: str = "") -> Iterator[tuple[str, SyntaxTreeNode]]:
+    """Each with its lead-in, such as "Never: ", without which an item could mean its opposite."""
+    lead_in = inherited
+    children = [node for node in parent.children if any(map(_has_text, node.walk()))]
+    for node, following in zip_longest(children, children[1:]):
+        if node.type in _LISTS:
+            for item in node.children:
+                yield from _blocks(item, lead_in)
+        elif following and following.type in _LISTS and _ends_in_colon(node):
+            # Every item copies it, and at this length they are refused anyway.
+            lead_in = f"{inherited}{_content_of(node)} "[: limits.CONTENT_CHARS]
+        else:
+            lead_in = ""
+            if node.type == "blockquote":
+                yield from _blocks(node, inherited)
+            else:
+                yield from ((inherited, part) for part in node.walk())
+        inherited = ""
+
+
+def _has_text(node: SyntaxTreeNode) -> bool:
+    return node.type == "heading" or bool(_content_of(node))
+
+
+def _ends_in_colon(node: SyntaxTreeNode) -> bool:
+    return node.type == "paragraph" and _plain(node).endswith((":", "："))
 
 
 def _content_of(node: SyntaxTreeNode) -> str:

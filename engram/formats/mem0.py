@@ -5,7 +5,7 @@ from datetime import datetime, time
 
 from engram.domain.memory import ScopeType
 from engram.formats.json_text import as_list, as_object, as_text, line_of, parse_document
-from engram.formats.records import ImportedMemory, ImportedRelation, Item
+from engram.formats.records import ImportedMemory, ImportedRelation, Item, Problem
 from engram.formats.source import SourceFile, attempt
 
 # The first of these that a memory has is its scope. The others stay in its metadata.
@@ -15,7 +15,13 @@ _SCOPES = {"user_id": ScopeType.USER, "agent_id": ScopeType.AGENT, "run_id": Sco
 def read(source: SourceFile) -> Iterator[Item]:
     document = parse_document(source.whole_text())
     page = document if isinstance(document, dict) else {"results": document}
-    for entry in as_list(page.get("results"), "results"):
+    results, count = as_list(page.get("results"), "results"), page.get("count")
+    has_more = isinstance(count, int) and count > len(results)
+    if has_more or page.get("next"):
+        share = f", with {len(results):,} of {count:,} memories" if has_more else ""
+        message = f"This is only one page of the store{share}. Import the other pages too."
+        yield Problem(place=source.at(), message=message)
+    for entry in results:
         yield attempt(source.at(line_of(entry)), _memory, source, entry)
     for entry in as_list(page.get("relations") or [], "relations"):
         yield attempt(source.at(line_of(entry)), _relation, entry)

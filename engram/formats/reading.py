@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
 
 from engram.domain.errors import InvalidInput
 from engram.formats import (
     export_contents,
+    json_text,
     knl,
     koog,
     markdown,
@@ -20,6 +21,7 @@ from engram.formats import (
 )
 from engram.formats.choices import Format
 from engram.formats.records import Item, Problem
+from engram.formats.rows import field_of
 from engram.formats.source import ReadOptions, SourceFile, decoded, guarded
 
 _READERS: dict[Format, Callable[[SourceFile], Iterator[Item]]] = {
@@ -42,16 +44,13 @@ _SUFFIXES = {
     ".mdc": Format.MARKDOWN,
     ".markdown": Format.MARKDOWN,
 }
-_RECORD_WITH = r"(^[ \t]*\{.*|\A\s*\[\s*\{[^{}]*)"
-_SIGNS = {
-    Format.ENGRAM: r'\A\s*\{.*"format":\s*"engram-export"',
-    Format.KNL: r"\A\s*<<<\s+KNL\[",
-    Format.MEM0: r'\A\s*(\{\s*"(results|count|next|previous|relations)"|\[[\s\S]*"memory"\s*:)',
-    Format.MCP: _RECORD_WITH + r'"(entityType|relationType)"\s*:',
-    Format.JSONL: _RECORD_WITH + r'"content"\s*:',
-}
+_KNL_START = re.compile(r"\s*<<<\s+KNL\[", re.IGNORECASE)
+_JSON_START = re.compile(r"\s*(?P<list>\[\s*)?\{")
+_LINE_WITH_OBJECT = re.compile(r"(?<=[\r\n])\{[^\r\n]*")
+_NOTES_IN_AN_ERROR = 5
 _NOT_RESTORED = (
     "Only what is active in the export is imported, without authors or history. "
+    "Conversation turns, profiles and session contexts are left out. "
     "An owner can restore all of it into an empty workspace."
 )
 
@@ -85,27 +84,65 @@ def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Su
     if not path.is_dir():
         return survey_file(SourceFile(path, path.name, options), wanted)
     found = Survey([], [])
-    for file in sorted(path.rglob("*")):
-        name = file.relative_to(path).as_posix()
-        if file.is_file() and "/." not in f"/{name}":
-            source = SourceFile(file, name, options)
-            format = _recognise(source)
-            if format and format is not Format.ENGRAM and wanted in (None, format):
-                found.files.append((source, format))
-            else:
-                found.notes.append(f"Left out: {name}")
+    with _explaining_os_errors():
+        _survey_folder(found, path, path, options, wanted)
     if not found.files:
-        raise InvalidInput(f"{path} holds no {wanted or 'importable'} files.")
+        reasons = found.notes[:_NOTES_IN_AN_ERROR]
+        raise InvalidInput(" ".join([f"{path} holds no {wanted or 'importable'} files.", *reasons]))
     return found
 
 
 def survey_file(source: SourceFile, wanted: Format | None = None) -> Survey:
-    if not source.path.is_file():
-        raise InvalidInput(f"{source.name} is not a file. Save a pipe's output to one first.")
-    if source.path.stat().st_size == 0:
-        raise InvalidInput(f"{source.name} is empty.")
-    format = wanted or _recognise(source) or _refuse(source)
+    with _explaining_os_errors():
+        if not source.path.is_file():
+            raise InvalidInput(f"{source.name} is not a file. Save a pipe's output to one first.")
+        if source.path.stat().st_size == 0:
+            raise InvalidInput(f"{source.name} is empty.")
+        format = wanted or _recognise(source)
+    if format is None:
+        raise InvalidInput(
+            f"{source.name} is in no format that Engram recognises. "
+            f"Name one with --format: {', '.join(Format)}."
+        )
     return Survey([(source, format)], [_NOT_RESTORED] if format is Format.ENGRAM else [])
+
+
+@contextmanager
+def _explaining_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidInput(f"It can't be read: {error}.") from None
+
+
+def _survey_folder(
+    found: Survey, root: Path, folder: Path, options: ReadOptions, wanted: Format | None
+) -> None:
+    for path in sorted(folder.iterdir()):
+        source = SourceFile(path, path.relative_to(root).as_posix(), options)
+        try:
+            with _explaining_os_errors():
+                if path.name.startswith("."):
+                    raise InvalidInput("It is hidden, and imported only if you name it.")
+                if path.is_dir() and not path.is_symlink():
+                    _survey_folder(found, root, path, options, wanted)
+                else:
+                    found.files.append((source, _format_in_folder(source, wanted)))
+        except InvalidInput as error:
+            found.notes.append(f"Left out: {source.name}. {error.message}")
+
+
+def _format_in_folder(source: SourceFile, wanted: Format | None) -> Format:
+    if not source.path.is_file():
+        raise InvalidInput("It is not a file, and links to folders are not followed.")
+    format = _recognise(source)
+    if format is None:
+        raise InvalidInput("It is in no format that Engram recognises.")
+    if format is Format.ENGRAM:
+        raise InvalidInput("An export is imported only if you name it.")
+    if wanted not in (None, format):
+        raise InvalidInput(f"Its format is {format}.")
+    return format
 
 
 def _recognise(source: SourceFile) -> Format | None:
@@ -119,12 +156,25 @@ def _recognise(source: SourceFile) -> Format | None:
     if by_suffix := _SUFFIXES.get(Path(source.name).suffix.lower()):
         return by_suffix
     head = source.head()
-    return next((f for f, sign in _SIGNS.items() if re.search(sign, head, re.I | re.M)), None)
+    by_text = Format.KNL if _KNL_START.match(head) else _json_format(head)
+    if by_text is None:
+        decoded(head)  # The likelier cause, if it applies.
+    return by_text
 
 
-def _refuse(source: SourceFile) -> NoReturn:
-    decoded(source.head())
-    raise InvalidInput(
-        f"{source.name} is in no format that Engram recognises. "
-        f"Name one with --format: {', '.join(Format)}."
-    )
+def _json_format(head: str) -> Format | None:
+    """The first record decides or, if that is a bad one, the next line that tells."""
+    start = _JSON_START.match(head)
+    for record in [head if start else "", *_LINE_WITH_OBJECT.findall(head)]:
+        keys = {key.casefold() for key in json_text.first_keys(record)}
+        if "content" in map(field_of, keys):
+            return Format.JSONL
+        if keys == {"record", "data"}:
+            return Format.ENGRAM
+        if keys & {"entitytype", "relationtype"}:
+            return Format.MCP
+        # mem0's relations may fill the head before its results begin.
+        is_page = "results" in keys or keys == {"relations"}
+        if ("memory" in keys) if start and start["list"] else is_page:
+            return Format.MEM0
+    return None

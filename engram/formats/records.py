@@ -1,5 +1,7 @@
 """What an import brings, whichever system it comes from."""
 
+import hashlib
+from collections.abc import Iterable
 from typing import Annotated, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -22,7 +24,19 @@ from engram.domain.values import (
     Reason,
     Record,
     canonical_json,
+    normalise,
 )
+
+# A note's headings or an event's time. Any other could pose as a turn or as a profile's field.
+_Distinction = Annotated[
+    str, Field(pattern=r"^(headings:[0-9a-f]{32}|[0-9-]{10}T[0-9:.]{8,15}\+00:00)$")
+]
+
+
+def distinction_under(headings: Iterable[str]) -> str:
+    """A digest, because no secret is ever redacted from a distinction."""
+    path = canonical_json([normalise(heading) for heading in headings])
+    return f"headings:{hashlib.sha256(path.encode()).hexdigest()[:32]}"
 
 
 class ImportedClaim(Input):
@@ -44,10 +58,11 @@ class ImportedClaim(Input):
 
 
 class ImportedMemory(MemoryDraft, ImportedClaim):
-    _identifying: ClassVar = {"content", "scope", "subject", "entities"}
+    _identifying: ClassVar = {"content", "scope", "subject", "entities", "distinction"}
 
     record: Literal["memory"] = "memory"
     subject: EntityRef | None = None
+    distinction: _Distinction | None = None
 
     def claim(self) -> Claim:
         """FACT means that a human of this workspace confirmed it, which no file can vouch for."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from engram.domain.errors import InvalidInput
@@ -12,7 +13,7 @@ from engram.formats.source import SourceFile
 
 _TIMES = {"created_at", "occurred_at", "valid_from", "valid_until"}
 # An id of Engram's would mean nothing in another workspace, and an import makes its own keys.
-_NOT_COLUMNS = {"record", "subject", "supersedes", "idempotency_key"}
+_NOT_COLUMNS = {"record", "subject", "supersedes", "idempotency_key", "distinction"}
 
 
 def _squeezed(name: str) -> str:
@@ -98,8 +99,11 @@ def _number(cell: Any) -> Any:
 
 
 def _confidence(cell: Any) -> Any:
-    if re.fullmatch(r"0?[.,]\d*[1-9]\d*", str(cell)):
-        raise InvalidInput(f"{cell} could be a fraction or a percentage. Write it like 85 or 85%.")
+    with suppress(ValueError):  # With a percent sign, it is no float.
+        if 0 < float(str(cell).replace(",", ".")) <= 1:
+            raise InvalidInput(
+                f"{cell} could be a fraction or a percentage. Write it like 85 or 85%."
+            )
     return _number(cell)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +13,7 @@ from engram.formats.choices import DateOrder
 from engram.formats.records import Found, Imported, Item, Place, Problem
 from engram.formats.times import read_time
 
-UTF_8 = "utf-8-sig"
+UTF_8 = "utf-8"
 RECORD_CHARS = 1_000_000
 DOCUMENT_BYTES = 200_000_000
 
@@ -46,14 +46,19 @@ class SourceFile:
     def at(self, line: int | None = None, table: str | None = None) -> Place:
         return Place(file=self.name, table=table, line=line)
 
-    def open(self) -> TextIO:
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
         """Bytes that don't decode are marked, so that they spoil only their own record."""
-        return self.path.open(encoding=self.options.encoding, errors="surrogateescape", newline="")
+        encoding = self.options.encoding
+        with self.path.open(encoding=encoding, errors="surrogateescape", newline="") as stream:
+            if stream.read(1) != "\N{BYTE ORDER MARK}":
+                stream.seek(0)
+            yield stream
 
     def head(self) -> str:
-        with self.open() as stream, suppress(UnicodeError):
+        with suppress(UnicodeError), self.open() as stream:
             return stream.read(_HEAD_CHARS)
-        raise InvalidInput(f"{self.name} is not {self.options.encoding} text.")
+        raise InvalidInput(f"This is not {self.options.encoding} text.")
 
     def whole_text(self) -> str:
         """For the formats that can't be read piece by piece."""

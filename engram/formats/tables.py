@@ -4,7 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from engram.domain.errors import InvalidInput
 from engram.formats import json_text
@@ -20,6 +20,16 @@ _ROW_LINES = 2_000
 csv.field_size_limit(max(csv.field_size_limit(), RECORD_CHARS))
 
 
+class _Header(NamedTuple):
+    line: int
+    separator: str
+    columns: list[str]
+
+    @property
+    def known_fields(self) -> int:
+        return len(set(map(field_of, self.columns)) - {None})
+
+
 def read_json_lines(source: SourceFile) -> Iterator[Item]:
     def items(place: Place, row: dict[str, Any]) -> Iterator[Item]:
         yield attempt(place, memory_of, source, row.items())
@@ -30,7 +40,14 @@ def read_json_lines(source: SourceFile) -> Iterator[Item]:
 def read_csv(source: SourceFile) -> Iterator[Item]:
     with source.open() as stream:
         head = list(islice(stream, _HEADER_WITHIN_LINES))
-        header_line, separator, columns = _header(head)
+        candidates = _possible_headers(head)
+        header_line, separator, columns = max(candidates, key=lambda header: header.known_fields)
+        decoded(head[header_line - 1])
+        # If the first candidate was no title after all, these are its rows.
+        for number in range(candidates[0].line + 1, header_line):
+            if head[number - 1].strip(f"{_SEPARATORS} \r\n"):
+                message = f"It is above the header on line {header_line}, and was not imported."
+                yield Problem(place=source.at(number), message=message)
         lines = enumerate(chain(head[header_line:], stream), header_line + 1)
         for line, cells in _rows(lines, separator):
             if cells is None:
@@ -40,20 +57,24 @@ def read_csv(source: SourceFile) -> Iterator[Item]:
                 yield attempt(source.at(line), _memory, source, columns, cells)
 
 
-def _header(head: list[str]) -> tuple[int, str, list[str]]:
-    """The first line with a `content` cell, under the separator that splits it best."""
+def _possible_headers(head: list[str]) -> list[_Header]:
+    """The lines with a `content` cell, each under the separator that splits it best."""
+    headers = []
     for number, line in enumerate(head, 1):
         splits = [
-            (number, separator, cells)
+            _Header(number, separator, cells)
             for separator in _SEPARATORS
             for cells in csv.reader([line[:RECORD_CHARS]], delimiter=separator)
             if "content" in map(field_of, cells)
         ]
         if splits:
-            decoded(line)
-            return max(splits, key=lambda split: len(split[2]))
-    decoded("".join(head))
-    raise InvalidInput(f"None of the first {_HEADER_WITHIN_LINES} lines names a content column.")
+            headers.append(max(splits, key=lambda split: len(split.columns)))
+    if not headers:
+        decoded("".join(head))
+        raise InvalidInput(
+            f"None of the first {_HEADER_WITHIN_LINES} lines names a content column."
+        )
+    return headers
 
 
 def _rows(

@@ -10,7 +10,9 @@ from engram.domain.errors import InvalidInput
 from engram.formats.choices import DateOrder
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_EPOCH_NUMBER = re.compile(r"(?P<seconds>\d{9,10}(\.\d+)?)|\d{12,13}")
+_EPOCH_NUMBER = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
+_DATE_DIGITS = re.compile(r"(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)?")
+_YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)[/. -]+(\d\d?)[/. -]+\d{4}")
 _YEAR = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.")
 # dateutil takes GMT+1 to be an hour behind, as POSIX does. People mean an hour ahead.
@@ -24,6 +26,11 @@ def from_epoch_milliseconds(milliseconds: float) -> datetime:
         raise InvalidInput(f"{milliseconds} is not a time in epoch milliseconds.") from None
 
 
+def in_milliseconds(epoch: float) -> float:
+    """Nine or ten digits are seconds. As milliseconds, they would all lie in early 1970."""
+    return epoch * 1000 if 10**8 <= epoch < 10**10 else epoch
+
+
 def to_epoch_milliseconds(time: datetime) -> int:
     return (time - _EPOCH) // timedelta(milliseconds=1)
 
@@ -33,8 +40,14 @@ def read_time(value: object, field: str, order: DateOrder | None = None) -> date
     text = "" if value is None else str(value).strip()
     if not text:
         return None
-    if number := _EPOCH_NUMBER.fullmatch(text):
-        return from_epoch_milliseconds(float(text) * (1000 if number["seconds"] else 1))
+    if _EPOCH_NUMBER.fullmatch(text):
+        epoch_time = from_epoch_milliseconds(in_milliseconds(float(text)))
+        if _could_be_a_date(text, epoch_time):
+            message = f"{text} could be a date or an epoch number. Write it like 2026-01-31T09:00Z."
+            raise InvalidInput(message, field=field)
+        return epoch_time
+    if order and _contradicts(text, order):
+        raise InvalidInput(f"{text[:60]!r} is not a {order} date.", field=field)
     try:
         readings = {
             time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
@@ -50,6 +63,28 @@ def read_time(value: object, field: str, order: DateOrder | None = None) -> date
         )
         raise InvalidInput(message, field=field)
     return readings.pop()
+
+
+def _could_be_a_date(digits: str, epoch_time: datetime) -> bool:
+    """As YYYYMMDDHHMM, or as YYYYMMDDHH."""
+    parts = _DATE_DIGITS.fullmatch(digits)
+    if parts is None:
+        return False
+    year, month, day, hour, minute = map(int, parts.groups("0"))
+    # Real epoch seconds often spell an hour of a year such as 1712.
+    if parts[5] is None and (year // 100 != 20 or epoch_time < datetime.now(UTC)):
+        return False
+    try:
+        datetime(year, month, day, hour, minute, tzinfo=UTC)
+    except ValueError:
+        return False
+    return True
+
+
+def _contradicts(text: str, order: DateOrder) -> bool:
+    """dateutil would swap the day and the month without a word."""
+    date = _YEAR_LAST.search(text)
+    return date is not None and int(date[2 if order is DateOrder.DAY_FIRST else 1]) > 12
 
 
 def _readings(text: str, order: DateOrder | None) -> list[datetime]:

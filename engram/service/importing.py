@@ -17,7 +17,7 @@ from engram.domain.access import Actor, Capability, Principal, PrincipalKind, Ro
 from engram.domain.drafts import Claim
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
-from engram.domain.memory import MemoryClass, Scope, Status, Written
+from engram.domain.memory import Memory, MemoryClass, Scope, Status, Written
 from engram.domain.policy import EntityTool
 from engram.domain.state import StateWrite
 from engram.domain.statements import must_propose_with
@@ -45,6 +45,7 @@ from engram.store import state as stored_state
 from engram.store.database import Graph
 
 _Question = tuple[str | None, Scope, str]
+_CONFLATED = "This text is there with another title or time. Only a person's import keeps both."
 
 
 class ImportBatch(Input):
@@ -120,6 +121,8 @@ def _claim(
         created_at=record.created_at,
         external_id=record.external_id,
         propose=propose or claim.propose,
+        # With a new distinction, an agent could bring back a text that an admin rejected.
+        distinction=claim.distinction if actor.is_human else None,
         idempotency_key=None if claim.sensitive else key,
     )
 
@@ -208,6 +211,8 @@ class _Import:
         for index, written in zip(prepared, results, strict=True):
             if not isinstance(written, Written):
                 self.tally.errors[index] = written
+            elif not written.created and self._is_conflated(index, prepared[index], written.memory):
+                self.tally.errors[index] = InvalidState(_CONFLATED)
             elif not written.created:
                 counts["skipped"] += 1
             else:
@@ -219,6 +224,12 @@ class _Import:
                     counts["unconfirmed"] += record.memory_class is MemoryClass.FACT
                 named.update(entity.id for entity in memory.listed_entities)
         counts["entities"] += await portability.count_new(self.change.graph, named, self.change.now)
+
+    def _is_conflated(self, index: int, item: Prepared, twin: Memory) -> bool:
+        """Whether a record counts as a repeat only because it lost its distinction."""
+        record, claim = self.records[index], item.claim
+        lost = isinstance(record, ImportedMemory) and record.distinction != claim.distinction
+        return lost and (twin.title, twin.occurred_at) != (claim.title, claim.occurred_at)
 
     async def _state(self, record: ImportedState) -> None:
         """An entry that exists is left alone: its agent has worked with it since."""

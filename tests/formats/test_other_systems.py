@@ -4,6 +4,7 @@ import sqlite3
 from base64 import b64encode
 from contextlib import closing
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,15 @@ def test_koog_facts_come_oldest_first_and_a_bad_one_has_its_line(read_text):
     assert result.problems == [(3, "timestamp: must be a number of epoch milliseconds")]
 
 
+def test_koog_timestamps_in_seconds_are_read_and_ordered_as_such(read_text):
+    facts = [single("new", 1_769_904_000), single("old", 1_769_817_600_000)]
+    result = read_text("agent/bot/subject/user", json.dumps({"berth": facts}))
+    assert [(fact.value, fact.created_at) for fact in result.records] == [
+        ("old", datetime(2026, 1, 31, tzinfo=UTC)),
+        ("new", datetime(2026, 2, 1, tzinfo=UTC)),
+    ]
+
+
 def test_openfang(read, samples):
     result = read(samples / "openfang/openfang.db")
     assert result.problems == []
@@ -119,6 +129,16 @@ def test_mem0_relations_and_pages(read, samples):
     assert memory.created_at == datetime(2026, 1, 12, 9, 30, 11, 204518, tzinfo=UTC)
     assert (relation.source.name, relation.type) == ("ines", "works_at")
     assert read(samples / "mem0/get_all.platform.json").contents == ["Books the Tuesday ferry"]
+    assert read(samples / "mem0").problems == []
+
+
+@pytest.mark.parametrize(
+    ("page", "cause"), [({"count": 250}, "1 of 250 memories"), ({"next": "?page=2"}, "one page")]
+)
+def test_one_page_of_mem0_is_not_taken_for_the_whole_store(read_text, page, cause):
+    result = read_text("all.json", json.dumps({**page, "results": [{"memory": "a"}]}))
+    [(_, message)] = result.problems
+    assert (result.contents, cause in message) == (["a"], True)
 
 
 def test_a_bad_mem0_record_has_its_line(read_text):
@@ -146,8 +166,75 @@ def test_a_bad_mcp_line_or_observation_spares_the_rest(read_text):
 def test_a_folder_is_surveyed_file_by_file(samples):
     survey = reading.survey(samples, ReadOptions())
     assert {format for _, format in survey.files} == set(Format) - {Format.ENGRAM}
-    assert "Left out: knl/entries.json" in survey.notes
+    assert "Left out: knl/entries.json. It is in no format that Engram recognises." in survey.notes
     assert len(reading.survey(samples, ReadOptions(), Format.KNL).files) == 3
+
+
+def test_whatever_a_folders_import_leaves_out_is_noted_with_its_cause(tmp_path):
+    (tmp_path / ".cursor").mkdir()
+    (tmp_path / ".cursor/r.mdc").write_text("Hidden.")
+    (tmp_path / "a.md").write_text("Seen.")
+    (tmp_path / "b.jsonl").write_text('{"content": "B"}', encoding="utf-16")
+    (tmp_path / "loop").symlink_to(tmp_path)
+
+    survey = reading.survey(tmp_path, ReadOptions())
+
+    assert [source.name for source, _ in survey.files] == ["a.md"]
+    assert survey.notes == [
+        "Left out: .cursor. It is hidden, and imported only if you name it.",
+        "Left out: b.jsonl. This is not UTF-8 text. Save it as UTF-8, or pass --encoding.",
+        "Left out: loop. It is not a file, and links to folders are not followed.",
+    ]
+    assert len(reading.survey(tmp_path / ".cursor", ReadOptions()).files) == 1
+    with pytest.raises(InvalidInput, match=r"no jsonl files.*--encoding"):
+        reading.survey(tmp_path, ReadOptions(), Format.JSONL)
+
+
+def test_a_picture_does_not_stop_a_folder_in_another_encoding(tmp_path):
+    (tmp_path / "b.jsonl").write_text('{"content": "B"}', encoding="utf-16")
+    (tmp_path / "logo.png").write_bytes(b"\x89PNG\r\n\x1a\n\xff")
+    survey = reading.survey(tmp_path, ReadOptions(encoding="utf-16"))
+    assert [item.record.content for item in survey.items()] == ["B"]
+    assert survey.notes == ["Left out: logo.png. This is not utf-16 text."]
+
+
+@pytest.mark.parametrize(("method", "name"), [("open", "locked/b.md"), ("iterdir", "locked")])
+def test_what_cannot_be_read_is_explained(tmp_path, monkeypatch, method, name):
+    (tmp_path / "locked").mkdir()
+    for file in ("a.md", "locked/b.md"):
+        (tmp_path / file).write_text("A note.")
+    allowed = getattr(Path, method)
+
+    def denying(path, *args, **kwargs):  # No file mode stops root, as whom CI may run.
+        if path == tmp_path / name:
+            raise PermissionError("Permission denied")
+        return allowed(path, *args, **kwargs)
+
+    monkeypatch.setattr(Path, method, denying)
+    survey = reading.survey(tmp_path, ReadOptions())
+    assert survey.notes == [f"Left out: {name}. It can't be read: Permission denied."]
+    with pytest.raises(InvalidInput, match="Permission denied"):
+        reading.survey(tmp_path / name, ReadOptions())
+
+
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ('[{"content": "a", "metadata": {"memory": "4GB"}}]', Format.JSONL),
+        ('[{"metadata": {"entityType": "x"}, "Content": "a"}]', Format.JSONL),
+        ('{"count": 3, "content": "a"}\n{"content": "b"}', Format.JSONL),
+        ('{"content": "a", "metadata": {"format": "engram-export"}}', Format.JSONL),
+        ('{"id": 1}\n{"content": "b"}', Format.JSONL),
+        ('[{"metadata": {"content": "x"}, "memory": "a"}]', Format.MEM0),
+        ('{"relations": [' + '{"source": "a"},' * 9_000 + '{}], "results": []}', Format.MEM0),
+        ('{"type": "relation", "from": "a", "to": "b", "relationType": "c"}', Format.MCP),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_json_is_recognised_by_its_first_records_own_keys(tmp_path, text, format):
+    (tmp_path / "a.json").write_text(text)
+    [(_, recognised)] = reading.survey(tmp_path / "a.json", ReadOptions()).files
+    assert recognised is format
 
 
 @pytest.mark.parametrize(("text", "cause"), [("", "is empty"), ("Dear all,", "--format")])

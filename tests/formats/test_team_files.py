@@ -133,3 +133,94 @@ def test_times(text, order, expected):
 def test_a_time_is_never_guessed(text):
     with pytest.raises(InvalidInput):
         read_time(text, "at")
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        ("03/25/2026", DateOrder.DAY_FIRST),
+        ("10:00 3-25-2026", DateOrder.DAY_FIRST),
+        ("25.03.2026 10:00", DateOrder.MONTH_FIRST),
+    ],
+)
+def test_a_date_that_contradicts_the_chosen_order_is_refused(text, order):
+    with pytest.raises(InvalidInput, match=f"not a {order} date"):
+        read_time(text, "at", order)
+
+
+@pytest.mark.parametrize("order", DateOrder)
+@pytest.mark.parametrize("text", ["2026/03/25", "2026-03-25", "Mar 25, 2026", "25 March 2026"])
+def test_a_date_that_spells_its_order_ignores_the_chosen_one(text, order):
+    assert read_time(text, "at", order) == datetime(2026, 3, 25, tzinfo=UTC)
+
+
+@pytest.mark.parametrize("digits", ["202601150930", "2026011509"])
+def test_a_date_in_digits_is_not_taken_for_an_epoch_number(digits):
+    with pytest.raises(InvalidInput, match="a date or an epoch number"):
+        read_time(digits, "at")
+
+
+@pytest.mark.parametrize("seconds", [1_712_011_509, 1_912_011_509, 2_000_000_000, 946_684_800])
+def test_real_epoch_numbers_are_read(seconds):
+    expected = datetime.fromtimestamp(seconds, UTC)
+    assert read_time(seconds, "at") == read_time(seconds * 1000, "at") == expected
+
+
+@pytest.mark.parametrize("cell", ["1", "1.0", '"1"', '"1,00"', "0.9", "1e-5"])
+def test_a_confidence_that_could_be_a_fraction_is_refused(read_text, cell):
+    [(_, message)] = read_text("a.jsonl", f'{{"content": "A", "confidence": {cell}}}').problems
+    assert "fraction or a percentage" in message
+
+
+def test_a_small_confidence_that_is_no_fraction_is_kept(read_text):
+    records = read_text("a.csv", "content,confidence\nA,1%\nB,0.5 %\nC,0\nD,1.5").records
+    assert [record.confidence for record in records] == [1, 0.5, 0, 1.5]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "UTF8", "utf-16-le"])
+def test_a_byte_order_mark_is_no_text_in_a_named_encoding(read_text, encoding):
+    saved = "\ufeff# Tides\nHigh at six.".encode(encoding)
+    [note] = read_text("a.md", saved, encoding=encoding).records
+    assert (note.title, note.content) == ("Tides", "High at six.")
+
+
+def test_a_title_that_names_content_is_not_the_header(read_text):
+    result = read_text("a.csv", "Team notes, content\n,,\n" + CLEAN)
+    assert (result.records, result.problems) == (read_text("a.csv", CLEAN).records, [])
+
+
+def test_a_row_that_names_content_is_not_the_header(read_text):
+    assert read_text("a.csv", "content,team\nA,content\nB,ops").contents == ["A", "B"]
+
+
+def test_rows_above_a_better_header_are_reported(read_text):
+    result = read_text("a.csv", "content\nA\ncontent,title\nB,b")
+    assert result.contents == ["B"]
+    assert result.problems == [(2, "It is above the header on line 3, and was not imported.")]
+
+
+@pytest.mark.parametrize(
+    ("text", "contents"),
+    [
+        (
+            "- In production, do not:\n  - restart\n  - migrate\n- Tag releases.",
+            ["In production, do not: restart", "In production, do not: migrate", "Tag releases."],
+        ),
+        ("Never:\n\n1. push\n2. pull\n\nDo\n- rest", ["Never: push", "Never: pull", "Do", "rest"]),
+        ("**Never:**\n<!-- ever -->\n- push\n* pull", ["**Never:** push", "**Never:** pull"]),
+        ("Never:\n- at sea:\n  - swim\n- smoke", ["Never: at sea: swim", "Never: smoke"]),
+        ("> Never:\n> - push", ["Never: push"]),
+        ("Hi.\n\nNever:\n- ```\n  rm\n  ```", ["Hi.", "Never: \n\n```\nrm\n```"]),
+        ("Never:\n\n-\n\n# Go\n- format", ["Never:", "format"]),
+    ],
+)
+def test_a_lead_in_stays_with_each_item_of_its_list(read_text, text, contents):
+    assert read_text("a.md", text).contents == contents
+
+
+def test_equal_notes_are_told_apart_by_the_path_of_their_headings(read_text):
+    text = "# Go\n## Style\n- Format.\n# Rust\n## Style\n- Format.\n## Tests\n## Style\n- Format."
+    go, rust, again = read_text("a.md", text).records
+    assert (go.title, rust.title) == ("Style", "Style")
+    assert go.fingerprint != rust.fingerprint == again.fingerprint
+    assert go.claim().distinction != rust.claim().distinction == again.claim().distinction

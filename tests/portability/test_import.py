@@ -126,3 +126,32 @@ def test_secrets_are_redacted_and_sensitive_rows_leave_no_digest(
     stored = stored_text(team)
     assert (team.member.key in stored, "4-8-15" in stored) == (False, False)
     assert stored.count("import:") == 1
+
+
+def test_the_same_note_under_two_headings_is_stored_twice(team, other_team, imported, tmp_path):
+    path = tmp_path / "AGENTS.md"
+    path.write_text("# Go\n- Run the formatter.\n# Rust\n- Run the formatter.")
+    assert imported(team.member, path).memories == 2
+    assert imported(team.member, path).skipped == 2
+
+    Cli(team.owner)("export", tmp_path / "export")
+    assert imported(other_team.member, tmp_path / "export").memories == 2
+
+    report = imported(team.agent, path)
+    assert (report.errors, report.skipped) == ([], 2)
+
+
+def test_an_agents_import_says_when_it_cannot_keep_equal_notes_apart(team, imported, tmp_path):
+    path = tmp_path / "AGENTS.md"
+    path.write_text("# Go\n- Run the formatter.\n# Rust\n- Run the formatter.")
+    report = imported(team.agent, path)
+    assert (report.memories, report.skipped) == (1, 0)
+    assert [error["place"]["line"] for error in report.errors] == [4]
+
+
+def test_a_heading_brings_back_no_text_that_was_rejected(team, imported, tmp_path):
+    proposal = team.agent.write("Sell the tug.", propose=True)
+    team.owner.change("memoryReject", id=proposal["id"], reason="No.")
+    (tmp_path / "a.md").write_text("# Fleet\n- Sell the tug.")
+    [error] = imported(team.agent, tmp_path / "a.md").errors
+    assert "An admin rejected this" in error["message"]
