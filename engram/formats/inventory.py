@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from engram.domain.access import Member
 from engram.domain.entities import Entity
 from engram.domain.exported import ExportedMemory, ExportedRevision
 from engram.domain.memory import Status
@@ -20,6 +21,7 @@ class Inventory:
         self.lines = 0
         self.sensitive = 0
         self.shown = 0
+        self.members: list[Member] = []
         self._counts = Counter[str]()
 
     @property
@@ -39,6 +41,8 @@ class Inventory:
                 self.embedding = record.embedding
             case Footer():
                 self.sha256 = record.sha256
+            case Member():
+                self.members.append(record)
             case Entity():
                 self._counts["entities"] += 1
             case StateEntry():

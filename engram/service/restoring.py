@@ -42,6 +42,10 @@ from engram.store.database import Graph
 _BATCH = 500
 _OWN_RECORDS = limits.BATCH
 """The most audit records of its own that a workspace may have to move behind an export's."""
+_NOT_COMPARED = (
+    "This export was restored here before. Nothing was compared, so what has been changed or "
+    "erased since stays that way."
+)
 
 R = TypeVar("R", bound=Record)
 
@@ -79,11 +83,29 @@ async def restore(
 
     progress = await _progress_of(caller.graph, inventory)
     if progress.done == progress.total:
-        return Report(restored=True, dry_run=dry_run, skipped=inventory.counts.total)
+        skipped = inventory.counts.total
+        return Report(restored=True, dry_run=dry_run, skipped=skipped, notes=(_NOT_COMPARED,))
     if not dry_run:
         entries = islice(read_file(path, passphrase), progress.done, None)
         await _Restorer(caller, inventory).run(entries, progress)
-    return Report(restored=True, dry_run=dry_run) + inventory.counts
+    notes = tuple(_name_clashes(inventory.members, await access.members(caller.graph)))
+    return Report(restored=True, dry_run=dry_run, notes=notes) + inventory.counts
+
+
+def _name_clashes(restored: Sequence[Member], present: Sequence[Member]) -> Iterator[str]:
+    """Every new server has an Owner and an Agent, and so has an export from another."""
+    restored_ids = {member.principal.id for member in restored}
+    own_ids: dict[str, list[str]] = defaultdict(list)
+    for principal in (member.principal for member in present):
+        if principal.id not in restored_ids:
+            own_ids[principal.name.casefold()].append(principal.id)
+    for principal in (member.principal for member in restored if not member.removed_at):
+        if namesakes := own_ids.get(principal.name.casefold()):
+            yield (
+                f"Several members are called {principal.name}: the restored {principal.id}, and "
+                f"this workspace's own {', '.join(namesakes)}. Name them by id. To go on as the "
+                f"restored one, with its key-value state, run: engram keys create {principal.id}"
+            )
 
 
 async def _progress_of(graph: Graph, inventory: Inventory) -> Restoration:

@@ -49,6 +49,7 @@ def test_a_restore_gives_the_same_graph_recalls_and_chain(lived_in, team, import
 
     again = imported(team.owner, lived_in.path)
     assert (again.code, again.memories) == (0, 0)
+    assert "Nothing was compared" in again.notes[0]
     assert graph_of(team) == graph_of(lived_in.team)
 
 
@@ -125,6 +126,39 @@ def test_only_an_owners_restore_brings_in_facts(lived_in, team, imported):
     assert imported(team.admin, lived_in.path).memories == 0
     with refused("INVALID_STATE"):
         Cli(team.owner).json("import", lived_in.path, "--restore")
+
+
+def test_a_later_export_adds_only_what_is_new(team, other_team, imported, tmp_path):
+    owner = team.owner
+
+    def docked(day):
+        event = {"entity": {"name": "Tug"}, "content": "Docked.", "occurredAt": f"{day}T09:00:00Z"}
+        owner.mutate("eventAdd", input=event)
+
+    docked("2026-01-12")
+    owner.mutate("conversationAppend", session="chat", turns=[{"speaker": "Ana", "text": "Hi."}])
+    owner.mutate("profileUpdate", input={"user": "ana", "fields": {"language": "Galician"}})
+    owner.mutate("sessionContextUpdate", input={"session": "chat", "goal": "Book a ferry"})
+    Cli(owner)("export", tmp_path / "monday")
+    docked("2026-01-13")
+    Cli(owner)("export", tmp_path / "tuesday")
+
+    assert imported(other_team.owner, tmp_path / "monday").restored
+    report = imported(other_team.owner, tmp_path / "tuesday")
+
+    assert (report.restored, report.errors, report.memories) == (False, [], 1)
+    assert other_team.owner.count() == owner.count()
+
+
+def test_a_restore_names_the_members_whose_names_clash(team, other_team, imported, tmp_path):
+    restored, own = (each.add("MEMBER", "AGENT", name="Pilot") for each in (team, other_team))
+    team.add("MEMBER", "AGENT", name="Lookout")
+    Cli(team.owner)("export", tmp_path / "export")
+
+    notes = "\n".join(imported(other_team.owner, tmp_path / "export").notes)
+
+    assert f"Pilot: the restored {restored.id}, and this workspace's own {own.id}." in notes
+    assert "Lookout" not in notes
 
 
 def test_an_export_of_the_first_release_restores(team, imported, data):
