@@ -60,6 +60,7 @@ class MemorySummary(Reference, frozen=True):
     content: str
     memory_class: MemoryClass
     confidence: float
+    scope: Scope
     external_id: str | None
     metadata: dict[str, Any]
     speaker: str | None
@@ -81,7 +82,6 @@ class Memory(MemorySummary, frozen=True):
     source: Source
     tags: list[str]
     collection: str
-    scope: Scope
     entities: list[EntitySummary]
     sensitive: bool
     concept: str | None

@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 
 from engram.client.results import Memory, MemorySummary, Written
+from engram.domain.dates import brief
 from engram.domain.quoting import quoted
 
 
 def line(memory: MemorySummary) -> str:
-    day = f", {memory.occurred_at:%Y-%m-%d}" if memory.occurred_at else ""
-    standing = f"{memory.memory_class}, {memory.confidence:.0f}%{day}"
-    return f"{memory.id} [{standing}] {quoted(memory.text)}"
+    when = f", {brief(memory.occurred_at)}" if memory.occurred_at else ""
+    standing = f"{memory.memory_class}, {memory.confidence:.0f}%{when}"
+    scope = memory.scope
+    whose = f"for {scope.type.lower()} {quoted(scope.name)}: " if scope.name else ""
+    return f"{memory.id} [{standing}] {whose}{quoted(memory.text)}"
 
 
 def outcomes(memories: Iterable[Memory]) -> str:

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from engram.domain.access import PrincipalKind
 from engram.domain.confidence import confidence_at
+from engram.domain.dates import brief
 from engram.domain.ladder import is_binding
 from engram.domain.memory import Memory, MemoryClass, Weight
 from engram.domain.policy import Policy
@@ -69,7 +70,7 @@ def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) ->
         f"enforcement {memory.enforcement}" if memory.enforcement else None,
         "critical" if memory.weight is Weight.CRITICAL else None,
         f"confidence {confidence_at(memory, now, policy):.0f}",
-        memory.occurred_at.date().isoformat() if memory.occurred_at else None,
+        brief(memory.occurred_at) if memory.occurred_at else None,
     ]
     said = ": ".join(filter(None, (memory.speaker, memory.title, memory.content)))
     return Line(section, f"- [{', '.join(filter(None, standing))}] {quoted(said)}", memory)

@@ -34,7 +34,7 @@ def test_binding_rules_lead_and_each_line_shows_its_standing(team):
         "## Facts",
         f'- [{fact["id"]}, FACT, confirmed, confidence 100] "We bill through Stripe"',
         "## Observations",
-        f"- [{guess['id']}, OBSERVATION, by an agent, confidence 70, 2026-03-01] "
+        f"- [{guess['id']}, OBSERVATION, by an agent, confidence 70, 2026-03-01T09:00Z] "
         '"Payments may move to Adyen"',
     ]
     assert found["omitted"] == 0

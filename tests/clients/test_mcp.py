@@ -145,6 +145,26 @@ def test_an_entity_is_built_up_and_looked_up_by_a_short_name(tool):
     assert tool("find_entity", name="Nobody") == "No entity has that name."
 
 
+def test_recall_says_whose_a_memory_is_and_can_leave_out_other_users(tool):
+    tool("update_profile", user="ann", fields={"diet": "vegan"})
+    tool("memory_write", content="His diet has no nuts.", user="bob")
+    tool("memory_write", content="The canteen caters for any diet.")
+
+    everyones = tool("memory_recall", query="diet")
+    bobs = tool("memory_recall", query="diet", user="bob")
+
+    assert '] for user "ann": "diet: vegan"' in everyones
+    assert '] for user "bob": "His diet has no nuts."' in bobs
+    assert '] "The canteen' in bobs
+    assert "vegan" not in bobs
+
+
+def test_an_event_keeps_its_time(tool):
+    answer = tool("add_event", entity="Acme", event="Signed.", date="2026-03-01T00:00+01:00")
+
+    assert ", 2026-02-28T23:00Z] " in answer
+
+
 def test_tools_that_are_switched_off_are_not_offered(tool, team):
     team.set_policy(disabledEntityTools=["ADD_EVENT"], profileMode="OFF")
 

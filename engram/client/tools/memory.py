@@ -19,16 +19,23 @@ def _scope_of(user: str | None) -> ScopeInput | None:
 class Recall(Tool):
     """Search the team's long-term memory. Use it to answer a specific question about past
     decisions, conventions, people or problems. Each line has an id, a class and a confidence: a
-    FACT was confirmed by a person, a RULE is to be followed, an OBSERVATION is unconfirmed."""
+    FACT was confirmed by a person, a RULE is to be followed, an OBSERVATION is unconfirmed.
+    A line that is for one user, session or product says so, and holds for no other."""
 
     tool_name = "memory_recall"
     read_only = True
 
     query: Annotated[str, described("A question, keywords or an exact identifier.")]
     limit: Annotated[int, described("The most memories to return.")] = 10
+    user: Annotated[
+        str | None,
+        described("The user's id, to search only their memories and the whole workspace's."),
+    ] = None
 
     async def run(self, api: "Api") -> str:
-        found = await api.recall(self.query, self.limit)
+        own = _scope_of(self.user)
+        scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, own] if own else []
+        found = await api.recall(self.query, self.limit, scopes=scopes)
         if not found.hits:
             return "Nothing was found."
         doubt = ["Nothing stored looks relevant. The closest are:"] if found.low_confidence else []
