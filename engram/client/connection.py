@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,6 +28,16 @@ class Connection:
     @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"}
+
+    @property
+    def is_loopback(self) -> bool:
+        """A proxy could not reach such a server, and would be sent the key."""
+        host = (urlsplit(self.url).hostname or "").removesuffix(".")
+        try:
+            address = ip_address(host.removeprefix("::ffff:"))
+        except ValueError:
+            return host.rpartition(".")[2] == "localhost"
+        return address.is_loopback or address.is_unspecified
 
 
 def locate(

@@ -16,7 +16,9 @@ _POOL = httpx2.Limits(max_connections=100, keepalive_expiry=4)
 class BlockingHttp(Http):
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         super().__init__(connection, retries, timeout)
-        self._http = httpx2.Client(timeout=timeout, limits=_POOL)
+        # Given a transport, httpx2 ignores the environment's proxies but not its certificates.
+        direct = httpx2.HTTPTransport(limits=_POOL) if connection.is_loopback else None
+        self._http = httpx2.Client(timeout=timeout, limits=_POOL, transport=direct)
 
     async def aclose(self) -> None:
         self._http.close()
@@ -30,7 +32,8 @@ class BlockingHttp(Http):
 class AsyncHttp(Http):
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         super().__init__(connection, retries, timeout)
-        self._http = httpx2.AsyncClient(timeout=timeout, limits=_POOL)
+        direct = httpx2.AsyncHTTPTransport(limits=_POOL) if connection.is_loopback else None
+        self._http = httpx2.AsyncClient(timeout=timeout, limits=_POOL, transport=direct)
 
     async def aclose(self) -> None:
         await self._http.aclose()

@@ -2,6 +2,7 @@
 
 import time
 import urllib.request
+from functools import cached_property
 from http.client import HTTPException
 from urllib.error import HTTPError, URLError
 
@@ -34,6 +35,7 @@ class Http:
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         self._url = f"{connection.url}/graphql"
         self._headers = connection.headers | {"Content-Type": "application/json"}
+        self._is_loopback = connection.is_loopback
         self._retries = retries
         self._timeout = timeout
 
@@ -57,18 +59,29 @@ class Http:
         return data_in(answer_in(*await self._post(request.body())))
 
     async def _post(self, body: bytes) -> tuple[int, bytes]:
-        return _post_once(self._url, self._headers, body, self._timeout)
+        return _post_once(self._opener, self._url, self._headers, body, self._timeout)
 
     async def _sleep(self, seconds: float) -> None:
         time.sleep(seconds)  # noqa: ASYNC251
 
+    @cached_property
+    def _opener(self) -> urllib.request.OpenerDirector:
+        proxies = {} if self._is_loopback else urllib.request.getproxies()
+        return urllib.request.build_opener(urllib.request.ProxyHandler(proxies))
 
-def _post_once(url: str, headers: dict[str, str], body: bytes, timeout: float) -> tuple[int, bytes]:
+
+def _post_once(
+    opener: urllib.request.OpenerDirector,
+    url: str,
+    headers: dict[str, str],
+    body: bytes,
+    timeout: float,
+) -> tuple[int, bytes]:
     request = urllib.request.Request(url, body)
     for name, value in headers.items():
         request.add_unredirected_header(name, value)  # A redirect must not take the key along.
     try:
-        with urllib.request.urlopen(request, timeout=timeout) as response:
+        with opener.open(request, timeout=timeout) as response:
             return response.status, response.read()
     except HTTPError as refusal:
         with refusal:
