@@ -69,6 +69,17 @@ def test_lists_that_multiply_are_stopped_while_they_run(team):
     assert "nested objects" in caught.value.message
 
 
+def test_the_lists_of_a_picture_count_as_nested_objects(team, monkeypatch):
+    pictures = "nodes { picture { facts { id } } }"
+    team.owner.write_many([{"content": f"No. {n}", "entities": [{"name": "A"}]} for n in range(3)])
+    monkeypatch.setattr(limits, "NESTED_OBJECTS", 3)
+    team.owner.query("entities", pictures)
+
+    monkeypatch.setattr(limits, "NESTED_OBJECTS", 2)
+    with refused("LIMIT_EXCEEDED"):
+        team.owner.query("entities", pictures)
+
+
 def test_a_full_batch_and_a_full_page_with_nested_fields_pass(team):
     batch = [{"content": f"Pallet {n}.", "tags": list("abcdefgh")} for n in range(limits.BATCH)]
     assert not any(result["userErrors"] for result in team.owner.write_many(batch))

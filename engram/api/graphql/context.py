@@ -47,12 +47,16 @@ class Context:
     async def _load_all(self, lookup: Lookup[T], ids: list[str]) -> list[T | None]:
         found = await lookup(self.caller, list(dict.fromkeys(ids)))
         values = [found.get(id) for id in ids]
-        self._objects_left -= sum(len(v) if isinstance(v, list) else 1 for v in values)
+        self.charge(sum(len(v) if isinstance(v, list) else 1 for v in values))
+        return values
+
+    def charge(self, objects: int) -> None:
+        """Count nested objects towards their limit. `load` does so by itself."""
+        self._objects_left -= objects
         if self._objects_left < 0:
             raise LimitExceeded(
                 f"The answer has more than {limits.NESTED_OBJECTS:,} nested objects. Ask for less."
             )
-        return values
 
 
 @dataclass

@@ -67,7 +67,10 @@ class EntityType:
     @staticmethod
     async def picture(entity: Parent[Entity], info: Info) -> Picture:
         """Its facts, its relations both ways, and its timeline."""
-        return await entities.picture(info.context.caller, entity.id)
+        found = await entities.picture(info.context.caller, entity.id)
+        memories = found.facts + found.timeline + found.mentions
+        info.context.charge(len(memories) + len(found.outgoing + found.incoming))
+        return found
 
 
 @represents(Found, "EntityFinding")
