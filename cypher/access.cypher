@@ -48,6 +48,17 @@ WHERE key.id IS NOT NULL AND ($id IS NULL OR key.id = $id)
 RETURN key {.*, secretHash: null}
 ORDER BY key.id
 
+// name: key_page
+MATCH (key:ApiKey {workspaceId: $workspace})
+WHERE key.id > $after
+WITH key ORDER BY key.id LIMIT $limit
+RETURN key {.*, secretHash: null}
+
+// name: count_keys
+MATCH (key:ApiKey {workspaceId: $workspace})
+WHERE key.id IS NOT NULL
+RETURN count(key) AS count
+
 // name: create_key
 CREATE (key:ApiKey)
 SET key = $properties

@@ -82,7 +82,7 @@ def remove_member(engram: Engram, member: Who) -> Answer:
 @remote
 def list_keys(engram: Engram) -> Answer:
     """List the keys, without their secrets."""
-    found = engram.keys()
+    found = list(engram.keys())
     headings = ("id", "holder", "for", "expires", "revoked", "name")
     return Answer(found, table(headings, map(_key_row, found)))
 

@@ -122,7 +122,8 @@ class Calls:
 
     async def _pages(self, signature: str, shape: type[T], /, **arguments: Any) -> AsyncIterator[T]:
         """`signature` leaves out the arguments that page."""
-        signature = f"{signature[:-1]}, first: Int, after: String)"
+        opening = f"{signature[:-1]}, " if signature.endswith(")") else f"{signature}("
+        signature = f"{opening}first: Int, after: String)"
         selected = f"{{ nodes {selection(shape)} pageInfo {{ hasNextPage endCursor }} }}"
         arguments["first"] = PAGE_SIZE
         while True:

@@ -52,10 +52,10 @@ class GovernanceCalls(Calls):
         """Remove the principal `id`, and end their keys. Their memories stay."""
         return await self._mutate("memberRemove(id: ID!)", "member", Member, id=id)
 
-    @call
-    async def keys(self) -> list[Key]:
-        """The workspace's keys, oldest first, without their secrets."""
-        return await self._query("keys", list[Key])
+    @paged
+    def keys(self) -> AsyncIterator[Key]:
+        """All keys, oldest first, without their secrets. Pages are fetched as they are needed."""
+        return self._pages("keys", Key)
 
     @call
     async def create_key(

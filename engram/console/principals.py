@@ -1,8 +1,9 @@
 """The people and agents that a page offers to choose from."""
 
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
 
-from engram.domain.access import Capability, Principal
+from engram.domain import limits
+from engram.domain.access import Capability, Key, Principal
 from engram.service import members
 from engram.service.gate import Caller
 
@@ -12,5 +13,16 @@ async def to_choose_from(caller: Caller, on_the_page: Iterable[Principal] = ()) 
     known = [caller.actor.principal, *on_the_page]
     if caller.actor.can(Capability.INSPECT):
         known += [member.principal for member in await members.members(caller)]
-        known += [key.principal for key in await members.keys(caller)]
+        known += [key.principal async for key in _all_keys(caller)]
     return sorted({one.id: one for one in known}.values(), key=lambda one: one.name.casefold())
+
+
+async def _all_keys(caller: Caller) -> AsyncIterator[Key]:
+    after: str | None = None
+    while True:
+        page = await members.keys(caller, limits.PAGE, after)
+        for key in page.items:
+            yield key
+        if not page.end.has_next_page:
+            return
+        after = page.end.end_cursor

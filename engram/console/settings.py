@@ -1,24 +1,22 @@
 """Members, keys and policy."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
-
 from pydantic import TypeAdapter
 from starlette.responses import Response
 
 from engram.console.visit import Visit, page
 from engram.domain.access import Capability
-from engram.domain.pages import DEFAULT_PAGE_SIZE, Page, page_of, read_cursor
+from engram.domain.pages import DEFAULT_PAGE_SIZE, page_of, read_cursor
 from engram.domain.policy import EntityTool, Policy
 from engram.service import members, workspaces
 
-T = TypeVar("T")
 _POSITION = TypeAdapter(str)
 
 
 async def list_members(visit: Visit) -> Response:
-    found = await members.members(visit.caller)
-    return await visit.show("members.html", page=_paged(visit, found, lambda m: m.principal.id))
+    after = read_cursor(visit.after, _POSITION) or ""
+    later = [m for m in await members.members(visit.caller) if m.principal.id > after]
+    found = page_of(later, DEFAULT_PAGE_SIZE, lambda member: member.principal.id)
+    return await visit.show("members.html", page=found)
 
 
 async def add_member(visit: Visit) -> Response:
@@ -41,7 +39,7 @@ async def remove_member(visit: Visit) -> Response:
 async def list_keys(visit: Visit, issued: members.IssuedKey | None = None) -> Response:
     return await visit.show(
         "keys.html",
-        page=_paged(visit, await members.keys(visit.caller), lambda key: key.id),
+        page=await members.keys(visit.caller, after=visit.after),
         members=await members.members(visit.caller),
         issued=issued,
     )
@@ -74,11 +72,6 @@ async def save_policy(visit: Visit) -> Response:
     } | {"disabledEntityTools": posted.all("disabledEntityTools")}
     await workspaces.update_policy(visit.caller, changes)
     return visit.done("Saved the policy.")
-
-
-def _paged(visit: Visit, items: Sequence[T], id_of: Callable[[T], str]) -> Page[T]:
-    after = read_cursor(visit.after, _POSITION) or ""
-    return page_of([item for item in items if id_of(item) > after], DEFAULT_PAGE_SIZE, id_of)
 
 
 _ADMIN = Capability.ADMINISTER

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
 from engram.domain.access import (
     ENGRAM,
     Capability,
@@ -15,10 +17,13 @@ from engram.domain.access import (
 )
 from engram.domain.errors import InvalidInput, InvalidState, NotFound
 from engram.domain.ids import new_id
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
 from engram.domain.values import Id, Input, Moment, Name
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.store import access
+
+_POSITION: TypeAdapter[str] = TypeAdapter(Id)
 
 
 class MemberDraft(Input):
@@ -71,8 +76,17 @@ async def remove(change: Change, id: Id) -> Member:
 
 
 @operation("key.list", Capability.INSPECT)
-async def keys(caller: Caller) -> list[Key]:
-    return await access.keys(caller.graph)
+async def keys(
+    caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE, after: Cursor | None = None
+) -> Page[Key]:
+    """Oldest first, and revoked ones too."""
+    found = await access.key_page(caller.graph, read_cursor(after, _POSITION) or "", first + 1)
+    return page_of(found, first, lambda key: key.id)
+
+
+@operation("key.count", Capability.INSPECT)
+async def count_keys(caller: Caller) -> int:
+    return await access.count_keys(caller.graph)
 
 
 @transaction("key.create", Capability.ADMINISTER)

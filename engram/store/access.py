@@ -91,6 +91,16 @@ async def keys(graph: Graph, id: str | None = None) -> list[Key]:
     return [ApiKey.load(Key, row["key"]) for row in await graph.run("access.keys", id=id)]
 
 
+async def key_page(graph: Graph, after: str, limit: int) -> list[Key]:
+    rows = await graph.run("access.key_page", after=after, limit=limit)
+    return [ApiKey.load(Key, row["key"]) for row in rows]
+
+
+async def count_keys(graph: Graph) -> int:
+    [row] = await graph.run("access.count_keys")
+    return int(row["count"])
+
+
 async def create_key(graph: Graph, key: Key, secret: str) -> None:
     stored = ApiKey.store(key, workspace_id=graph.workspace_id, secret_hash=hash_secret(secret))
     await graph.run("access.create_key", properties=stored)
@@ -118,4 +128,5 @@ def load_actor(rows: list[Row]) -> Actor | None:
         own_role=holder["role"],
         on_behalf_of=human,
         delegated_role=human and human["role"],
+        workspace_size=state.audit.length,
     )

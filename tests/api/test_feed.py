@@ -97,7 +97,7 @@ def test_a_wrong_cursor_is_refused(team, cursor):
 
 def test_it_ends_with_its_key_and_tells_nothing_written_since(team):
     with following(team.member) as socket:
-        key = team.owner.query("keys", "id")[-1]["id"]
+        key = team.owner.query("keys", "nodes { id }")["nodes"][-1]["id"]
         team.owner.write("Seen.")
         socket.changes(1)
         team.owner.mutate("keyRevoke", id=key)

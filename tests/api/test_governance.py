@@ -6,7 +6,7 @@ from tests.support.api import Api, refused
 
 
 def key_id(team, api):
-    keys = team.owner.query("keys", "id principal { id }")
+    keys = team.owner.query("keys", "nodes { id principal { id } }")["nodes"]
     return next(key["id"] for key in keys if key["principal"]["id"] == api.id)
 
 

@@ -34,7 +34,7 @@ VIEWS = """{
   concepts { keyword }
   stateEntries { nodes { key value } }
   members { principal { id } }
-  keys { id revokedAt }
+  keys(first: 500) { totalCount nodes { id revokedAt } }
   policy { confidenceFloor }
 }""".replace("$STATUSES", f"[{' '.join(schema._schema.type_map['MemoryStatus'].values)}]")
 
@@ -125,7 +125,7 @@ STEPS = {
     "memberAdd": lambda p: {"input": p.named() | {"kind": "AGENT"}},
     "memberSetRole": lambda p: {"id": p.colleague(), "role": "ADMIN"},
     "keyCreate": lambda p: {"input": {"principal": p.colleague()}},
-    "keyRevoke": lambda p: {"id": p.node(p.views["keys"][1:])["id"]},
+    "keyRevoke": lambda p: {"id": p.node(p.views["keys"]["nodes"][1:])["id"]},
     "principalUndo": lambda p: {"principal": p.colleague(), "since": EPOCH},
     "memberRemove": lambda p: {"id": p.colleague()},
     "signInLinkCreate": lambda p: {},

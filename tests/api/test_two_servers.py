@@ -81,7 +81,7 @@ def test_one_edit_of_a_version_wins(team, race):
 
 def test_the_feed_and_a_revocation_cross_over(team, second):
     there = second.api(team.member.key)
-    key = team.owner.query("keys", "id")[-1]["id"]
+    key = team.owner.query("keys", "nodes { id }")["nodes"][-1]["id"]
     with following(there) as socket:
         memory = team.owner.write("Heard elsewhere.")
         assert socket.changes(1)[0]["memoryId"] == memory["id"]

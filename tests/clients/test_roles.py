@@ -114,7 +114,7 @@ CLIENT = {
     "get_state": ("state.get", lambda e, p: e.get_state("key")),
     "graph": ("graph.traverse", lambda e, p: e.graph(type="uses")),
     "history": ("memory.revisions", lambda e, p: e.history(p.archived)),
-    "keys": ("key.list", lambda e, p: e.keys()),
+    "keys": ("key.list", lambda e, p: list(e.keys())),
     "learn": ("conversation.learn", lambda e, p: e.learn("s", turns())),
     "members": ("member.list", lambda e, p: e.members()),
     "memories": ("memory.list", lambda e, p: list(e.memories())),

@@ -80,7 +80,7 @@ def test_a_cookie_is_no_link_and_neither_is_a_key(team, server, new_console, adm
 
 
 def test_revoking_the_key_ends_the_sign_in(team, admin):
-    keys = team.owner.query("keys", "id principal { id }")
+    keys = team.owner.query("keys", "nodes { id principal { id } }")["nodes"]
     [key] = [key for key in keys if key["principal"]["id"] == team.admin.id]
 
     team.owner.mutate("keyRevoke", id=key["id"])

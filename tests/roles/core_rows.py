@@ -104,7 +104,8 @@ ROWS = {
     "member.remove": humans(
         "ADMIN", lambda api, team: api.mutate("memberRemove", id=team.add("VIEWER").id)
     ),
-    "key.list": reads("ADMIN", lambda api, team: api.query("keys", "id")),
+    "key.list": reads("ADMIN", lambda api, team: api.query("keys", "nodes { id }")),
+    "key.count": reads("ADMIN", lambda api, team: api.query("keys", "totalCount")),
     "key.create": humans(
         "ADMIN", lambda api, team: api.mutate("keyCreate", input={"principal": team.viewer.id})
     ),

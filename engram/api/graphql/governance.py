@@ -14,9 +14,11 @@ from engram.api.graphql.declarations import (
     mutation,
     object_type,
     optional,
+    present,
     result,
 )
 from engram.domain.access import Actor, Key, Member, PrincipalKind, Role, Workspace
+from engram.domain.pages import PageEnd
 from engram.domain.policy import EntityTool, LearningMode, Policy
 from engram.service import members, workspaces
 
@@ -56,6 +58,19 @@ class PolicyInput:
     entity_mode: LearningMode | None = optional("For entities, relations and events.")
     session_mode: LearningMode | None = optional("For session contexts.")
     disabled_entity_tools: list[EntityTool] | None = optional("Replaces the whole list.")
+
+
+@object_type
+class KeyConnection:
+    """A page of keys, oldest first."""
+
+    nodes: list[Key] = doc("The keys on this page.")
+    page_info: PageEnd = doc("Where the page ends.")
+
+    @field
+    async def total_count(self, info: Info) -> int:
+        """How many keys there are, on all pages."""
+        return await members.count_keys(info.context.caller)
 
 
 @object_type
@@ -119,9 +134,13 @@ class Query:
         return await members.members(info.context.caller)
 
     @field
-    async def keys(self, info: Info) -> list[Key]:
-        """The workspace's keys, oldest first, without their secrets. For admins."""
-        return await members.keys(info.context.caller)
+    async def keys(
+        self, info: Info, first: int | None = None, after: str | None = None
+    ) -> KeyConnection:
+        """The workspace's keys, revoked ones too, oldest first and without their secrets: 50 to a
+        page by default, and at most 500. For admins."""
+        page = await members.keys(info.context.caller, **present(first=first, after=after))
+        return KeyConnection(nodes=page.items, page_info=page.end)
 
     @field
     async def workspaces(self, info: Info) -> list[Workspace]:
