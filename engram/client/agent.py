@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from engram.client.api import Api
 from engram.client.calls import Blocking, Calls, call
 from engram.client.facts import Fact
-from engram.client.inputs import Cardinality, ScopeInput
+from engram.client.inputs import Cardinality, MemoryFields, ScopeInput
 from engram.client.results import Memory, Written
 from engram.client.wire import Transport
-from engram.domain.errors import Ambiguous
+from engram.domain.errors import Ambiguous, StaleVersion
 
 
 class AsyncAgentMemory(Calls):
@@ -22,8 +22,22 @@ class AsyncAgentMemory(Calls):
     async def store(
         self, content: str, label: str | None = None, tags: Sequence[str] = ()
     ) -> Written:
-        """Store an entry. Its label is the memory's title."""
-        return await self._api.write(content, title=label, tags=tags, scope=self._scope)
+        """Store an entry. Its label is the memory's title. The same entry again adds its tags.
+
+        A scope holds a text once, so under a second label it is stored as "text (label)".
+        """
+        fields: MemoryFields = {"title": label, "tags": tags, "scope": self._scope}
+        entry = await self._api.write(content, **fields)
+        if not entry.created and label and entry.title != label:
+            entry = await self._api.write(f"{content} ({label})", **fields)
+        given = [tags] if isinstance(tags, str) else tags
+        added = [tag for tag in given if tag not in entry.tags]
+        if entry.created or not added:
+            return entry
+        try:
+            return await self._api.update(entry.id, entry.version, tags=[*entry.tags, *added])
+        except StaleVersion:  # Another store has just added tags, which must stay.
+            return await self.store(content, label, tags)
 
     @call
     async def retrieve(self, tags: Sequence[str] = ()) -> list[Memory]:

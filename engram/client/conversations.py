@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from engram.client.calls import Calls, call
-from engram.client.entities import EntityName, reference
-from engram.client.inputs import ConceptInput, ScopeInput, TurnInput
+from engram.client.inputs import ConceptInput, EntityName, ScopeInput, TurnInput
+from engram.client.naming import references
 from engram.client.results import Memory, Result
 from engram.client.wire import camel
 from engram.domain.errors import ErrorCode
@@ -56,7 +56,7 @@ class ConversationCalls(Calls):
             "turns": list(map(camel, turns)),
             "user": user,
             "scope": scope,
-            "subjects": list(map(reference, subjects)),
+            "subjects": references(subjects),
             "concepts": list(concepts),
         }
         signature = "conversationLearn(input: ConversationLearnInput!)"

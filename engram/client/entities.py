@@ -5,13 +5,11 @@ from datetime import datetime
 from typing import Any, Unpack
 
 from engram.client.calls import call, paged
-from engram.client.inputs import EntityFields, EntityInput, EntityUpdateInput, StatementFields
+from engram.client.inputs import EntityFields, EntityName, EntityUpdateInput, StatementFields
 from engram.client.memories import WritingCalls
+from engram.client.naming import FIND, NamingCalls, reference, references
 from engram.client.results import EntitySummary, Erased, MemorySummary, Reference, Result, Written
-from engram.client.wire import Json, camel
-
-EntityName = str | EntityInput
-"""A name, or `{"name": ..., "type": ...}`, or `{"id": ...}`."""
+from engram.client.wire import camel
 
 
 class Entity(EntitySummary, frozen=True):
@@ -57,11 +55,7 @@ class Finding(Result, frozen=True):
     candidates: list[Entity]
 
 
-def reference(entity: EntityName) -> Json:
-    return {"name": entity} if isinstance(entity, str) else camel(entity)
-
-
-class EntityCalls(WritingCalls):
+class EntityCalls(WritingCalls, NamingCalls):
     @call
     async def create_entity(self, name: str, **fields: Unpack[EntityFields]) -> Entity:
         """Create an entity, or add to the one with this external id, or this name and type."""
@@ -104,17 +98,16 @@ class EntityCalls(WritingCalls):
         )
 
     @call
-    async def entity(self, id: str) -> PicturedEntity:
+    async def entity(self, id: EntityName) -> PicturedEntity:
         """One entity, with its facts, its relations both ways and its timeline as `picture`."""
-        return await self._existing("entity", PicturedEntity, id)
+        return await self._existing("entity", PicturedEntity, await self._entity_id(id, "id"))
 
     @call
     async def find_entity(
         self, name: str | None = None, *, type: str | None = None, external_id: str | None = None
     ) -> Finding:
         """Look an entity up by your own id, by a name or alias, or else by a part of one."""
-        signature = "entityFind(name: String, type: String, externalId: String)"
-        return await self._query(signature, Finding, name=name, type=type, external_id=external_id)
+        return await self._query(FIND, Finding, name=name, type=type, external_id=external_id)
 
     @paged
     def entities(
@@ -153,7 +146,7 @@ class EntityCalls(WritingCalls):
             "entity": reference(entity),
             "content": content,
             "occurredAt": occurred_at,
-            "participants": list(map(reference, participants)),
+            "participants": references(participants),
             "sensitive": sensitive,
         }
         return await self._state("eventAdd(input: EventInput!)", event, fields)
@@ -176,20 +169,20 @@ class EntityCalls(WritingCalls):
     @call
     async def graph(
         self,
-        source: str | None = None,
+        source: EntityName | None = None,
         type: str | None = None,
-        target: str | None = None,
+        target: EntityName | None = None,
         *,
         max_depth: int | None = None,
         limit: int | None = None,
     ) -> Traversal:
-        """The relations that lead from the entity with the id `source`, to `target`, or both."""
+        """The relations that lead from the entity `source`, to `target`, or both."""
         return await self._query(
             "graph(source: ID, type: String, target: ID, maxDepth: Int, limit: Int)",
             Traversal,
-            source=source,
+            source=None if source is None else await self._entity_id(source, "source"),
             type=type,
-            target=target,
+            target=None if target is None else await self._entity_id(target, "target"),
             max_depth=max_depth,
             limit=limit,
         )

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from engram.client.calls import Calls, call
-from engram.client.entities import EntityName, reference
-from engram.client.inputs import Cardinality, ScopeInput
+from engram.client.calls import call
+from engram.client.inputs import Cardinality, EntityName, ScopeInput
+from engram.client.naming import NamingCalls, reference, references
 from engram.client.results import EntitySummary, Memory, Result, Scope
 
 
@@ -21,7 +21,7 @@ class Fact(Result, frozen=True):
     values: list[str]
 
 
-class FactCalls(Calls):
+class FactCalls(NamingCalls):
     @call
     async def save_fact(
         self,
@@ -54,21 +54,19 @@ class FactCalls(Calls):
         concept: str | None = None,
         *,
         description: str | None = None,
-        subjects: Sequence[str] | None = None,
+        subjects: Sequence[EntityName] | None = None,
         scopes: Sequence[ScopeInput] | None = None,
         include_overridden: bool = False,
     ) -> list[Fact]:
-        """The facts of a concept, of those closest to `description`, or of all.
-
-        `subjects` are entities' ids.
-        """
+        """The facts of a concept, of those closest to `description`, or of all."""
+        ids = [await self._entity_id(it, "subjects") for it in references(subjects or ())]
         return await self._query(
             "facts(concept: String, description: String, subjects: [ID!], scopes: [ScopeInput!], "
             "includeOverridden: Boolean!)",
             list[Fact],
             concept=concept,
             description=description,
-            subjects=subjects,
+            subjects=ids,
             scopes=scopes,
             include_overridden=include_overridden,
         )

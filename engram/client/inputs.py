@@ -34,6 +34,10 @@ class EntityInput(TypedDict, total=False):
     type: str | None
 
 
+EntityName = str | EntityInput
+"""A name or an id, or `{"name": ..., "type": ...}`, or `{"external_id": ...}`."""
+
+
 class ConceptInput(TypedDict, total=False):
     keyword: Required[str]
     description: str | None
@@ -57,7 +61,7 @@ class _Description(TypedDict, total=False):
     collection: str | None
     metadata: Mapping[str, Any]
     scope: ScopeInput | None
-    entities: Sequence[EntityInput]
+    entities: Sequence[EntityName]
     occurred_at: datetime | None
     valid_from: datetime | None
     valid_until: datetime | None
@@ -93,7 +97,7 @@ class MemoryFilter(TypedDict, total=False):
     collection: str | None
     scopes: Sequence[ScopeInput]
     created_by: str | None
-    entity: str | None
+    entity: EntityName | None
     external_id: str | None
     session: str | None
     min_confidence: float | None

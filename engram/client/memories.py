@@ -1,6 +1,7 @@
 """Calls that write, read and erase memories."""
 
 import secrets
+from collections import deque
 from collections.abc import AsyncIterator, Iterable, Mapping
 from typing import Any, Unpack
 
@@ -14,10 +15,11 @@ from engram.client.inputs import (
     MemoryUpdateInput,
     ScopeInput,
 )
+from engram.client.naming import NamingCalls, is_entity_id, references
 from engram.client.results import Changes, Erased, History, Memory, Result, Written
 from engram.client.wire import USER_ERRORS, Json, camel, error_from, selected_fields, selection
 from engram.domain import limits
-from engram.domain.errors import EngramError
+from engram.domain.errors import EngramError, InvalidInput, UserError
 
 MEMORIES = "memories(filter: MemoryFilter)"
 
@@ -28,7 +30,7 @@ def new_idempotency_key() -> str:
 
 def memory_input(fields: Mapping[str, Any]) -> Json:
     entities = fields.get("entities")
-    return camel(fields) | ({"entities": list(map(camel, entities))} if entities else {})
+    return camel(fields) | ({"entities": references(entities)} if entities else {})
 
 
 class WritingCalls(Calls):
@@ -45,7 +47,7 @@ class WritingCalls(Calls):
         return msgspec.convert(payload["memory"] | payload, Written)
 
 
-class MemoryCalls(WritingCalls):
+class MemoryCalls(WritingCalls, NamingCalls):
     @call
     async def write(self, content: str, **fields: Unpack[MemoryFields]) -> Written:
         """Write a memory. The same text again returns the existing one."""
@@ -54,18 +56,30 @@ class MemoryCalls(WritingCalls):
 
     @call
     async def write_many(self, memories: Iterable[MemoryInput]) -> list[Memory | EngramError]:
-        """Write any number, in batches. One that is refused leaves its error in its place."""
-        inputs = list(map(_keyed, memories))
-        results: list[Json] = []
-        for start in range(0, len(inputs), limits.BATCH):
-            payload = await self._payload(
-                "memoriesWrite(inputs: [MemoryInput!]!)",
-                f"results {{ memory {selection(Memory)} {USER_ERRORS} }}",
-                inputs=inputs[start : start + limits.BATCH],
-                repeatable=True,
-            )
-            results += payload["results"]
-        return list(map(_memory_or_error, results))
+        """Write any number, in batches. One that is refused leaves its error in its place.
+
+        A failure that is no item's own, such as `Unreachable`, is raised while nothing has been
+        written. After that it stands in the place of every item that got no answer.
+        """
+        inputs, size = list(map(_keyed, memories)), limits.BATCH
+        batches = deque(inputs[start : start + size] for start in range(0, len(inputs), size))
+        results: list[Memory | EngramError] = []
+        while batches:
+            batch = batches.popleft()
+            try:
+                results += await self._write_batch(batch)
+            except UserError as refusal:
+                # One malformed item has its whole request refused, so halve that until it is alone.
+                if half := len(batch) // 2:
+                    batches.extendleft([batch[half:], batch[:half]])
+                else:
+                    results.append(refusal)
+            except EngramError as failure:
+                if not any(isinstance(result, Memory) for result in results):
+                    raise
+                results += [failure] * (len(inputs) - len(results))
+                break
+        return results
 
     @call
     async def remember(
@@ -93,15 +107,17 @@ class MemoryCalls(WritingCalls):
         return await self._existing("memory", History, id)
 
     @paged
-    def memories(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Memory]:
+    async def memories(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Memory]:
         """All memories that match, newest first. Pages are fetched as they are needed."""
-        return self._pages(MEMORIES, Memory, filter=camel(filter))
+        async for memory in self._pages(MEMORIES, Memory, filter=await self._filter(filter)):
+            yield memory
 
     @call
     async def count(self, **filter: Unpack[MemoryFilter]) -> int:
         """How many memories match."""
         signature = "memories(filter: MemoryFilter, first: Int)"
-        return (await self._query(signature, _Total, filter=camel(filter), first=0)).total_count
+        found = await self._query(signature, _Total, filter=await self._filter(filter), first=0)
+        return found.total_count
 
     @call
     async def changes(self, after: str | None = None, limit: int | None = None) -> Changes:
@@ -152,8 +168,20 @@ class MemoryCalls(WritingCalls):
     @call
     async def erase_matching(self, filter: MemoryFilter) -> Erased:
         """Erase all memories that match for good, whatever their status."""
+        if (entity := filter.get("entity")) is not None and not is_entity_id(entity):
+            # A part of a name may fit another entity than the one that was meant.
+            raise InvalidInput("entity: erasing needs its id; see find_entity", field="entity")
         signature = "memoriesErase(filter: MemoryFilter!)"
         return await self._mutate_whole(signature, Erased, filter=camel(filter))
+
+    async def _write_batch(self, inputs: list[Json]) -> list[Memory | EngramError]:
+        payload = await self._payload(
+            "memoriesWrite(inputs: [MemoryInput!]!)",
+            f"results {{ memory {selection(Memory)} {USER_ERRORS} }}",
+            inputs=inputs,
+            repeatable=True,
+        )
+        return list(map(_memory_or_error, payload["results"]))
 
 
 class _Total(Result, frozen=True):

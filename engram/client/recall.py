@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Unpack
 
-from engram.client.calls import Calls, call
+from engram.client.calls import call
 from engram.client.inputs import MemoryFilter, ScopeInput
+from engram.client.naming import NamingCalls
 from engram.client.results import Context, ExplainedHit, Recall, Result
-from engram.client.wire import camel
 
 RECALL = "recall(query: String!, limit: Int, filter: MemoryFilter, asOf: DateTime)"
 
 
-class RecallCalls(Calls):
+class RecallCalls(NamingCalls):
     @call
     async def recall(
         self,
@@ -23,8 +23,9 @@ class RecallCalls(Calls):
         **filter: Unpack[MemoryFilter],
     ) -> Recall:
         """Find the active memories that answer a query, or that did at the moment `as_of`."""
+        wanted = await self._filter(filter) or None
         return await self._query(
-            RECALL, Recall, query=query, limit=limit, as_of=as_of, filter=camel(filter) or None
+            RECALL, Recall, query=query, limit=limit, as_of=as_of, filter=wanted
         )
 
     @call
@@ -33,7 +34,7 @@ class RecallCalls(Calls):
     ) -> list[ExplainedHit]:
         """The hits of `recall`, each with the parts of its score."""
         found = await self._query(
-            RECALL, _Explained, query=query, limit=limit, filter=camel(filter)
+            RECALL, _Explained, query=query, limit=limit, filter=await self._filter(filter)
         )
         return found.hits
 

@@ -4,6 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import islice
+from pathlib import Path
 from typing import Literal, get_args, get_origin, is_typeddict
 
 import pytest
@@ -107,12 +108,35 @@ def test_a_refused_item_of_a_batch_keeps_its_place(owner, monkeypatch):
     assert (first.content, refused.field, last.content) == ("One", "content", "Three")
 
 
+def test_a_malformed_item_stops_no_other(owner):
+    faults = [{}, {"colour": "red"}, {}, {"occurred_at": "soon"}, {"metadata": object()}]
+
+    results = owner.write_many({"content": f"Note {n}"} | it for n, it in enumerate(faults))
+
+    assert [results[0].content, results[2].content] == ["Note 0", "Note 2"]
+    for place, cause in [(1, "colour"), (3, "soon"), (4, "JSON")]:
+        assert isinstance(results[place], errors.InvalidInput)
+        assert cause in results[place].message
+    assert owner.count() == 2
+
+
 def test_lists_go_on_from_page_to_page(owner, monkeypatch):
     monkeypatch.setattr(calls, "PAGE_SIZE", 2)
     written = owner.write_many([{"content": f"Note {n}", "tags": ["t"]} for n in range(5)])
 
     assert sorted(it.id for it in owner.memories(tags=["t"])) == sorted(it.id for it in written)
     assert len(list(islice(owner.audit_records(action="memory.write_many"), 3))) == 3
+
+
+def test_keys_are_paged_and_revoked_ones_stay(owner, team, monkeypatch):
+    monkeypatch.setattr(calls, "PAGE_SIZE", 2)
+    created = [owner.create_key(team.owner.id).key.id for _ in range(4)]
+    owner.revoke_key(created[0])
+
+    _, *later = owner.keys()
+    assert [key.id for key in later] == created
+    page = team.owner.query("keys", "totalCount nodes { id } pageInfo { hasNextPage }", first=2)
+    assert (page["totalCount"], len(page["nodes"]), page["pageInfo"]["hasNextPage"]) == (5, 2, True)
 
 
 def test_the_async_client_has_the_same_calls(team, monkeypatch):
@@ -148,6 +172,14 @@ def test_without_arguments_it_is_the_environments_key_or_the_local_agents(local,
     monkeypatch.setenv("ENGRAM_KEY", f"{local.viewer.key}\n")
     with Engram() as engram:
         assert engram.viewer().principal.id == local.viewer.id
+
+
+def test_the_feeds_sample_needs_no_settings(local, capsys):
+    page = (Path(__file__).parents[2] / "docs/feed.md").read_text(encoding="utf-8")
+
+    exec(page.partition("```python\n")[2].partition("```")[0], {})
+
+    assert "rebuilt every night" in capsys.readouterr().out
 
 
 def test_the_local_keys_are_sent_to_no_other_server(local, closed_url):

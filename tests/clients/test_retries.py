@@ -79,6 +79,18 @@ def test_what_would_count_twice_is_not_repeated(engram, team, faults):
     assert team.owner.get(memory, "citationCount") == {"citationCount": 1}
 
 
+def test_a_failure_keeps_the_results_of_the_batches_before_it(engram, faults, monkeypatch):
+    monkeypatch.setattr("engram.domain.limits.BATCH", 1)
+    notes = [{"content": text} for text in ("One", "Two", "Three")]
+    faults += [None, limited(600), limited(600)]
+
+    first, *rest = engram.write_many(notes)
+
+    assert (first.content, list(map(type, rest))) == ("One", [errors.RateLimited] * 2)
+    with pytest.raises(errors.RateLimited):
+        engram.write_many(notes)
+
+
 def test_a_rate_limit_is_waited_out_whatever_the_call(engram, team, faults, pauses):
     memory = team.owner.write("Tags use semver.")
     faults.append(limited(7))

@@ -71,3 +71,20 @@ def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learn
 
     assert turns(learners) == ["Acme went to", "Pro.", "Noted."]
     assert len(model.requests) == 2
+
+
+def test_turns_that_the_model_failed_on_can_be_learned_from_later(chat, model, learners):
+    fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
+    model.script(fails(400), says({"facts": [fact]}))
+    with pytest.warns(UserWarning, match="not all was learned"):
+        chat("Acme has upgraded.")
+
+    with Engram(learners.agent.url, learners.agent.key) as engram:
+        stored = sorted(engram.memories(session="t-1"), key=lambda turn: turn.id)
+        again = [
+            {"speaker": t.speaker, "text": t.content, "external_id": t.external_id} for t in stored
+        ]
+        learned = engram.learn("t-1", again, user="ann", subjects=["Acme"], concepts=[PLAN])
+
+    assert [memory.content for memory in learned.memories] == ["Platinum"]
+    assert [turn.id for turn in learned.turns] == [turn.id for turn in stored]

@@ -9,9 +9,8 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.message import REMOVE_ALL_MESSAGES, MessagesState
 
 from engram.client.clients import Engram
-from engram.client.entities import EntityName
 from engram.client.facts import Fact
-from engram.client.inputs import ConceptInput, ScopeInput, TurnInput
+from engram.client.inputs import ConceptInput, EntityName, ScopeInput, TurnInput
 from engram.domain import limits
 from engram.domain.quoting import quoted
 
@@ -57,7 +56,10 @@ class LoadFacts:
 
 @dataclass(frozen=True)
 class SaveFacts:
-    """Stores the new messages as turns, and has the server's language model learn from them."""
+    """Stores the new messages as turns, and has the server's language model learn from them.
+
+    A turn is sent once. If the model fails on it, this warns, and `Engram.learn` can try again.
+    """
 
     engram: Engram
     _: KW_ONLY
