@@ -28,6 +28,10 @@ class Fields:
     def filled(self, *names: str) -> dict[str, Any]:
         return {name: self[name] for name in names if self[name]}
 
+    def is_as_shown(self, name: str) -> bool:
+        """Whether a field still has the value with which `forms.shown` says that it began."""
+        return f"shown.{name}" in self.sent and self[name] == self[f"shown.{name}"]
+
     def days(self) -> tuple[datetime | None, datetime | None]:
         """From the start of the day `from` to the end of the day `to`."""
         return self._on_day("from", time.min), self._on_day("to", time.max)
@@ -38,7 +42,10 @@ class Fields:
 
 @dataclass(frozen=True)
 class Form:
-    """One form of a page. After it has failed, it shows what was typed instead of `initial`."""
+    """One form of a page. After it has failed, it shows what was typed instead of `initial`.
+
+    A field that was left as shown follows `initial`, which someone else may have changed since.
+    """
 
     action: str
     key: str = ""
@@ -51,7 +58,9 @@ class Form:
         return "-".join(filter(None, (self.action, self.key, name)))
 
     def value(self, name: str) -> Any:
-        value = self.typed[name] if self.typed else self.initial.get(name)
+        if self.typed and not self.typed.is_as_shown(name):
+            return self.typed[name]
+        value = self.initial.get(name)
         return "" if value is None else value
 
     def is_checked(self, name: str, option: str = "") -> bool:

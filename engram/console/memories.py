@@ -18,7 +18,7 @@ _LISTS = {"kinds": "kind", "classes": "class", "weights": "weight", "statuses": 
 
 
 async def browse(visit: Visit) -> Response:
-    found = NO_ITEMS
+    found, is_cut = NO_ITEMS, False
     with visit.showing_errors():
         wanted = await _filter(visit)
         if query := visit.query["q"].strip():
@@ -27,10 +27,11 @@ async def browse(visit: Visit) -> Response:
             )
             hits = (await recall.recall(visit.caller, request)).hits
             found = Page([hit.memory for hit in hits], found.end)
+            is_cut = len(hits) == PAGE_SIZE
         else:
             found = await reading.page(visit.caller, wanted, PAGE_SIZE, visit.after)
     authors = await to_choose_from(visit.caller, (memory.created_by for memory in found.items))
-    return await visit.show("memories.html", page=found, authors=authors)
+    return await visit.show("memories.html", page=found, authors=authors, is_cut=is_cut)
 
 
 async def blank(visit: Visit) -> Response:

@@ -1,11 +1,11 @@
 """A memory as the fields of a form, and back."""
 
+import csv
 from typing import Any
 
 from engram.console.visit import Visit
-from engram.console.wording import form_values
 from engram.domain.drafts import MemoryDraft, MemoryEdit
-from engram.domain.errors import NotFound
+from engram.domain.errors import InvalidInput, NotFound
 from engram.domain.memory import Memory, Written
 from engram.service import reading
 
@@ -20,11 +20,10 @@ def draft_from(visit: Visit) -> MemoryDraft:
 async def edit_from(visit: Visit, id: str) -> MemoryEdit:
     """Only what the person changed, because a form can't hold every value exactly."""
     memory, posted = await memory_for(visit, id), visit.posted
-    shown = form_values(memory)
     changed = {
         name: posted[name] or ("" if name in ("content", "kind", "tags", "entities") else None)
         for name in _EDITABLE
-        if name in posted.sent and posted[name] != shown[name]
+        if name in posted.sent and not posted.is_as_shown(name)
     }
     attached = {entity.name: entity.id for entity in memory.listed_entities}
     return MemoryEdit.parse(_with_lists(changed, attached))
@@ -45,9 +44,18 @@ def outcome(written: Written, success: str) -> str:
 
 def _with_lists(fields: dict[str, Any], entity_ids: dict[str, str]) -> dict[str, Any]:
     lists: dict[str, list[Any]] = {
-        name: [item.strip() for item in fields[name].split(",") if item.strip()]
-        for name in fields.keys() & {"tags", "entities"}
+        name: _items(fields[name], name) for name in fields.keys() & {"tags", "entities"}
     }
     if names := lists.get("entities"):
         lists["entities"] = [{"name": name, "id": entity_ids.get(name)} for name in names]
     return fields | lists
+
+
+def _items(text: str, field: str) -> list[str]:
+    """The reverse of `wording.listed`."""
+    try:
+        [items] = csv.reader([text.strip()], skipinitialspace=True, strict=True)
+    except csv.Error:
+        problem = 'put quotes around a whole name, with the comma right after: "Acme, Inc.", Oslo'
+        raise InvalidInput(f"{field}: {problem}", field=field) from None
+    return [item.strip() for item in items if item.strip()]

@@ -24,7 +24,9 @@ async def proposals(visit: Visit) -> Response:
     caller.actor.require(Capability.REVIEW)
     found = await reading.page(caller, PROPOSED, PAGE_SIZE, visit.after)
     if visit.after and not found.items:  # The last page has just been emptied.
-        return redirect("/")
+        if not visit.error:
+            return redirect("/")
+        found = await reading.page(caller, PROPOSED, PAGE_SIZE)  # A redirect would drop the error.
     target_ids = [m.proposal.target_id for m in found.items if m.proposal and m.proposal.target_id]
     return await visit.show(
         "review.html",
@@ -79,8 +81,10 @@ async def consolidate(visit: Visit) -> Response:
 
 
 async def candidates(visit: Visit) -> Response:
-    found = await standing.promotion_candidates(visit.caller, CANDIDATES)
-    return await visit.show("candidates.html", candidates=found)
+    found = await standing.promotion_candidates(visit.caller, CANDIDATES + 1)
+    return await visit.show(
+        "candidates.html", candidates=found[:CANDIDATES], has_more=len(found) > CANDIDATES
+    )
 
 
 async def promote(visit: Visit) -> Response:

@@ -60,7 +60,7 @@ class Visit:
 
     def form(self, action: str, key: str = "", initial: Mapping[str, Any] | None = None) -> Form:
         if self.error and (self.posted["do"], self.posted["key"]) == (action, key):
-            return Form(action, key, typed=self.posted, error=self.error)
+            return Form(action, key, initial or {}, typed=self.posted, error=self.error)
         return Form(action, key, initial or {})
 
     def filters(self, **defaults: Any) -> Form:

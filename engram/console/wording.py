@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
@@ -55,17 +56,25 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def listed(names: Iterable[str]) -> str:
+    """Separated by commas, and quoted as in CSV."""
+    return ", ".join(
+        '"{}"'.format(name.replace('"', '""')) if "," in name or '"' in name else name
+        for name in names
+    )
+
+
 def form_values(memory: Memory) -> dict[str, str]:
     until = memory.valid_until
     return {
-        "title": memory.title or "",
+        "title": " ".join((memory.title or "").splitlines()),  # An <input> drops line breaks.
         "content": with_line_feeds(memory.content),
         "kind": memory.kind,
         "weight": memory.weight,
         "enforcement": str(memory.enforcement or ""),
         "validUntil": until.replace(tzinfo=None).isoformat(timespec="minutes") if until else "",
-        "tags": ", ".join(memory.tags),
-        "entities": ", ".join(entity.name for entity in memory.listed_entities),
+        "tags": listed(memory.tags),
+        "entities": listed(entity.name for entity in memory.listed_entities),
     }
 
 

@@ -46,6 +46,42 @@ def test_an_edit_of_a_memory_that_changed_meanwhile_shows_both_texts(team, admin
     assert (saved.text(".statement .text"), saved.texts(".statement h2")) == ("Mine.", [])
 
 
+def test_saving_again_after_a_conflict_keeps_what_the_other_person_changed(team, admin):
+    memory = team.owner.write("First.", tags=["old"])
+    form = page_of(admin, memory).follow("Edit")
+    team.owner.update(memory, weight="HIGH", tags=["theirs"])
+
+    failed = form.press("Save", content="Mine.")
+    assert (failed.status, failed.value("[name=tags]")) == (409, "theirs")
+    failed.press("Save")
+
+    saved = team.owner.get(memory)
+    assert (saved["content"], saved["weight"], saved["tags"]) == ("Mine.", "HIGH", ["theirs"])
+
+
+def test_adding_to_a_facts_lists_keeps_their_commas_its_title_and_its_class(team, admin):
+    tags, acme = ["a, b", '"c" d'], {"name": "Acme, Inc."}
+    fact = team.owner.write("Pays.", memoryClass="FACT", title="A\nB", tags=tags, entities=[acme])
+    form = page_of(admin, fact).follow("Edit")
+
+    longer = {name: form.value(f"[name={name}]") + ', "e, f"' for name in ("tags", "entities")}
+    form.press("Save", **longer)
+
+    saved = team.owner.get(fact)
+    assert (saved["memoryClass"], saved["title"], saved["tags"]) == (
+        "FACT",
+        "A\nB",
+        [*tags, "e, f"],
+    )
+    assert {entity["name"] for entity in saved["entities"]} == {"Acme, Inc.", "e, f"}
+
+
+def test_an_unclosed_quote_in_a_list_is_explained(admin):
+    failed = admin.open("/memories/new").press("Save", content="Text.", tags='"a, b')
+
+    assert failed.text(ALERT).startswith("Tags: put quotes around a whole name")
+
+
 def test_a_member_proposes_changes_to_someone_elses_memory(team, new_console):
     memory = team.owner.write("The owner's.")
     page = page_of(new_console(team.member), memory)
@@ -154,6 +190,15 @@ def test_paging_keeps_the_filters(team, admin):
 
     assert last.texts(ROWS) == ["Number 0."]
     assert len(last.follow("First page").texts(ROWS)) == 25
+
+
+def test_a_search_says_when_there_may_be_more(team, admin):
+    team.owner.write("A lone number.")
+    assert "best matches" not in admin.open("/memories", q="number").text()
+
+    team.owner.write_many([{"content": f"Number {n}."} for n in range(25)])
+
+    assert "the 25 best matches" in admin.open("/memories", q="number").text()
 
 
 def test_an_entity_has_facts_a_timeline_and_a_picture_that_leads_on(team, admin):

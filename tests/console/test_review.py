@@ -54,6 +54,18 @@ def test_edit_and_approve_keeps_what_was_typed_when_it_fails(team, admin):
     assert approved["tags"] == ["a, b"]
 
 
+def test_edit_and_approve_after_a_conflict_keeps_the_authors_change(team, admin):
+    proposal = team.agent.write("Deploy on Fridays.", propose=True)
+    page = admin.open("/")
+    team.agent.update(proposal, content="Deploy on Mondays.")
+
+    failed = page.press("Approve with these changes", title="Deploys")
+    failed.press("Approve with these changes")
+
+    approved = team.owner.get(proposal, "status title content")
+    assert approved == {"status": "ACTIVE", "title": "Deploys", "content": "Deploy on Mondays."}
+
+
 def test_rejecting_keeps_the_reason(team, admin):
     proposal = team.agent.write("Skip the tests.", propose=True)
 
@@ -109,6 +121,17 @@ def test_the_queue_is_paged_and_an_emptied_page_leads_to_the_first(team, admin):
     assert len(choices(last.press("Approve"))) == 10
 
 
+def test_a_refusal_on_an_emptied_page_is_shown(team, admin):
+    team.agent.write_many([{"content": f"Proposal {n}.", "propose": True} for n in range(11)])
+    last = admin.open("/").follow("Next page")
+    last.press("Reject it")
+
+    refused = last.press("Approve")
+
+    assert "Approved 0 of 1" in refused.text(ALERT)
+    assert len(choices(refused)) == 10
+
+
 @pytest.mark.parametrize(
     ("button", "left"),
     [
@@ -138,3 +161,14 @@ def test_a_cited_memory_is_promoted_from_the_candidates(team, admin):
 
     promoted = team.owner.get(memory)
     assert (promoted["memoryClass"], promoted["enforcement"]) == ("RULE", 85)
+
+
+def test_the_pairs_and_the_candidates_say_when_there_are_more(team, admin, monkeypatch):
+    memories = [team.member.write(f"Uploads may be at most {n}5 MB.") for n in (2, 3, 4)]
+    team.agent.mutate("memoriesCite", citations=[{"memory": it["id"]} for it in memories])
+    assert "there are more" not in admin.open("/review/candidates").text()
+    monkeypatch.setattr("engram.console.review.PAGE_SIZE", 1)
+    monkeypatch.setattr("engram.console.review.CANDIDATES", 2)
+
+    assert "Settle them to see the next." in admin.open("/review/pairs").text()
+    assert "the 2 most cited, and there are more" in admin.open("/review/candidates").text()

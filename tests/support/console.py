@@ -70,4 +70,5 @@ def _value_of(control):
         return control.get_text().removeprefix("\n").replace("\n", "\r\n")
     if control.name == "select":
         return (control.select_one("[selected]") or control.option)["value"]
-    return control.get("value", "")
+    value = control.get("value", "")
+    return value if control.get("type") == "hidden" else value.replace("\r", "").replace("\n", "")
