@@ -51,11 +51,15 @@ async def _serve_as_first(
     from engram.server import open_server
     from engram.service.rehearsal import rehearse
 
+    async def open_up(server: "Server") -> None:
+        """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
+        await announce(server)
+        await rehearse(server.runtime)
+
     async with open_server(settings) as server:
         workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))
-        tasks = [asyncio.create_task(job) for job in (rehearse(server.runtime), *workers)]
+        tasks = [asyncio.create_task(job) for job in (open_up(server), *workers)]
         try:
-            await announce(server)
             gc.freeze()  # Or every full collection would stall requests to look at the libraries.
             await server.run()
         finally:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engram.cli.serve import DataDir, load_settings
+from engram.cli.options import AsJson
+from engram.cli.serve import OwnDataDir, load_settings
 from engram.credentials import Credentials
 
 if TYPE_CHECKING:
@@ -18,7 +19,8 @@ encryption = typer.Typer(help="Manage the keys of sensitive values.", no_args_is
 
 
 def backup(
-    file: Annotated[Path, typer.Argument(help="The ZIP file to write.")], data_dir: DataDir = None
+    file: Annotated[Path, typer.Argument(help="The ZIP file to write.")],
+    data_dir: OwnDataDir = None,
 ) -> None:
     """Copy a stopped server's database, credentials and encryption keys into one file."""
     from engram.maintenance import backups
@@ -31,7 +33,7 @@ def restore(
     file: Annotated[
         Path, typer.Argument(help="A file from `engram backup`.", exists=True, dir_okay=False)
     ],
-    data_dir: DataDir = None,
+    data_dir: OwnDataDir = None,
 ) -> None:
     """Fill an empty data folder from a backup."""
     from engram.maintenance import backups
@@ -48,7 +50,7 @@ def browser(
     open_page: Annotated[
         bool, typer.Option("--open/--no-open", help="Open the link in a web browser.")
     ] = True,
-    data_dir: DataDir = None,
+    data_dir: OwnDataDir = None,
 ) -> None:
     """Open Neo4j Browser on a starter query, and give its user and password."""
     import webbrowser
@@ -71,8 +73,8 @@ def browser(
 
 
 def doctor(
-    data_dir: DataDir = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
+    data_dir: OwnDataDir = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check the settings, Java, Neo4j, indexes, keys and models, and say how to mend each."""
     import asyncio
@@ -95,7 +97,7 @@ def doctor(
         raise typer.Exit(1)
 
 
-def reembed(data_dir: DataDir = None) -> None:
+def reembed(data_dir: OwnDataDir = None) -> None:
     """Move a stopped server's store to the embedding model that the settings name."""
     import asyncio
 
@@ -107,7 +109,7 @@ def reembed(data_dir: DataDir = None) -> None:
 
 
 @encryption.command()
-def rotate(data_dir: DataDir = None) -> None:
+def rotate(data_dir: OwnDataDir = None) -> None:
     """Encrypt every sensitive value under a new key. Servers may go on running."""
     import asyncio
 

@@ -6,7 +6,7 @@ import typer
 
 from engram.cli.options import AsJson, answering
 from engram.cli.output import SHOWN_ONCE, Answer, details
-from engram.cli.serve import DataDir, load_settings
+from engram.cli.serve import OwnDataDir, load_settings
 
 
 def recover(
@@ -15,7 +15,7 @@ def recover(
         typer.Option(help="The workspace's name or id.", show_default="the credentials' own"),
     ] = None,
     as_json: AsJson = False,
-    data_dir: DataDir = None,
+    data_dir: OwnDataDir = None,
 ) -> None:
     """Issue a new owner key from the data folder, with no key. The server may be running."""
     from engram.maintenance.recovery import recover_owner_key

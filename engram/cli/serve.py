@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from engram.server import Server
     from engram.service.settings import Settings
 
-DataDir = Annotated[
+OwnDataDir = Annotated[
     Path | None,
     typer.Option(
         help="Where data and credentials are kept.", show_default="the user's data folder"
@@ -29,7 +29,7 @@ def serve(
     workers: Annotated[
         int | None, typer.Option(help="How many processes serve requests.", show_default="1")
     ] = None,
-    data_dir: DataDir = None,
+    data_dir: OwnDataDir = None,
     demo: Annotated[
         bool | None, typer.Option("--demo", help="Add a workspace of made-up memories to look at.")
     ] = None,
@@ -57,7 +57,6 @@ def load_settings(**flags: Any) -> "Settings":
 async def _welcome(server: "Server") -> None:
     from engram.service.bootstrap import console_path
 
-    console = server.url + await console_path(server.runtime, server.credentials)
     data_dir = server.runtime.settings.server.data_dir
     if server.is_beyond_loopback:
         typer.echo(
@@ -66,9 +65,9 @@ async def _welcome(server: "Server") -> None:
             err=True,
         )
     typer.echo(f"Engram is ready at {server.url}")
-    typer.echo(f"  Console   {console}")
     typer.echo(f"  GraphQL   {server.url}/graphql")
     typer.echo(f"  MCP       {server.url}/mcp")
+    typer.echo(f"  Console   {server.url}{await console_path(server.runtime, server.credentials)}")
     if server.credentials:
         typer.echo(f"  Keys      {data_dir / FILE_NAME}")
         _suggest(data_dir)

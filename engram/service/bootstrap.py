@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from engram.credentials import Credentials
 from engram.domain.access import PrincipalKind, Role
-from engram.domain.errors import Unauthenticated
+from engram.domain.errors import EngramError, Unauthenticated
 from engram.service import members, signing_in, workspaces
 from engram.service.demo import create_demo
 from engram.service.encryption_keys import create_first_key
-from engram.service.gate import Caller, authenticate
+from engram.service.gate import authenticate
 from engram.service.runtime import Runtime
 
 
@@ -22,26 +22,29 @@ async def ensure_credentials(runtime: Runtime, url: str) -> Credentials | None:
         credentials = await credentials_for(runtime, url, owner_key)
     if credentials:
         credentials = replace(credentials, url=url)
-        if settings.demo and not await _holder(runtime, credentials.demo_key):
+        if settings.demo and not await _works(runtime, credentials.demo_key):
             credentials = replace(credentials, demo_key=await create_demo(runtime))
         credentials.write(settings.data_dir)
     return credentials
 
 
 async def console_path(runtime: Runtime, credentials: Credentials | None) -> str:
-    """A link that signs in as the folder's owner or, without a working key, the sign-in page."""
+    """A link that signs in as the folder's owner or, if that fails, the sign-in page."""
     key = None
     if credentials:
         key = credentials.demo_key if runtime.settings.server.demo else credentials.owner_key
-    owner = await _holder(runtime, key)
-    return await signing_in.new_link(owner) if owner else "/login"
-
-
-async def _holder(runtime: Runtime, key: str | None) -> Caller | None:
     try:
-        return await authenticate(runtime, key)
+        return await signing_in.new_link(await authenticate(runtime, key))
+    except EngramError:
+        return "/login"
+
+
+async def _works(runtime: Runtime, key: str | None) -> bool:
+    try:
+        await authenticate(runtime, key)
     except Unauthenticated:
-        return None
+        return False
+    return True
 
 
 async def credentials_for(runtime: Runtime, url: str, owner_key: str) -> Credentials:

@@ -49,7 +49,7 @@ class ServeProcess:
                 stdout=log,
                 stderr=log,
             )
-        wait_until(lambda: "is ready" in self.output or self.process.poll() is not None)
+        wait_until(lambda: "Try this" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
         self.credentials = Credentials.read(self.data_dir)
         self._port = httpx2.URL(self.credentials.url).port
