@@ -23,7 +23,7 @@ from benchmarks.harness import (
 )
 from benchmarks.mem0_rival import Mem0
 from benchmarks.recall_quality import ENGRAM, LIMIT, Figure, ask, average, recall
-from engram.store.recall import DEPTH
+from engram.store.recall import POOL, depth_for
 
 FLOOR = "Floor"
 USER = "filler"
@@ -50,18 +50,18 @@ def measure(
         for batch in batches:
             mem0.add(USER, batch)
     client = engram.client()
-    count, warm_up = (40, 20) if small else (200, 1000)
+    count, warm_up = (40, 20) if small else (200, 2000)
     questions = corpus.questions(warm_up + 3 * count)
     timed, crowded = questions[warm_up : warm_up + count], questions[warm_up + count :]
 
-    with _bare_search(engram, vectors) as floor:
+    with _bare_search(engram, vectors, size) as floor:
         for question in questions[:warm_up]:  # The JVM compiles what it runs often.
             recall(client, question)
             floor(question)
         clocks = {ENGRAM: partial(seconds, recall, client), FLOOR: partial(seconds, floor)}
         clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in rivals}
         yield from _latency(f"{size:,} memories", in_turns(clocks, timed))
-        yield _index_against_exact(floor, batches, vectors)
+        yield _index_against_exact(partial(floor, limit=POOL), batches, vectors)
 
     rates = {ENGRAM: throughput(engram, recall, crowded, CLIENTS)} | {
         mem0.name: mem0.throughput(USER, timed, CLIENTS) for mem0 in rivals
@@ -78,11 +78,15 @@ def measure(
 
 
 @contextmanager
-def _bare_search(engram: Engram, vectors: Vectors) -> Iterator[Search]:
+def _bare_search(engram: Engram, vectors: Vectors, size: int) -> Iterator[Search]:
     """The least that a recall could do: embed, and ask the server's vector index for ten ids."""
     with engram.bolt() as session:
         run = partial(session.run, BARE_SEARCH, workspace=engram.credentials.workspace)
-        yield lambda query: run(vector=vectors.of_query(query), depth=DEPTH, limit=LIMIT).value()
+
+        def search(query: str, limit: int = LIMIT) -> list[str]:
+            return run(vector=vectors.of_query(query), depth=depth_for(size), limit=limit).value()
+
+        yield search
 
 
 def _latency(name: str, timings: dict[str, Timing]) -> Iterator[Figure]:
@@ -97,6 +101,7 @@ def _latency(name: str, timings: dict[str, Timing]) -> Iterator[Figure]:
 
 
 def _index_against_exact(search: Search, batches: list[dict[str, str]], vectors: Vectors) -> Figure:
+    """Recall orders the index's best by their exact cosines, so any true one among them counts."""
     ids = list(chain.from_iterable(batches))
     stored = np.concatenate([vectors.of_documents(batch.values()) for batch in batches])
 

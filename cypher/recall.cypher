@@ -3,13 +3,11 @@
 // the map `$asked`, because Neo4j plans a query anew for each size of a list or a text.
 LET nearest = COLLECT { {{ nearest }} }
 LET worded = COLLECT { {{ worded }} }
-LET scored = COLLECT {
-  UNWIND nearest AS hit
-  LET m = hit.node
+LET near = COLLECT {
+  UNWIND nearest AS m
   {{ recall.wanted }}
-  RETURN hit LIMIT $pool
+  RETURN m LIMIT $pool
 }
-LET near = [hit IN scored | hit.node]
 LET matching = COLLECT {
   UNWIND worded AS m
   {{ recall.wanted }}
@@ -48,28 +46,23 @@ LET entities = COLLECT {
     RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT 8
   }}
 }
-// Reading a vector is the dearest step, so it is done only where the index gave no score.
-LET others = COLLECT {
-  UNWIND matching + neighbours {{ extras }}
-    + reduce(linked = [], each IN entities | linked + each.members) AS m
-  WITH DISTINCT m WHERE NOT m IN near
-  RETURN {node: m, score: {{ recall.closeness }}}
-}
 RETURN
   (size(nearest) = $depth AND size(near) < $least)
     OR (size(worded) = $keywordOptions.limit AND size(matching) < $least) AS starved,
   [each IN entities | [each.name, each.phrase, each.degree, each.seeds + [m IN each.members | m.id]]]
     AS entities,
   COLLECT {
-    UNWIND scored + others AS hit
-    LET m = hit.node
+    UNWIND near + matching + neighbours {{ extras }}
+      + reduce(linked = [], each IN entities | linked + each.members) AS m
+    WITH DISTINCT m
     // A map projection reads all its properties in one pass.
     LET found = m {
       .id, .terms, .contextTerms, .memoryClass, .weight, .baseConfidence, .evidenceAt, .datedAt,
       .session, .turnIndex, .speaker, .content
     }
     RETURN [
-      found.id, 2 * hit.score - 1, coalesce(found.contextTerms + ' ', '') + found.terms,
+      found.id, 2 * {{ recall.closeness }} - 1,
+      coalesce(found.contextTerms + ' ', '') + found.terms,
       found.memoryClass, found.weight, found.baseConfidence,
       found.evidenceAt.epochSeconds, found.datedAt.epochSeconds,
       CASE WHEN found.turnIndex IS NOT NULL THEN [
@@ -85,22 +78,22 @@ FILTER m.workspaceId = $workspace AND m.terms IS NOT NULL
 {{ conditions }}
 
 // name: closeness
-vector.similarity.cosine(m.embedding, $vector)
+// Exact, where the index's own scores are those of its quantized vectors.
+vector.similarity.cosine(m.embedding, $asked.vector)
 
 // name: nearest_in_index
 MATCH (m:AgentMemory)
 SEARCH m IN (
-  VECTOR INDEX memory_embedding FOR $vector
+  VECTOR INDEX memory_embedding FOR $asked.vector
   WHERE m.workspaceId = $workspace {{ indexed }}
   LIMIT $depth
 ) SCORE AS score
-RETURN {node: m, score: score} ORDER BY score DESC
+RETURN m ORDER BY score DESC
 
 // name: nearest_exactly
 {{ listing.matching }}
 AND m.terms IS NOT NULL
-LET score = {{ recall.closeness }}
-RETURN {node: m, score: score} ORDER BY score DESC LIMIT $pool
+RETURN m ORDER BY {{ recall.closeness }} DESC LIMIT $pool
 
 // name: worded
 CALL db.index.fulltext.queryNodes('memory_terms', $asked.keywords, $keywordOptions) YIELD node
@@ -114,7 +107,7 @@ RETURN m
 + COLLECT {
   MATCH (m:AgentMemory)
   SEARCH m IN (
-    VECTOR INDEX memory_embedding FOR $vector
+    VECTOR INDEX memory_embedding FOR $asked.vector
     WHERE m.workspaceId = $workspace AND m.datedAt >= $spanStart AND m.datedAt < $spanEnd
     {{ indexed }}
     LIMIT 30

@@ -18,7 +18,7 @@ RETURN store {.*}
 // name: create_vector_index
 // Not a migration, because its size comes from the model. Neo4j's default graph loses rare topics.
 // With the default, binary quantization, Neo4j 2026.08 fails searches that find less than their
-// limit while the index's newest segment has a deletion.
+// limit while the index's newest segment has a deletion. Each search sets its own depth.
 CREATE VECTOR INDEX memory_embedding IF NOT EXISTS
 FOR (m:AgentMemory) ON m.embedding
 WITH [m.workspaceId, m.status, m.memoryClass, m.kind, m.weight, m.source, m.collection,
@@ -26,7 +26,8 @@ WITH [m.workspaceId, m.status, m.memoryClass, m.kind, m.weight, m.source, m.coll
 OPTIONS {indexConfig: {
   `vector.dimensions`: $dimensions,
   `vector.similarity_function`: 'cosine',
-  `vector.quantization.type`: 'NONE',
+  `vector.quantization.type`: 'SCALAR',
+  `vector.default_search_expansion_factor`: 1.0,
   `vector.hnsw.m`: 48,
   `vector.hnsw.ef_construction`: 400
 }}

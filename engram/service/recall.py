@@ -12,6 +12,7 @@ from engram.domain.question import Question
 from engram.domain.ranking import ScoreParts, rank
 from engram.domain.values import Content, Input, Moment
 from engram.service.gate import Caller, operation
+from engram.store import naming
 from engram.store.recall import Found, Search
 
 
@@ -54,7 +55,7 @@ async def best_matches(caller: Caller, request: RecallRequest) -> Recall:
     """For an operation that shows only some of the hits, and so counts accesses itself."""
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
-    search = _search_for(caller, request)
+    search = await _search_for(caller, request)
     question = Question.read(request.query, search.moment)
     found = await _find(caller, search, question)
     narrowed = question.about_speakers(found.speakers)
@@ -69,16 +70,18 @@ async def best_matches(caller: Caller, request: RecallRequest) -> Recall:
     return Recall([Hit(memory, best[memory.id]) for memory in current], ranking.low_confidence)
 
 
-def _search_for(caller: Caller, request: RecallRequest) -> Search:
+async def _search_for(caller: Caller, request: RecallRequest) -> Search:
     moment = request.as_of or caller.now()
     valid_at = request.valid_at or request.filter.valid_at or moment
+    wanted = await naming.following_merges(caller.graph, request.filter)
     return Search(
         graph=caller.graph,
-        wanted=request.filter.replace(statuses=(Status.ACTIVE,), valid_at=valid_at),
+        wanted=wanted.replace(statuses=(Status.ACTIVE,), valid_at=valid_at),
         policy=caller.actor.policy,
         moment=moment,
         is_past=request.as_of is not None,
         limit=request.limit,
+        workspace_size=caller.actor.workspace_size,
         unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
     )
 

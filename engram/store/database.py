@@ -157,11 +157,19 @@ def require_supported(version: str) -> None:
         )
 
 
-class _Unprinted(list[Any]):
-    """The driver prints parameters even with its log off, which takes longer than sending them."""
+class _UnprintedList(list[Any]):
+    __repr__ = object.__repr__
 
-    def __repr__(self) -> str:
-        return "[...]"
+
+class _UnprintedMap(dict[str, Any]):
+    __repr__ = object.__repr__
+
+
+def _unprinted(value: object) -> object:
+    """The driver prints parameters even with its log off, which takes longer than sending them."""
+    if isinstance(value, list):
+        return _UnprintedList(value)
+    return _UnprintedMap(value) if isinstance(value, dict) else value
 
 
 async def _rows(
@@ -169,7 +177,7 @@ async def _rows(
     query: str,
     parameters: dict[str, Any],
 ) -> list[Row]:
-    quiet = {name: _Unprinted(v) if isinstance(v, list) else v for name, v in parameters.items()}
+    quiet = {name: _unprinted(value) for name, value in parameters.items()}
     return [row async for row in await runner.run(query, quiet)]
 
 

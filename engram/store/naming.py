@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from engram.domain.directory import Directory
+from engram.domain.drafts import MemoryFilter
 from engram.domain.entities import Alias, EntityRef, EntitySummary, phrase_of, phrases_in, words_in
 from engram.store.database import Graph
 
@@ -42,7 +43,9 @@ async def fitting(
     graph: Graph, reference: EntityRef, shortened: Sequence[str] | None = None
 ) -> list[EntitySummary]:
     """What it names, or else those whose names hold its words: of any or the `shortened` types."""
-    exact = (await directory(graph, [reference])).fitting(reference)
+    known = await directory(graph, [reference])
+    known.refuse_namesake(reference, "externalId")
+    exact = known.fitting(reference)
     phrase = phrase_of(reference.name or "")
     if exact or reference.id or reference.external_id or not phrase:
         return exact
@@ -57,3 +60,10 @@ async def current_ids(graph: Graph, ids: Sequence[MaybeId]) -> list[MaybeId]:
     rows = await graph.run("naming.survivors", ids=list(ids))
     survivors = {row["id"]: row["survivor"] for row in rows}
     return [survivors.get(id, id) for id in ids]
+
+
+async def following_merges(graph: Graph, wanted: MemoryFilter) -> MemoryFilter:
+    if wanted.entity is None:
+        return wanted
+    [entity] = await current_ids(graph, [wanted.entity])
+    return wanted.replace(entity=entity)

@@ -21,8 +21,6 @@ from engram.store import memories
 from engram.store.database import Graph, Row
 from engram.store.listing import conditions
 
-DEPTH = 200
-"""How far the vector index is read. With less, it loses rare topics."""
 POOL = 40
 """How many of each index's results are ranked, unless more hits are wanted."""
 
@@ -58,6 +56,7 @@ class Search:
     is_past: bool
     """Whether `moment` is an earlier one, so that memories are read as they were then."""
     limit: int
+    workspace_size: int
     unrelated_cosine: float
 
     async def find(self, question: Question, vector: Sequence[float]) -> Found:
@@ -108,15 +107,15 @@ class Search:
             "recall.candidates",
             gaps,
             **parameters,
-            vector=Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
             asked={
+                "vector": Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
                 "keywords": _lucene_query(question, self.graph.workspace_id),
                 "phrases": question.possible_names,
                 "terms": list(question.terms),
                 "codes": list(question.codes),
             },
             keywordOptions={} if exactly else {"limit": 2 * pool},
-            depth=DEPTH,
+            depth=max(depth_for(self.workspace_size), 2 * pool),
             pool=pool,
             least=self.limit,
         )
@@ -138,6 +137,11 @@ class Search:
             datetime.fromtimestamp(dated_at, UTC),
             turn and Turn(*turn),
         )
+
+
+def depth_for(workspace_size: int) -> int:
+    """How far the vector index is read. The more it holds, the sooner it loses rare topics."""
+    return min(max(workspace_size // 100, 100), 1000)
 
 
 async def add_accesses(graph: Graph, tallies: Mapping[str, Tally]) -> None:

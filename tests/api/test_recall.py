@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks import recall_quality
 from benchmarks.harness import Client
-from engram.store.recall import DEPTH
+from engram.store.recall import depth_for
 from tests.support.api import refused
 from tests.support.server import running
 from tests.support.waiting import wait_until
@@ -121,7 +121,7 @@ def test_the_team_questions_are_answered(server, team):
 def crowded(server):
     """One note, behind more and closer matches than the indexes are asked for."""
     team = server.new_team()
-    crowd = [f"Cache expiry, note {number}" for number in range(DEPTH + 20)]
+    crowd = [f"Cache expiry, note {number}" for number in range(depth_for(0) + 20)]
     write_all(team.owner, crowd, confidence=30, validFrom="2020-01-01T00:00:00Z")
     return team, team.admin.write(
         NOTE,
