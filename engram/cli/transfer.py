@@ -37,10 +37,14 @@ def open_transfer(connection: Connection) -> Iterator["Transfer"]:
     console = Console(stderr=True)
     columns = (SpinnerColumn(), "{task.description}", TimeElapsedColumn())
     progress = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    direct = httpx2.HTTPTransport() if connection.is_loopback else None  # Past any proxy.
     try:
         with (
             httpx2.Client(
-                base_url=connection.url, headers=connection.headers, timeout=timeout
+                base_url=connection.url,
+                headers=connection.headers,
+                timeout=timeout,
+                transport=direct,
             ) as http,
             progress,
         ):

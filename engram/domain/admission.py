@@ -49,10 +49,15 @@ class Admission:
             return Verdict(self._by_id[earlier], is_new=False)
 
         twin, target = self.twin_of(memory), self._target_of(memory)
+        if twin and twin.status is Status.PROPOSED and self._actor.is_human:
+            twin = None  # A person's word must not hang on the review of someone else's.
         if twin and (target is None or target is twin or target.status is not Status.ACTIVE):
             return Verdict(twin, is_new=False)
         if target and target.status is not Status.ACTIVE:
             raise InvalidState(f"supersedes: that memory is {target.status}", field="supersedes")
+        if target and target.sensitive and not memory.sensitive:
+            problem = f"sensitive: this replaces {target.id}, so it must be sensitive too"
+            raise InvalidState(problem, field="sensitive")
         self.refuse_if_rejected(memory)
 
         if target and memory.supersedes_id and not propose:
@@ -88,12 +93,14 @@ class Admission:
 
     def _twins(self, memory: Memory, status: Status) -> list[Memory]:
         alike = (self._by_id[id] for id in sorted(self._by_identity[memory.identity] - {memory.id}))
+        start = max(self._now, memory.valid_from or self._now)
+        validity = (memory.valid_from, memory.valid_until)
         return [
             twin
             for twin in alike
             if twin.status is status
             and twin.sensitive == memory.sensitive
-            and (not twin.is_expired(self._now) or twin.valid_until == memory.valid_until)
+            and (twin.is_valid_at(start) or (twin.valid_from, twin.valid_until) == validity)
         ]
 
     def _target_of(self, memory: Memory) -> Memory | None:

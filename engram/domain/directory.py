@@ -17,7 +17,7 @@ from engram.domain.entities import (
     phrases_in,
     words_in,
 )
-from engram.domain.errors import Ambiguous, NotFound
+from engram.domain.errors import Ambiguous, InvalidState, NotFound
 from engram.domain.ids import new_id
 from engram.domain.values import normalise
 
@@ -30,6 +30,7 @@ class Directory:
         self._by_external_id: dict[str, EntitySummary] = {}
         self._by_name: dict[tuple[str, str | None], dict[str, EntitySummary]] = defaultdict(dict)
         self._by_phrase: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
+        self._identified: set[str] = set()
         self._first_words: set[str] = set()
         self._new: dict[str, Alias] = {}
 
@@ -38,6 +39,7 @@ class Directory:
         self._by_id[entity.id] = self._by_id[called.former_id or entity.id] = entity
         if called.external_id:
             self._by_external_id[called.external_id] = entity
+            self._identified.add(entity.id)
         for type in (None, entity.type, called.type):
             self._by_name[normalise(called.name), type][entity.id] = entity
         self._by_phrase[phrase_of(called.name)][entity.id] = entity
@@ -51,8 +53,19 @@ class Directory:
             return [known]
         return list(self._by_name[normalise(reference.name or ""), reference.type].values())
 
+    def refuse_namesake(self, reference: EntityRef, field: str) -> None:
+        """A new external id with the name of an entity that has another means someone else."""
+        given = reference.external_id
+        if reference.id or not given or given in self._by_external_id:
+            return
+        for entity in self.fitting(reference):
+            if entity.id in self._identified:
+                problem = f"{field}: {entity.id} has that name and type, with another externalId"
+                raise InvalidState(problem, field=field)
+
     def find(self, reference: EntityRef, field: str) -> EntitySummary | None:
         """None means a name that is new."""
+        self.refuse_namesake(reference, field)
         entity = only(self.fitting(reference), field)
         if entity is None and (reference.id or not reference.name):
             raise NotFound(f"{field}: there is no such entity", field=field)

@@ -10,6 +10,9 @@ from engram.domain.access import Principal
 from engram.domain.entities import Attachment, Link
 from engram.domain.values import Input, Name, Record, canonical_json, normalise
 
+UNDER_HEADINGS = "headings:"
+"""Begins the `distinction` of an imported note. Its text means the same wherever it stood."""
+
 
 class MemoryClass(StrEnum):
     """How settled a memory is. FACT means that a human confirmed it."""
@@ -197,7 +200,8 @@ class Memory(Record):
         scope = self.scope.key if personal else None
         # A concept's value, such as "yes", says nothing without its question.
         question = [self.concept, self.subject and self.subject.id] if self.concept else None
-        return canonical_json([normalise(self.content), scope, question or self.distinction])
+        place = None if (self.distinction or "").startswith(UNDER_HEADINGS) else self.distinction
+        return canonical_json([normalise(self.content), scope, question or place])
 
     @property
     def text(self) -> str:

@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 DEFAULT_PAGE_SIZE = 50
 PageSize = Annotated[int, Field(ge=0, le=limits.PAGE)]
+# JSON spells a character of a name in up to 12 bytes, and Base64 adds a third.
+Cursor = Annotated[str, Field(max_length=20 * limits.NAME_CHARS)]
 
 
 @dataclass(frozen=True)

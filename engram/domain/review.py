@@ -3,6 +3,9 @@
 from engram.domain.access import Actor, Capability
 from engram.domain.errors import Forbidden
 from engram.domain.memory import Memory, MemoryClass, Status, Weight
+from engram.domain.policy import LearningMode, Policy
+from engram.domain.profiles import PROFILE_KIND, SESSION_KIND
+from engram.domain.statements import ENTITY_FACT_KIND, EVENT_KIND, RELATION_KIND
 
 ASKED_FOR_REVIEW = "Its author asked for a review."
 
@@ -54,6 +57,8 @@ def hold_for_changing(actor: Actor, target: Memory) -> str | None:
         return "An agent changes a rule."
     if target.weight is Weight.CRITICAL and target.status is Status.ACTIVE:
         return "An agent changes a critical memory."
+    if _mode_for(target, actor.policy) in (LearningMode.PROPOSE, LearningMode.OFF):
+        return "The workspace doesn't let agents change this kind of memory on their own."
     return _hold_by_policy(actor)
 
 
@@ -69,6 +74,12 @@ def hold_for_restoring(actor: Actor, memory: Memory) -> str | None:
     if not actor.can(Capability.MANAGE) and memory.updated_by.id != actor.principal.id:
         return "It brings back a memory that someone else retired."
     return hold_for_changing(actor, memory) or hold_for_content(actor, memory, None)
+
+
+def _mode_for(memory: Memory, policy: Policy) -> LearningMode | None:
+    if memory.kind in (ENTITY_FACT_KIND, EVENT_KIND, RELATION_KIND):
+        return policy.entity_mode
+    return {PROFILE_KIND: policy.profile_mode, SESSION_KIND: policy.session_mode}.get(memory.kind)
 
 
 def _hold_by_policy(actor: Actor) -> str | None:

@@ -15,6 +15,10 @@ from engram.domain.memory import Scope
 from engram.domain.policy import EntityTool, LearningMode
 from engram.domain.values import Confidence, Content, Input, JsonObject, Moment, canonical_json
 
+ENTITY_FACT_KIND = "entity-fact"
+EVENT_KIND = "event"
+RELATION_KIND = "relation"
+
 
 class Statement(Input):
     confidence: Confidence | None = None
@@ -34,7 +38,7 @@ class EntityFactDraft(Statement):
 
     def claim(self) -> Claim:
         return self._claim(
-            kind="entity-fact",
+            kind=ENTITY_FACT_KIND,
             subject=self.entity,
             title=self.entity.name,
             content=self.content,
@@ -51,7 +55,7 @@ class EventDraft(EntityFactDraft):
             super()
             .claim()
             .replace(
-                kind="event",
+                kind=EVENT_KIND,
                 collection="episodic",
                 entities=self.participants,
                 occurred_at=self.occurred_at,
@@ -68,14 +72,19 @@ class RelationDraft(Statement):
 
     def claim(self) -> Claim:
         return self._claim(
-            kind="relation",
+            kind=RELATION_KIND,
             subject=self.source,
             relation_type=self.type,
             object=self.target,
             content=f"{self.source.name} {self.type.replace('_', ' ')} {self.target.name}",
             metadata=self.properties,
-            search_context=canonical_json(self.properties) if self.properties else "",
+            search_context=words_of_properties(self.properties),
         )
+
+
+def words_of_properties(properties: JsonObject) -> str:
+    """What a relation is found by, besides its text."""
+    return canonical_json(properties) if properties else ""
 
 
 def must_propose(actor: Actor, mode: LearningMode, what: str) -> bool:

@@ -11,7 +11,7 @@ from engram.domain.entities import EntityRef
 from engram.domain.entity_drafts import EntityDraft
 from engram.domain.errors import InvalidInput
 from engram.domain.facts import Cardinality, ConceptDraft, fact_claim
-from engram.domain.memory import MemoryClass, Scope
+from engram.domain.memory import UNDER_HEADINGS, MemoryClass, Scope
 from engram.domain.statements import RelationDraft
 from engram.domain.values import (
     Content,
@@ -29,14 +29,14 @@ from engram.domain.values import (
 
 # A note's headings or an event's time. Any other could pose as a turn or as a profile's field.
 _Distinction = Annotated[
-    str, Field(pattern=r"^(headings:[0-9a-f]{32}|[0-9-]{10}T[0-9:.]{8,15}\+00:00)$")
+    str, Field(pattern=rf"^({UNDER_HEADINGS}[0-9a-f]{{32}}|[0-9-]{{10}}T[0-9:.]{{8,15}}\+00:00)$")
 ]
 
 
 def distinction_under(headings: Iterable[str]) -> str:
     """A digest, because no secret is ever redacted from a distinction."""
     path = canonical_json([normalise(heading) for heading in headings])
-    return f"headings:{hashlib.sha256(path.encode()).hexdigest()[:32]}"
+    return f"{UNDER_HEADINGS}{hashlib.sha256(path.encode()).hexdigest()[:32]}"
 
 
 class ImportedClaim(Input):

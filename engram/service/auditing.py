@@ -14,8 +14,7 @@ from engram.domain.audit import (
     Verification,
     commitment_to,
 )
-from engram.domain.pages import DEFAULT_PAGE_SIZE, Page, PageSize, page_of, read_cursor
-from engram.domain.values import Id
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.store import audit, workspaces
@@ -29,7 +28,7 @@ async def page(
     caller: Caller,
     filter: AuditFilter,
     first: PageSize = DEFAULT_PAGE_SIZE,
-    after: Id | None = None,
+    after: Cursor | None = None,
 ) -> Page[AuditRecord]:
     """Newest first."""
     found = await audit.page(caller.graph, filter, read_cursor(after, _POSITION), first + 1)

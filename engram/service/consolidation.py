@@ -101,19 +101,19 @@ async def _tidy(change: Change, pairs: Sequence[NearPair]) -> tuple[Merges, set[
 async def _plan(context: Caller | Change, pairs: Sequence[NearPair]) -> tuple[Merges, set[str]]:
     """What to merge and to archive. A change that would wait for review stays in the queue."""
     actor, graph = context.actor, context.graph
-    current = await memories.get(graph, (id for pair in pairs for id in pair.ids))
+    faded: set[str] = set()
+    if actor.policy.archive_faded:
+        now = context.now if isinstance(context, Change) else context.now()
+        faded.update(await consolidation.faded(graph, actor.policy, now, limits.BATCH))
+    # A faded memory that absorbed a fresh one would take it into the archive.
+    current = await memories.get(graph, {id for pair in pairs for id in pair.ids} - faded)
     free = {
         id: memory
         for id, memory in current.items()
         if memory.status is Status.ACTIVE and not review.hold_for_changing(actor, memory)
     }
     allowed = (pair.ids for pair in pairs if free.keys() >= set(pair.ids))
-    plan = merges((free[older], free[newer]) for older, newer in allowed)[: limits.BATCH]
-    if not actor.policy.archive_faded:
-        return plan, set()
-    now = context.now if isinstance(context, Change) else context.now()
-    faded = await consolidation.faded(graph, actor.policy, now, limits.BATCH)
-    return plan, set(faded) - _ids_of_duplicates(plan)
+    return merges((free[older], free[newer]) for older, newer in allowed)[: limits.BATCH], faded
 
 
 def _ids_of_duplicates(plan: Merges) -> set[str]:

@@ -58,7 +58,7 @@ async def update(
         if memory.memory_class is MemoryClass.FACT and edited.text != memory.text:
             edited = await _reconsider(change, edited, confirm=confirm)
         edited = change.next_version(edited)
-        await change.revise(_reindexed(memory, edited, rewording))
+        await change.revise(rewording.indexed(edited))
         return edited
 
     return Written(memory=await caller.transact(apply), redacted=rewording.redacted)
@@ -179,7 +179,3 @@ async def _reconsider(change: Change, fact: Memory, *, confirm: bool) -> Memory:
     )
     await history.add_events(change.graph, [demotion])
     return ladder.reclassed(fact, to, None, change.now, change.actor.policy)
-
-
-def _reindexed(memory: Memory, edited: Memory, rewording: Rewording) -> Indexed:
-    return Indexed(edited, rewording.meaning.vector if edited.text != memory.text else None)

@@ -19,7 +19,7 @@ from engram.domain.entity_drafts import EntityDraft, EntityEdit, EntityFilter, e
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
 from engram.domain.memory import Memory
-from engram.domain.pages import DEFAULT_PAGE_SIZE, Page, PageSize, page_of, read_cursor
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
 from engram.domain.policy import EntityTool
 from engram.domain.statements import must_propose_with, require_tool
 from engram.domain.traversal import Match
@@ -82,7 +82,7 @@ async def page(
     caller: Caller,
     filter: EntityFilter,
     first: PageSize = DEFAULT_PAGE_SIZE,
-    after: Id | None = None,
+    after: Cursor | None = None,
 ) -> Page[Entity]:
     """Oldest first."""
     position = read_cursor(after, _POSITION) or ""
@@ -178,7 +178,8 @@ async def existing(graph: Graph, id: str, field: str = "id") -> Entity:
 def require_entity_tool(actor: Actor, edit: EntityEdit) -> None:
     """The review queue holds memories, so details can't wait there. A bare name says nothing."""
     is_bare = isinstance(edit, EntityDraft) and edit.model_fields_set <= {"name", "type"}
-    if must_propose_with(actor, EntityTool.CREATE_ENTITY) and not is_bare:
+    is_held = actor.policy.hold_agent_writes and not actor.is_human
+    if (must_propose_with(actor, EntityTool.CREATE_ENTITY) or is_held) and not is_bare:
         raise Forbidden("What agents say of entities is reviewed here. Add it as a fact.")
 
 

@@ -14,7 +14,7 @@ from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.reading import existing
 from engram.service.workspaces import require_confirmation
-from engram.store import erasure, listing
+from engram.store import erasure, listing, naming
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ async def erase(change: Change, id: Id) -> Erased:
 async def erase_matching(caller: Caller, filter: MemoryFilter) -> Erased:
     if filter == MemoryFilter():
         raise InvalidInput("filter: name at least one condition", field="filter")
-    return await erase_all(caller, filter)
+    return await erase_all(caller, await naming.following_merges(caller.graph, filter))
 
 
 @operation("workspace.erase", Capability.OWN)

@@ -8,10 +8,10 @@ from engram.domain.access import Capability
 from engram.domain.drafts import MemoryFilter
 from engram.domain.errors import InvalidState, NotFound, StaleVersion
 from engram.domain.memory import Citation, Evidence, Memory, Promotion, Revision, Status
-from engram.domain.pages import DEFAULT_PAGE_SIZE, Page, PageSize, page_of, read_cursor
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
 from engram.domain.values import Id, Moment
 from engram.service.gate import Caller, operation
-from engram.store import history, listing, memories
+from engram.store import history, listing, memories, naming
 from engram.store.database import Graph
 
 HISTORY_LENGTH = 200
@@ -32,17 +32,17 @@ async def page(
     caller: Caller,
     filter: MemoryFilter,
     first: PageSize = DEFAULT_PAGE_SIZE,
-    after: Id | None = None,
+    after: Cursor | None = None,
 ) -> Page[Memory]:
     """Newest first."""
-    where = listing.conditions(filter, caller.actor.policy, caller.now())
+    where = await _conditions(caller, filter)
     found = await listing.page(caller.graph, where, read_cursor(after, _POSITION), first + 1)
     return page_of(found, first, lambda memory: (memory.created_at, memory.id))
 
 
 @operation("memory.count", Capability.READ)
 async def count(caller: Caller, filter: MemoryFilter) -> int:
-    where = listing.conditions(filter, caller.actor.policy, caller.now())
+    where = await _conditions(caller, filter)
     return await listing.count(caller.graph, where)
 
 
@@ -82,3 +82,8 @@ async def existing(
         wanted = " or ".join(statuses)
         raise InvalidState(f"The memory is {memory.status}, and must be {wanted}.", field=field)
     return memory
+
+
+async def _conditions(caller: Caller, filter: MemoryFilter) -> listing.Conditions:
+    wanted = await naming.following_merges(caller.graph, filter)
+    return listing.conditions(wanted, caller.actor.policy, caller.now())

@@ -1,18 +1,21 @@
 """An admin's decisions on proposals."""
 
+from typing import Any
+
 from engram.domain.access import Capability
 from engram.domain.drafts import MemoryEdit
 from engram.domain.errors import InvalidState, StaleVersion
+from engram.domain.ladder import enforcement_for
 from engram.domain.memory import Memory, MemoryClass, Proposal, ProposalAction, Status
 from engram.domain.values import Id, Reason, Version
-from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.reading import existing
 from engram.service.rewording import Rewording, editable_fields
 from engram.service.writing import SUPERSESSION, admission_of, confirmation, superseded
 from engram.store import history
-from engram.store.memories import Indexed
+
+_TEXT_FIELDS = ("title", "content", "entities")
 
 
 @operation("memory.approve", Capability.REVIEW)
@@ -26,18 +29,23 @@ async def approve(
     """Approve the version that the admin read, and return the memory that now stands.
 
     A proposed edit or archiving is refused if its target has changed since, unless the admin has
-    seen that too and says so with `expected_target_version`.
+    seen that too and says so with `expected_target_version`. Given, that holds any target to it.
     """
     proposed = await existing(caller.graph, id, Status.PROPOSED, version=expected_version)
     rewording = await Rewording.prepare(caller, proposed, edit or MemoryEdit())
 
     async def decide(change: Change) -> Memory:
         memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
-        memory, vector = await rewording.apply(change, memory), rewording.meaning.vector
-        if memory.proposal and memory.proposal.changes_target:
-            target = await _target(change, memory.proposal, expected_target_version)
-            return await _change_target(change, memory, target, vector)
-        return await _activate(change, memory, vector if memory.text != proposed.text else None)
+        memory = await rewording.apply(change, memory)
+        proposal = memory.proposal
+        if proposal and proposal.changes_target:
+            target = await _target(change, proposal, expected_target_version)
+            return await _change_target(change, memory, proposal, target, rewording)
+        if proposal and proposal.target_id and expected_target_version:
+            _require_unchanged(
+                await existing(change.graph, proposal.target_id), expected_target_version
+            )
+        return await _activate(change, memory, rewording)
 
     return await caller.transact(decide)
 
@@ -52,7 +60,7 @@ async def reject(
     return rejected
 
 
-async def _activate(change: Change, memory: Memory, vector: Vector | None) -> Memory:
+async def _activate(change: Change, memory: Memory, rewording: Rewording) -> Memory:
     admission = await admission_of(change, memory)
     target = admission.holder_of(memory.slot) or admission.named_target_of(memory)
     twin = admission.twin_of(memory)
@@ -71,7 +79,7 @@ async def _activate(change: Change, memory: Memory, vector: Vector | None) -> Me
             proposal=None,
             supersedes_id=target.id if target else memory.supersedes_id,
         )
-    await change.revise(Indexed(decided, vector))
+    await change.revise(rewording.indexed(decided))
     if target and target.status is Status.ACTIVE and target.id != standing.id:
         await change.revise(superseded(change, target, by=standing), action=SUPERSESSION)
     return standing
@@ -81,24 +89,43 @@ async def _target(change: Change, proposal: Proposal, seen_version: int | None) 
     target = await existing(change.graph, proposal.target_id or "")
     if target.status is not Status.ACTIVE:
         raise InvalidState(f"The memory that this changes is now {target.status}.", field="id")
-    if target.version != (seen_version or proposal.target_version):
+    _require_unchanged(target, seen_version or proposal.target_version)
+    return target
+
+
+def _require_unchanged(target: Memory, version: int | None) -> None:
+    if target.version != version:
         raise StaleVersion(
             f"The memory that this changes has itself changed, to version {target.version}.",
             field="expectedTargetVersion",
         )
-    return target
 
 
 async def _change_target(
-    change: Change, copy: Memory, target: Memory, vector: Vector | None
+    change: Change, copy: Memory, proposal: Proposal, target: Memory, rewording: Rewording
 ) -> Memory:
     await change.revise(change.next_version(copy, status=Status.MERGED, replaced_by_id=target.id))
-    if copy.proposal and copy.proposal.action is ProposalAction.ARCHIVE:
+    if proposal.action is ProposalAction.ARCHIVE:
         archived = change.next_version(target, status=Status.ARCHIVED)
         await change.revise(archived, action="memory.archive")
         return archived
-    edited = change.next_version(target, **editable_fields(copy))
-    await change.revise(Indexed(edited, vector), action="memory.update")
+    edited = change.next_version(target, **await _changes(change, copy, proposal, target))
+    edited = edited.replace(enforcement=enforcement_for(edited.memory_class, edited.enforcement))
+    await change.revise(rewording.indexed(edited), action="memory.update")
     if target.memory_class is MemoryClass.FACT and edited.text != target.text:
         await history.add_events(change.graph, [confirmation(change, edited)])
     return edited
+
+
+async def _changes(
+    change: Change, copy: Memory, proposal: Proposal, target: Memory
+) -> dict[str, Any]:
+    """The text that the admin read, and what else its author changed. Later changes stay."""
+    versions_since = target.version - (proposal.target_version or target.version)
+    revisions = (await history.revisions(change.graph, [target.id], versions_since))[target.id]
+    original = editable_fields(revisions[0].memory if revisions else target)
+    return {
+        name: value
+        for name, value in editable_fields(copy).items()
+        if name in _TEXT_FIELDS or value != original[name]
+    }

@@ -9,10 +9,12 @@ from engram.domain.entities import Attachment, Link
 from engram.domain.errors import InvalidInput, StaleVersion
 from engram.domain.ladder import enforcement_for
 from engram.domain.memory import Memory
+from engram.domain.statements import words_of_properties
 from engram.service.change import Change
 from engram.service.gate import Caller
 from engram.service.preparation import REDACTED_FIELDS, Meaning, meanings, redactor_for
 from engram.store import entities, naming
+from engram.store.memories import Indexed
 
 EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
 
@@ -49,6 +51,11 @@ class Rewording:
             enforcement=enforcement_for(edited.memory_class, edited.enforcement),
             entities=await self._entities(change, memory),
         )
+
+    def indexed(self, edited: Memory) -> Indexed:
+        """`edited` must have this rewording's text."""
+        words = words_of_properties(edited.metadata) if edited.relation_type else None
+        return Indexed(edited, self.meaning.vector, words)
 
     async def _entities(self, change: Change, memory: Memory) -> tuple[Attachment, ...]:
         references = self.fields.get("entities")

@@ -9,6 +9,7 @@ from engram.domain.drafts import MemoryFilter
 from engram.domain.errors import LimitExceeded
 from engram.domain.memory import Memory, Scope, ScopeType, Status
 from engram.domain.scene import LearningRequest, Said, Scene, Turn
+from engram.domain.statements import EVENT_KIND
 from engram.service import conversations
 from engram.service.context import profile_and_session, scopes_of
 from engram.service.entities import named
@@ -70,7 +71,7 @@ async def _related(caller: Caller, scene: Scene, scopes: tuple[Scope, ...]) -> l
     text = "\n".join(said.turn.content for said in scene.turns.values())
     filters = (  # Together they leave out the turns, which would match best.
         MemoryFilter(scopes=scopes, collection="semantic"),
-        MemoryFilter(scopes=scopes, kinds=("event",)),
+        MemoryFilter(scopes=scopes, kinds=(EVENT_KIND,)),
     )
     hits: list[Hit] = []
     for query in filter(str.strip, wrap(text, _QUERY_CHARS)):

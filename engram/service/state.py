@@ -8,7 +8,7 @@ from engram.domain import limits
 from engram.domain.access import Capability
 from engram.domain.errors import Ambiguous, Forbidden, LimitExceeded, NotFound
 from engram.domain.ids import new_id
-from engram.domain.pages import DEFAULT_PAGE_SIZE, Page, PageSize, page_of, read_cursor
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
 from engram.domain.state import StateEntry, StateKey, StateWrite, require_version
 from engram.domain.values import Id
 from engram.service.change import Change
@@ -39,7 +39,7 @@ async def page(
     caller: Caller,
     agent: Id | None = None,
     first: PageSize = DEFAULT_PAGE_SIZE,
-    after: Id | None = None,
+    after: Cursor | None = None,
 ) -> Page[StateEntry]:
     """By key."""
     position = read_cursor(after, _POSITION) or ""

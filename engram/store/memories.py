@@ -34,7 +34,8 @@ class Indexed(NamedTuple):
 
     memory: Memory
     vector: Sequence[float] | None = None
-    search_context: str = ""
+    search_context: str | None = None
+    """More words to find it by. None keeps those that it has."""
 
 
 def load(graph: Graph, stored: Mapping[str, Any]) -> Memory:
@@ -134,8 +135,9 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
     values |= {name: values[name].isoformat() for name in _TIMES_AS_TEXT if values.get(name)}
     if item.vector is not None:
         values["terms"] = index_terms(memory.text)
-        values["contextTerms"] = index_terms(item.search_context) or None
         values["workspaceToken"] = workspace_token(graph.workspace_id)
+        if item.search_context is not None:
+            values["contextTerms"] = index_terms(item.search_context) or None
     return {
         "properties": values,
         "vector": item.vector,

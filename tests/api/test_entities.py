@@ -336,3 +336,37 @@ def test_the_entity_mode_binds_agents(team):
 
     team.set_policy(entityMode="AGENTIC")
     assert add_fact(team.agent, "Acme", "Is in Oslo.")["status"] == "ACTIVE"
+
+
+def test_a_write_is_not_attached_to_a_namesake_with_another_external_id(team):
+    create(team.owner, "John Smith", "person", externalId="crm-7")
+    namesake = {"name": "John Smith", "type": "person", "externalId": "crm-9"}
+
+    with refused("INVALID_STATE"):
+        add_fact(team.owner, namesake, "Owes us money")
+    with refused("INVALID_STATE", "entities"):
+        team.owner.write("Owes us money", entities=[namesake])
+
+    assert team.owner.count() == 0
+
+
+def test_filters_follow_the_id_of_a_merged_entity(team):
+    gone, kept = create(team.owner, "ACME Corp"), create(team.owner, "Acme")
+    add_fact(team.owner, gone, "Pays late")
+    merge(team.owner, gone, kept)
+    wanted = {"entity": gone["id"]}
+
+    assert team.owner.count(**wanted) == len(team.owner.list(**wanted)) == 1
+    assert team.owner.recall("payments", filter=wanted) == ["Pays late"]
+    team.owner.mutate("memoriesErase", filter=wanted)
+    assert team.owner.count() == 0
+
+
+def test_holding_agents_writes_keeps_them_from_changing_an_entity(team):
+    acme = create(team.owner, "Acme", description="Our largest customer")
+    team.set_policy(holdAgentWrites=True)
+
+    with refused("FORBIDDEN"):
+        update(team.agent, acme, description="Bankrupt")
+
+    assert find(team.owner, "Acme")["description"] == "Our largest customer"

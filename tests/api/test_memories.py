@@ -263,3 +263,14 @@ def test_a_sensitive_memory_is_stored_encrypted(team, stored_text, cypher):
     vectors = "MATCH (n:AgentMemory {id: $id})-[:HAS_REVISION*0..1]->(v) RETURN v.embedding AS e"
     assert cypher(vectors, id=memory["id"]) == [{"e": None}] * 2
     assert team.owner.verify()["intact"]
+
+
+def test_a_memory_for_another_time_is_no_repeat(team):
+    later = {"validFrom": "2100-01-01T00:00:00Z", "validUntil": "2100-01-08T00:00:00Z"}
+    planned = team.owner.write("Deploys are frozen", **later)
+
+    today = team.owner.write("Deploys are frozen")
+
+    assert today["id"] != planned["id"]
+    assert team.owner.write("Deploys are frozen")["id"] == today["id"]
+    assert team.owner.recall("deploys") == ["Deploys are frozen"]

@@ -217,3 +217,13 @@ def test_a_server_consolidates_by_itself(team, new_settings, monkeypatch):
     with running(new_settings(consolidation_hours=0.0001)):
         wait_until(lambda: team.owner.count() == 1)
     assert team.owner.count(statuses=["MERGED"]) == 1
+
+
+def test_a_faded_memory_does_not_take_its_fresh_duplicate_into_the_archive(team, clock):
+    team.set_policy(archiveFaded=True)
+    team.owner.write("The lift is slow")
+    clock.advance(days=200)
+    fresh = team.owner.write("The lift is slow", entities=about("Office"))
+
+    assert consolidate(team.owner) == (0, 1, 0)
+    assert [memory["id"] for memory in team.owner.list()] == [fresh["id"]]

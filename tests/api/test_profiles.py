@@ -119,3 +119,24 @@ def test_modes_bind_agents_and_not_humans(team, mode, write, read):
     team.set_policy(**{mode: "AGENTIC"})
     write(team.agent, "Four")
     assert read(team.viewer) == "Four"
+
+
+def test_a_sensitive_field_is_not_replaced_by_a_plain_one(team, stored_text):
+    set_profile(team.agent, "u-1", {"condition": "asthma"}, sensitive=True)
+
+    with refused("INVALID_STATE", "sensitive"):
+        set_profile(team.agent, "u-1", {"condition": "asthma"})
+
+    assert "asthma" not in stored_text(team)
+    set_profile(team.agent, "u-1", {"condition": "none"}, sensitive=True)
+    assert fields_of(team.viewer, "u-1") == {"condition": "none"}
+
+
+@pytest.mark.parametrize("mode", ["PROPOSE", "OFF"])
+def test_an_agent_can_not_get_round_the_mode_by_a_fields_id(team, mode):
+    [field] = set_profile(team.agent, "u-1", {"diet": "vegan"})["memories"]
+    team.set_policy(profileMode=mode)
+
+    assert team.agent.update(field, content="anything")["status"] == "PROPOSED"
+    assert team.agent.change("memoryArchive", id=field["id"])["status"] == "PROPOSED"
+    assert fields_of(team.viewer, "u-1") == {"diet": "vegan"}

@@ -168,3 +168,16 @@ def test_a_bad_relation_writes_nothing(team, fields, code, field):
 def test_a_pattern_past_its_limits_is_refused(team, name, value):
     with refused("INVALID_INPUT", name):
         graph(team.owner, **{name: value})
+
+
+def test_an_edited_relation_is_found_by_its_present_properties(team):
+    relation = relate(team.owner, "Sarah", "works_at", "Acme", properties={"role": "treasurer"})
+
+    def keywords(query):
+        found = team.owner.query("recall", "hits { explanation { keywords } }", query=query)
+        return found["hits"][0]["explanation"]["keywords"]
+
+    team.owner.update(relation, content="Sarah is employed by Acme")
+    assert keywords("treasurer") > 0
+    team.owner.update(relation, metadata={"role": "archivist"})
+    assert keywords("archivist") > keywords("treasurer") == 0

@@ -217,3 +217,37 @@ def test_a_member_changes_only_their_own_memories(team):
     )
     assert suggestion["status"] == "PROPOSED"
     assert team.owner.get(theirs) == theirs
+
+
+def test_a_replacement_is_not_approved_over_a_change_that_the_admin_has_not_seen(team, fact):
+    proposal = team.agent.write("Contractors get write access", supersedes=fact["id"])
+    changed = team.owner.update(fact, tags=["audited"])
+
+    with refused("STALE_VERSION", "expectedTargetVersion"):
+        team.admin.approve(proposal, expectedTargetVersion=fact["version"])
+
+    assert team.admin.get(fact)["status"] == "ACTIVE"
+    team.admin.approve(proposal, expectedTargetVersion=changed["version"])
+    assert team.admin.get(fact)["status"] == "SUPERSEDED"
+
+
+def test_an_approved_edit_keeps_what_changed_in_its_target_meanwhile(team):
+    note = team.member.write("Deploys stop on Fridays.")
+    edit = {"content": "Deploys stop on Thursdays.", "kind": "constraint"}
+    proposal = team.agent.change("memoryUpdate", id=note["id"], input=edit, propose=True)
+    team.admin.promote(note, "RULE", enforcement=90)
+    seen = team.admin.update(note, tags=["release"])
+
+    rule = team.admin.approve(proposal, expectedTargetVersion=seen["version"])
+
+    assert {name: rule[name] for name in edit} == edit
+    assert (rule["memoryClass"], rule["enforcement"], rule["tags"]) == ("RULE", 90, ["release"])
+
+
+def test_a_persons_write_does_not_wait_behind_an_equal_proposal(team):
+    proposal = team.agent.write(READ_ONLY, memoryClass="RULE")
+
+    fact = team.admin.write(READ_ONLY, memoryClass="FACT")
+
+    assert (fact["status"], fact["memoryClass"]) == ("ACTIVE", "FACT")
+    assert team.admin.approve(proposal)["id"] == fact["id"]

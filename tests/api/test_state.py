@@ -174,3 +174,14 @@ def test_a_bad_request_gets_a_coded_error_and_writes_nothing(team, path, body):
 
     assert (response.status_code, response.json()["code"]) == (400, "INVALID_INPUT")
     assert kv(team.owner, "GET").json() == {}
+
+
+def test_a_page_can_end_on_the_longest_key(team):
+    keys = [letter * limits.NAME_CHARS for letter in "😀😁"]
+    for key in keys:
+        set_state(team.agent, key, 1)
+    selection = "nodes { key } pageInfo { endCursor }"
+
+    cursor = team.agent.query("stateEntries", selection, first=1)["pageInfo"]["endCursor"]
+
+    assert team.agent.query("stateEntries", selection, after=cursor)["nodes"] == [{"key": keys[1]}]

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from engram.formats import report as batching
+from tests.support.api import refused
 from tests.support.cli import Cli
 
 SAMPLES = {
@@ -155,3 +156,13 @@ def test_a_heading_brings_back_no_text_that_was_rejected(team, imported, tmp_pat
     (tmp_path / "a.md").write_text("# Fleet\n- Sell the tug.")
     [error] = imported(team.agent, tmp_path / "a.md").errors
     assert "An admin rejected this" in error["message"]
+
+
+def test_a_rejected_note_is_barred_without_its_heading_too(team, imported, tmp_path):
+    (tmp_path / "a.md").write_text("# Fleet\n- Sell the tug.")
+    imported(team.member, tmp_path / "a.md", "--propose")
+    [proposal] = team.owner.list(statuses=["PROPOSED"])
+    team.owner.change("memoryReject", id=proposal["id"])
+
+    with refused("PREVIOUSLY_REJECTED"):
+        team.agent.write("Sell the tug.")
