@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
@@ -23,6 +23,7 @@ from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
+import httpx2
 import neo4j
 import numpy as np
 import psutil
@@ -31,6 +32,7 @@ from filelock import FileLock
 from benchmarks import corpus, datasets
 from engram.credentials import Credentials
 from engram.local_neo4j import running_server
+from engram.local_neo4j.home import ServerAddress
 from engram.server import NEO4J_FOLDER, with_database
 from engram.service import writing
 from engram.service.bootstrap import ensure_credentials
@@ -89,25 +91,30 @@ class Engram:
     data_dir: Path
     credentials: Credentials
     process: psutil.Process
+    start_seconds: float
+    """From the command until `/readyz` answered."""
 
     def client(self, key: str | None = None) -> Client:
         return Client(self.credentials.url, key or self.credentials.owner_key)
 
-    @contextmanager
-    def bolt(self) -> Iterator[neo4j.Session]:
+    def bolt(self) -> AbstractContextManager[neo4j.Session]:
         """A session on the server's own Neo4j, for the bare queries that set a floor."""
-        address = running_server(self.data_dir / NEO4J_FOLDER)
-        auth = (address.username, address.password)
-        with (
-            neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver,
-            driver.session(notifications_min_severity="OFF") as session,
-        ):
-            yield session
+        return bolt(running_server(self.data_dir / NEO4J_FOLDER))
 
     def resident_megabytes(self) -> float:
         """Of the server and all that it started, Neo4j included."""
         processes = [self.process, *self.process.children(recursive=True)]
         return sum(process.memory_info().rss for process in processes) / 1e6
+
+
+@contextmanager
+def bolt(address: ServerAddress) -> Iterator[neo4j.Session]:
+    auth = (address.username, address.password)
+    with (
+        neo4j.GraphDatabase.driver(address.uri, auth=auth, telemetry_disabled=True) as driver,
+        driver.session(notifications_min_severity="OFF") as session,
+    ):
+        yield session
 
 
 @contextmanager
@@ -120,7 +127,7 @@ def serving(*flags: str, memories: int = 0, env: Mapping[str, str] = {}) -> Iter
         command = [Path(sys.executable).with_name("engram"), "serve", "--data-dir", data_dir]
         # A developer's own settings must not point a benchmark at real data.
         inherited = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
-        log = Path(folder, "log")
+        log, began = Path(folder, "log"), time.perf_counter()
         with (
             log.open("w") as errors,
             subprocess.Popen(
@@ -134,7 +141,12 @@ def serving(*flags: str, memories: int = 0, env: Mapping[str, str] = {}) -> Iter
             try:
                 if not any("is ready" in line for line in server.stdout):
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
-                yield Engram(data_dir, Credentials.read(data_dir), psutil.Process(server.pid))
+                credentials = Credentials.read(data_dir)
+                httpx2.get(
+                    f"{credentials.url}/readyz", timeout=60, trust_env=False
+                ).raise_for_status()
+                took = time.perf_counter() - began
+                yield Engram(data_dir, credentials, psutil.Process(server.pid), took)
             finally:
                 server.terminate()
                 server.communicate()

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from benchmarks import corpus
 from benchmarks.harness import (
     Client,
     Engram,
+    bolt,
     filled_store,
     in_turns,
     print_table,
@@ -24,6 +26,7 @@ from engram.domain import limits
 from engram.domain.terms import index_terms
 from engram.local_neo4j import LocalNeo4j
 from engram.providers.embeddings import Embedder, EmbeddingSettings, open_embedder
+from engram.server import NEO4J_FOLDER
 
 WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
 WRITE_MANY = """mutation ($inputs: [MemoryInput!]!) {
@@ -42,18 +45,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="Only try that it runs.")
     small = parser.parse_args().small
-    filled_store(STORED)
-    with tempfile.TemporaryDirectory() as home:
-        _, neo4j_start = (_start_of_neo4j(Path(home)) for _ in range(2))
-
-    began = time.perf_counter()
+    rows = [_starts(1 if small else 3)]
     with serving(memories=STORED) as engram, asyncio.Runner() as runner:
-        start = time.perf_counter() - began
         time.sleep(0 if small else IDLE_SECONDS)
-        rows = [
-            ["Warm start", "Neo4j's own + 5 s", f"{start:.1f} s; Neo4j alone {neo4j_start:.1f} s"],
-            ["Idle memory, with Neo4j", "under 1,000 MB", f"{engram.resident_megabytes():.0f} MB"],
-        ]
+        idle = engram.resident_megabytes()
+        rows.append(["Idle memory, with Neo4j", "under 1,000 MB", f"{idle:.0f} MB"])
         embedder = runner.run(open_embedder(EmbeddingSettings()))
         count = 20 if small else 300
         texts = corpus.filler(STORED + 7 * count + 5 * limits.BATCH)[STORED:]
@@ -65,12 +61,28 @@ def main() -> None:
     print_table(["Measure", "Target", "Result"], rows)
 
 
-def _start_of_neo4j(home: Path) -> float:
-    neo4j = LocalNeo4j(home)
-    try:
-        return seconds(neo4j.start)
-    finally:
-        neo4j.stop()
+def _starts(rounds: int) -> Row:
+    times = [(_start_of_engram(), *_start_of_neo4j()) for _ in range(rounds)]
+    ours, listening, answering = map(median, zip(*times, strict=True))
+    result = f"{ours:.1f} s. Neo4j alone listens at {listening:.1f} and answers at {answering:.1f}"
+    return ["Warm start", "Neo4j's own + 5 s", result]
+
+
+def _start_of_engram() -> float:
+    with serving(memories=STORED) as engram:
+        return engram.start_seconds
+
+
+def _start_of_neo4j() -> tuple[float, float]:
+    """On the same store, until it listens and until it has answered `RETURN 1`."""
+    with tempfile.TemporaryDirectory() as folder:
+        home = shutil.copytree(filled_store(STORED) / NEO4J_FOLDER, Path(folder, "home"))
+        began = time.perf_counter()
+        with LocalNeo4j(home) as server:
+            listening = time.perf_counter() - began
+            with bolt(server.address) as session:
+                session.run("RETURN 1").consume()
+            return listening, time.perf_counter() - began
 
 
 def _write(client: Client, text: str) -> None:

@@ -81,9 +81,12 @@ async def migrate(database: Database) -> None:
 
 
 async def require_model(database: Database, model: str, dimensions: int) -> None:
-    parameters = {"model": model, "dimensions": dimensions}
-    [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
-    EngramStore.load(StoreState, row["store"]).check_model(model, dimensions)
+    state = await describe(database)
+    if state.embedding_model is None:
+        parameters = {"model": model, "dimensions": dimensions}
+        [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
+        state = EngramStore.load(StoreState, row["store"])
+    state.check_model(model, dimensions)
     await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
     await database.run_on_leader(cypher("store.await_indexes"), {})
 
