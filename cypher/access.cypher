@@ -51,7 +51,7 @@ ORDER BY key.id
 // name: key_page
 MATCH (key:ApiKey {workspaceId: $workspace})
 WHERE key.id > $after
-WITH key ORDER BY key.id LIMIT $limit
+WITH key ORDER BY key.workspaceId, key.id LIMIT $limit
 RETURN key {.*, secretHash: null}
 
 // name: count_keys

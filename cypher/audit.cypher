@@ -26,7 +26,7 @@ AND record.at < $until
 
 // name: page
 {{ audit.matching }}
-WITH record ORDER BY record.sequence DESC LIMIT $limit
+WITH record ORDER BY record.workspaceId DESC, record.sequence DESC LIMIT $limit
 RETURN record {.*, at: toString(record.at)}
 
 // name: count
@@ -36,13 +36,13 @@ RETURN count(record) AS count
 // name: following
 MATCH (record:AuditRecord)
 WHERE record.workspaceId = $workspace AND record.sequence > $after
-WITH record ORDER BY record.sequence LIMIT $limit
+WITH record ORDER BY record.workspaceId, record.sequence LIMIT $limit
 RETURN record {.*, at: toString(record.at)}
 
 // name: commitments
 MATCH (m:AgentMemory)
 WHERE m.workspaceId = $workspace AND m.id > $after
-WITH m ORDER BY m.id LIMIT $limit
+WITH m ORDER BY m.workspaceId, m.id LIMIT $limit
 RETURN {{ memories.fields }} AS memory, COLLECT {
   MATCH (record:AuditRecord {workspaceId: $workspace, targetId: m.id})
   USING INDEX record:AuditRecord(workspaceId, targetId)

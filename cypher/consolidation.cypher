@@ -87,6 +87,6 @@ RETURN pair.older AS older, pair.newer AS newer
 // name: faded
 // A slot holds a current value, and a turn is a record of what was said.
 MATCH (m:AgentMemory {workspaceId: $workspace, status: 'ACTIVE'})
-WHERE m.createdAt IS NOT NULL AND m.memoryClass = 'OBSERVATION' AND m.weight <> 'CRITICAL'
+WHERE m.memoryClass = 'OBSERVATION' AND m.weight <> 'CRITICAL'
   AND m.slot IS NULL AND m.session IS NULL AND {{ filters.confidence }} < $below
 RETURN m.id AS id LIMIT $limit

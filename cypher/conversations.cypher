@@ -2,7 +2,7 @@
 MATCH (m:AgentMemory {workspaceId: $workspace, session: $session})
 USING INDEX m:AgentMemory(workspaceId, session, turnIndex)
 WHERE m.turnIndex IS NOT NULL
-WITH m ORDER BY m.turnIndex DESC LIMIT $count
+WITH m ORDER BY m.workspaceId DESC, m.session DESC, m.turnIndex DESC LIMIT $count
 RETURN {{ memories.fields }} AS memory
 ORDER BY memory.turnIndex
 

@@ -23,7 +23,7 @@ WHERE entity.workspaceId = $workspace AND entity.id > $after
 
 // name: page
 {{ entities.matching }}
-WITH entity ORDER BY entity.id LIMIT $limit
+WITH entity ORDER BY entity.workspaceId, entity.id LIMIT $limit
 RETURN {{ entities.fields }} AS entity
 
 // name: count

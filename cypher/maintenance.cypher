@@ -21,7 +21,7 @@ RETURN count(m) AS count
 // name: texts_to_reembed
 MATCH (m:AgentMemory)
 WHERE m.workspaceId = $workspace AND m.id > $after
-WITH m ORDER BY m.id LIMIT $limit
+WITH m ORDER BY m.workspaceId, m.id LIMIT $limit
 RETURN m.id AS id, COLLECT {
   MATCH (m)-[:HAS_REVISION]->{0,1}(version)
   WHERE version.embedding IS NOT NULL

@@ -1,8 +1,8 @@
 // name: memory_ids
 MATCH (m:AgentMemory)
 WHERE m.workspaceId = $workspace AND m.id > $after
-WITH m.id AS id ORDER BY id LIMIT $limit
-RETURN collect(id) AS ids
+WITH m ORDER BY m.workspaceId, m.id LIMIT $limit
+RETURN collect(m.id) AS ids
 
 // name: index
 // What an export keeps of the index of a memory or revision `m`.

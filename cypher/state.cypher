@@ -19,7 +19,7 @@ WHERE entry.workspaceId = $workspace AND entry.agentId = $agentId AND entry.key 
 
 // name: page
 {{ state.following }}
-WITH entry ORDER BY entry.key LIMIT $limit
+WITH entry ORDER BY entry.workspaceId, entry.agentId, entry.key LIMIT $limit
 RETURN {{ state.fields }} AS entry
 
 // name: count

@@ -13,8 +13,9 @@ CREATE INDEX audit_target IF NOT EXISTS FOR (n:AuditRecord) ON (n.workspaceId, n
 
 CREATE CONSTRAINT memory_id IF NOT EXISTS
 FOR (n:AgentMemory) REQUIRE (n.workspaceId, n.id) IS UNIQUE;
-CREATE INDEX memory_listing IF NOT EXISTS
-FOR (n:AgentMemory) ON (n.workspaceId, n.status, n.createdAt);
+// It holds the usual filters too, so that a page which few memories match reads no other node.
+CREATE INDEX memory_listing IF NOT EXISTS FOR (n:AgentMemory)
+ON (n.workspaceId, n.status, n.createdAt, n.id, n.memoryClass, n.kind, n.weight, n.createdById);
 CREATE INDEX memory_class IF NOT EXISTS
 FOR (n:AgentMemory) ON (n.workspaceId, n.status, n.memoryClass);
 CREATE INDEX memory_fingerprint IF NOT EXISTS FOR (n:AgentMemory) ON (n.workspaceId, n.fingerprint);

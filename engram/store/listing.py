@@ -19,6 +19,15 @@ class Conditions(NamedTuple):
     fragments: tuple[str, ...]
     parameters: dict[str, Any]
 
+    @property
+    def start(self) -> str:
+        """The fragment of cypher/listing.cypher that finds the fewest memories to test."""
+        if "entity" in self.parameters:
+            return "listing.of_entity"
+        return (
+            "listing.of_external_id" if "external_id" in self.parameters else "listing.any_memory"
+        )
+
 
 def conditions(wanted: MemoryFilter, policy: Policy, now: datetime) -> Conditions:
     values = dict(wanted) | {
@@ -69,6 +78,6 @@ async def most_cited(graph: Graph, limit: int) -> list[Memory]:
 
 
 async def _run(graph: Graph, query: str, where: Conditions, **parameters: Any) -> list[Row]:
-    start = "listing.of_entity" if "entity" in where.parameters else "listing.any_memory"
-    gaps = {"start": (start,), "conditions": where.fragments}
+    order = ("listing.in_index_order",) if "filters.status" in where.fragments else ()
+    gaps = {"start": (where.start,), "conditions": where.fragments, "order": order}
     return await graph.run(query, gaps, **where.parameters, **parameters)

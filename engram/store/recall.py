@@ -80,7 +80,7 @@ class Search:
         return {memory.id: memory for memory in memories.load_all(self.graph, rows)}
 
     async def _gather(self, question: Question, vector: Sequence[float], *, exactly: bool) -> Row:
-        fragments, parameters = conditions(self.wanted, self.policy, self.moment)
+        fragments, parameters = where = conditions(self.wanted, self.policy, self.moment)
         extras = []
         if question.span:
             extras.append("recall.dated")
@@ -94,7 +94,7 @@ class Search:
             "nearest": ("recall.nearest_exactly" if exactly else "recall.nearest_in_index",),
             "worded": ("recall.worded" if question.terms else "recall.nothing",),
             "extras": tuple(extras),
-            "start": ("listing.of_entity" if self.wanted.entity else "listing.any_memory",),
+            "start": (where.start,),
             "conditions": fragments,
             "indexed": tuple(name for name in fragments if name in _INDEXED),
             "revision_conditions": tuple(
