@@ -23,7 +23,6 @@ from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
-import httpx2
 import neo4j
 import numpy as np
 import psutil
@@ -74,6 +73,12 @@ class Client:
             "mutation ($name: String!) { workspaceCreate(name: $name) { ownerKey } }", name=name
         )
         return Client(self.url, created["ownerKey"])
+
+    def await_ready(self) -> None:
+        with closing(self._connection):
+            self._connection.request("GET", "/readyz")
+            if self._connection.getresponse().status != 200:
+                raise RuntimeError("The server is not ready.")
 
     def close(self) -> None:
         self._connection.close()
@@ -142,9 +147,7 @@ def serving(*flags: str, memories: int = 0, env: Mapping[str, str] = {}) -> Iter
                 if not any("is ready" in line for line in server.stdout):
                     raise RuntimeError(f"The server did not start:\n{log.read_text()}")
                 credentials = Credentials.read(data_dir)
-                httpx2.get(
-                    f"{credentials.url}/readyz", timeout=60, trust_env=False
-                ).raise_for_status()
+                Client(credentials.url, "").await_ready()
                 took = time.perf_counter() - began
                 yield Engram(data_dir, credentials, psutil.Process(server.pid), took)
             finally:

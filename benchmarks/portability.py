@@ -24,9 +24,9 @@ from benchmarks.harness import Client, Engram, print_table, seconds, serving
 from engram.domain.exported import ExportedMemory, unpack_vector
 from engram.domain.terms import index_terms
 from engram.formats.export_format import read_file
-from engram.formats.report import BATCH_RECORDS
 from engram.providers.embeddings import EmbeddingSettings, open_embedder
 
+BATCH = 500
 # The memory's own fields, and what its vector and keyword indexes need. No audit record.
 # It goes through the driver as that is shipped.
 BARE_INSERT = """
@@ -69,8 +69,8 @@ async def embedding_seconds(texts: list[str]) -> float:
     async with aclosing(await open_embedder(EmbeddingSettings())) as embedder:
         await embedder.embed_documents(texts[:50])
         start = time.perf_counter()
-        for first in range(0, len(texts), BATCH_RECORDS):
-            await embedder.embed_documents(texts[first : first + BATCH_RECORDS])
+        for first in range(0, len(texts), BATCH):
+            await embedder.embed_documents(texts[first : first + BATCH])
         return time.perf_counter() - start
 
 
@@ -87,7 +87,7 @@ def bare_rows(export: Path) -> Iterator[dict[str, Any]]:
 
 def bare_seconds(engram: Engram, export: Path) -> float:
     rows = list(bare_rows(export))
-    batches = [rows[first : first + BATCH_RECORDS] for first in range(0, len(rows), BATCH_RECORDS)]
+    batches = [rows[first : first + BATCH] for first in range(0, len(rows), BATCH)]
     with engram.bolt() as session:
         return seconds(lambda: [session.run(BARE_INSERT, rows=b).consume() for b in batches])
 
@@ -99,12 +99,14 @@ def measure_rates(count: int, folder: Path) -> None:
     embedding = asyncio.run(embedding_seconds(texts))
     with serving() as engram:
         owner = engram.client()
+        first = run(engram, owner.new_workspace(), "import", notes).seconds
         importing = run(engram, owner, "import", notes).seconds
         run(engram, owner, "export", export)
         bare = bare_seconds(engram, export)
         restoring = run(engram, owner.new_workspace(), "import", export, "--restore").seconds
     measures = [
         ("Import, against the embedder alone", importing, embedding, "60%"),
+        ("The first import after a start, while Java compiles", first, embedding, ""),
         ("Restore with vectors, against bare batched Cypher", restoring, bare, "50%"),
     ]
     print_table(

@@ -38,6 +38,8 @@ WITH m CALL db.create.setNodeVectorProperty(m, 'embedding', $vector)"""
 
 STORED = 1000
 IDLE_SECONDS = 20
+BATCHES = 8
+"""The first three warm the JVM."""
 Row = list[str]
 
 
@@ -52,7 +54,7 @@ def main() -> None:
         rows.append(["Idle memory, with Neo4j", "under 1,000 MB", f"{idle:.0f} MB"])
         embedder = runner.run(open_embedder(EmbeddingSettings()))
         count = 20 if small else 300
-        texts = corpus.filler(STORED + 7 * count + 5 * limits.BATCH)[STORED:]
+        texts = corpus.filler(STORED + 7 * count + BATCHES * limits.BATCH)[STORED:]
         rows += _single_writes(engram, runner, embedder, texts[: 4 * count])
         rows += _ceiling(engram, texts[4 * count : 7 * count])
         rows += _batches(
@@ -123,12 +125,12 @@ def _batches(
 ) -> Iterator[Row]:
     agent = engram.client(engram.credentials.agent_key)
     embedding, writing = [], []
-    for start in range(0, 5 * size, size):
+    for start in range(0, BATCHES * size, size):
         batch = texts[start : start + size]
         embedding.append(size / seconds(runner.run, embedder.embed_documents(batch)))
         inputs = [{"content": text} for text in batch]
         writing.append(size / seconds(agent.run, WRITE_MANY, inputs=inputs))
-    ours, theirs = median(writing), median(embedding)
+    ours, theirs = median(writing[-5:]), median(embedding[-5:])
     result = f"{ours / theirs:.0%}: {ours:.0f} a second against {theirs:.0f}"
     yield [f"An agent's batches of {size:,}", "60% of the embedder's rate", result]
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 from engram.domain.values import Record
 from engram.formats.records import Found, Item, Printable, Problem
 
-BATCH_RECORDS = 500
+BATCH_RECORDS = 1000
 BATCH_BYTES = 900_000
 
 
@@ -89,7 +89,7 @@ def described(counts: Counts) -> str:
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Each is small enough for one request and one transaction."""
+    """Each is small enough for one request."""
     batch: list[Item] = []
     size = 0
     for item in items:

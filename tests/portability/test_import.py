@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -166,3 +167,15 @@ def test_a_rejected_note_is_barred_without_its_heading_too(team, imported, tmp_p
 
     with refused("PREVIOUSLY_REJECTED"):
         team.agent.write("Sell the tug.")
+
+
+def test_a_batch_of_several_parts_keeps_its_order_and_its_lines(team, imported, tmp_path):
+    texts = [f"Berth {n} is free." for n in range(450)]
+    texts[300], texts[440] = " ", texts[0]
+    (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"content": t}) for t in texts))
+
+    report = imported(team.owner, tmp_path / "a.jsonl")
+
+    assert (report.memories, report.skipped) == (448, 1)
+    assert [error["place"]["line"] for error in report.errors] == [301]
+    assert team.owner.list()[0]["content"] == texts[-1]
