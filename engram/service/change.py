@@ -25,6 +25,8 @@ class Change:
     now: datetime
     action: str
     head: Checkpoint
+    alters_access: bool = False
+    """Set it on changing what a key stands for: whether it works, its role or its policy."""
     _entries: list[AuditEntry] = field(default_factory=list)
 
     def audit(

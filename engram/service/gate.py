@@ -4,6 +4,7 @@ An operation authorizes and validates before its body runs, so a refused caller 
 models. A body that writes calls `Caller.transact`, which locks the workspace and authorizes again.
 """
 
+import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from engram.domain.access import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit import Outcome
 from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated
 from engram.domain.ids import is_id
+from engram.domain.leases import LEASE
 from engram.domain.values import parser_for
 from engram.service.change import Change
 from engram.service.runtime import Runtime
@@ -69,7 +71,7 @@ class Caller:
         """For Engram's own bookkeeping: no capability is checked."""
         workspace_id = self.actor.workspace.id
 
-        async def locked(transaction: Run) -> T:
+        async def locked(transaction: Run) -> tuple[T, bool]:
             graph = self.runtime.graph(workspace_id, transaction)
             if (held := await access.lock(graph, self.actor, self.now())) is None:
                 raise Unauthenticated(_BAD_KEY)
@@ -77,10 +79,13 @@ class Caller:
             change = Change(graph, actor, self.now(), action, head)
             result = await work(change)
             await change.extend_chain()
-            return result
+            return result, change.alters_access
 
         async with self.runtime.write_queue(workspace_id):
-            return await self.runtime.database.transact(locked)
+            result, alters_access = await self.runtime.database.transact(locked)
+        if alters_access:
+            await asyncio.sleep(LEASE.total_seconds())
+        return result
 
     async def refreshed(self) -> "Caller":
         """For work that outlasts a request: the key may have been revoked, or its role changed."""
@@ -103,12 +108,17 @@ class Caller:
 
 
 async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
-    """Asks the database every time, which is what makes a revocation immediate."""
     if not secret:
         raise Unauthenticated("Send a key, in the header `Authorization: Bearer KEY`.")
-    if actor := await access.actor_by_secret(runtime.database, secret, runtime.clock()):
+    now = runtime.clock()
+    if actor := runtime.leases.holder(secret, now):
         return Caller(runtime, actor)
-    raise Unauthenticated(_BAD_KEY)
+    # Judged at the lease's end, so that no lease outlasts a key's expiry.
+    if not (actor := await access.actor_by_secret(runtime.database, secret, now + LEASE)):
+        raise Unauthenticated(_BAD_KEY)
+    if not runtime.settings.database.is_routed:  # In a cluster, that query keeps reads current.
+        runtime.leases.grant(secret, actor, now)
+    return Caller(runtime, actor)
 
 
 async def engram_itself(runtime: Runtime, workspace_id: str) -> Caller:

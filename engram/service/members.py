@@ -108,6 +108,7 @@ async def revoke_key(change: Change, id: Id) -> Key:
     if not found:
         raise NotFound("id: there is no such key", field="id")
     [key] = found
+    change.alters_access = True
     if key.revoked_at:
         return key
     await _manageable(change, key.principal.id, "id")
@@ -157,6 +158,7 @@ async def _manageable(change: Change, id: str, field: str) -> Member:
 
 
 async def _save(change: Change, member: Member) -> Member:
+    change.alters_access = True
     await access.save_member(change.graph, member)
     if not any(map(is_owner, await access.members(change.graph))):
         raise InvalidState("A workspace needs an owner. Add another one first.", field="id")

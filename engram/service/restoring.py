@@ -197,6 +197,7 @@ async def _store_access(change: Change, batch: _Batch) -> None:
     """Members and keys that the workspace has already stay as they are."""
     graph = change.graph
     for policy in batch.of(Policy):
+        change.alters_access = True
         await workspaces.set_policy(graph, policy)
     for member in batch.of(Member):
         if not await access.principals(graph, [member.principal.id]):

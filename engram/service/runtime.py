@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from engram.domain.accesses import Accesses
 from engram.domain.allowance import Allowance
 from engram.domain.keyring import Keyring
+from engram.domain.leases import Leases
 from engram.providers.embeddings import Embedder, open_embedder
 from engram.providers.language import LanguageModel, open_language_model
 from engram.service.encryption_keys import read_keys
@@ -38,6 +39,7 @@ class Runtime:
     keyring: Keyring
     clock: Clock
     accesses: Accesses = field(default_factory=Accesses)
+    leases: Leases = field(default_factory=Leases)
     requests: Allowance = field(default_factory=lambda: Allowance("requests"))
     failed_sign_ins: Allowance = field(default_factory=lambda: Allowance("failed sign-ins"))
     followers: dict[asyncio.Event, tuple[str, int]] = field(default_factory=dict)
@@ -59,7 +61,7 @@ class Runtime:
         return self._write_queues.setdefault(workspace_id, asyncio.Lock())
 
     async def check_ready(self) -> None:
-        await migrations.ping(self.database)
+        await migrations.describe(self.database)
 
     async def review_backlog(self) -> int:
         return await monitoring.review_backlog(self.database)

@@ -58,7 +58,12 @@ async def create_organization(change: Change, name: Name, workspace_name: Name) 
 async def delete(caller: Caller, confirm_name: Name) -> Workspace:
     """Its keys end at once. If the purge is cut off, the next server to start finishes it."""
     require_confirmation(caller.actor, confirm_name)
-    await caller.transact(lambda change: workspaces.mark_deleted(change.graph, change.now))
+
+    async def close(change: Change) -> None:
+        change.alters_access = True
+        await workspaces.mark_deleted(change.graph, change.now)
+
+    await caller.transact(close)
     await workspaces.purge(caller.runtime.database, caller.actor.workspace.id)
     return caller.actor.workspace
 
@@ -66,6 +71,7 @@ async def delete(caller: Caller, confirm_name: Name) -> Workspace:
 @transaction("policy.update", Capability.ADMINISTER)
 async def update_policy(change: Change, changes: dict[str, Any]) -> Policy:
     policy = change.actor.policy.replace(**Policy.parse(changes).given())
+    change.alters_access = True
     await workspaces.set_policy(change.graph, policy)
     change.audit(change.actor.workspace.id)
     return policy

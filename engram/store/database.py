@@ -46,6 +46,10 @@ class DatabaseSettings(BaseSettings):
         default=None, description="The database's name. Unset, it is the user's home database."
     )
 
+    @property
+    def is_routed(self) -> bool:
+        return (self.uri or "").startswith("neo4j")
+
 
 class Database:
     def __init__(self, settings: DatabaseSettings) -> None:
@@ -65,11 +69,11 @@ class Database:
             )
         except (exceptions.ConfigurationError, ValueError) as error:
             raise SetupError(f"NEO4J_URI is not an address of Neo4j: {error}") from None
-        is_routed = (settings.uri or "").startswith("neo4j")
+        bookmarks = neo4j.AsyncGraphDatabase.bookmark_manager() if settings.is_routed else None
         self._session = partial(
             self._driver.session,
             database=settings.database,
-            bookmark_manager=neo4j.AsyncGraphDatabase.bookmark_manager() if is_routed else None,
+            bookmark_manager=bookmarks,
             fetch_size=-1,
         )
 

@@ -103,10 +103,6 @@ async def broken_indexes(database: Database, state: StoreState) -> dict[str, str
     return {found[1]: " ".join(found[0].split()) for found in creations if found[1] not in working}
 
 
-async def ping(database: Database) -> None:
-    await database.run_on_leader(cypher("store.ping"), {})
-
-
 @retry(
     retry=retry_if_exception_type((Neo4jError, DatabaseUnavailable)),
     stop=stop_after_attempt(6),

@@ -1,10 +1,12 @@
 """Two servers on one Neo4j behave as one."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
+from engram.domain.leases import LEASE
 from tests.support.api import Refused, refused
 from tests.support.server import running
 from tests.support.sockets import following
@@ -99,3 +101,32 @@ def test_a_follower_misses_nothing_of_racing_writers(team, race):
         heard = [change["memoryId"] for change in socket.changes(len(ids))]
 
     assert sorted(heard) == sorted(ids)
+
+
+def _standing(api):
+    try:
+        return api.run("{ viewer { role } }"), api.run("{ policy { holdAgentWrites } }")
+    except Refused as refusal:
+        return refusal.code
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda owner, key, member: owner.mutate("keyRevoke", id=key),
+        lambda owner, key, member: owner.mutate("memberSetRole", id=member, role="VIEWER"),
+        lambda owner, key, member: owner.mutate("memberRemove", id=member),
+        lambda owner, key, member: owner.mutate("policyUpdate", input={"holdAgentWrites": True}),
+        lambda owner, key, member: owner.mutate("workspaceDelete", confirmName="Team"),
+    ],
+    ids=["revocation", "role", "removal", "policy", "deletion"],
+)
+def test_an_acknowledged_change_of_access_binds_a_key_just_used_elsewhere(team, second, alter):
+    member = team.member.id
+    key = team.owner.query("keys", "nodes { id }")["nodes"][-1]["id"]
+    time.sleep(LEASE.total_seconds())  # So that the next request begins a whole lease.
+    before = _standing(team.member)
+
+    alter(second.api(team.owner.key), key, member)
+
+    assert _standing(team.member) != before
