@@ -122,10 +122,10 @@ def test_the_policy_is_saved_whole_or_not_at_all(team, admin):
 def test_an_import_can_be_tried_first_and_reports_bad_lines(team, admin):
     file = {"file": ("notes.csv", b"content,weight\nTags use semver.,high\nBad.,heavy\n")}
 
-    tried = admin.open("/transfer").press("Try it without importing", files=file)
+    tried = admin.open("/transfer").press("Try it without importing", files=file, propose="on")
     assert tried.text(NOTICE).startswith("Would import 1 memory")
     assert team.owner.count() == 0
-    done = tried.press("Import", files=file, propose="on")
+    done = tried.press("Import", files=file)
 
     assert "notes.csv" in done.text("main li")
     assert [m["content"] for m in team.owner.list(statuses=["PROPOSED"])] == ["Tags use semver."]
