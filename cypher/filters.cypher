@@ -32,8 +32,8 @@ AND m.createdAt >= $created_after
 // name: created_before
 AND m.createdAt < $created_before
 // name: valid_at
-AND (m.validFrom IS NULL OR m.validFrom <= $valid_at)
-AND (m.validUntil IS NULL OR m.validUntil > $valid_at)
+AND (m.validFrom IS NULL OR m.validFrom <= datetime($valid_at))
+AND (m.validUntil IS NULL OR m.validUntil > datetime($valid_at))
 // name: metadata
 AND all(pair IN $metadata WHERE pair IN m.metadataPairs)
 // name: min_confidence

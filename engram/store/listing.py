@@ -34,6 +34,7 @@ def conditions(wanted: MemoryFilter, policy: Policy, now: datetime) -> Condition
         "statuses": wanted.statuses or (Status.ACTIVE,),
         "scopes": tuple(scope.key for scope in wanted.scopes),
         "metadata": tuple(metadata_pairs(wanted.metadata)),
+        "valid_at": wanted.valid_at and wanted.valid_at.isoformat(),  # Text is packed faster.
     }
     used = {
         name: [str(item) for item in value] if isinstance(value, tuple) else value

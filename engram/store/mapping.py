@@ -5,13 +5,23 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from neomodel import DateTimeNeo4jFormatProperty, StringProperty, StructuredNode
+from neomodel import (
+    BooleanProperty,
+    DateTimeNeo4jFormatProperty,
+    FloatProperty,
+    IntegerProperty,
+    StringProperty,
+    StructuredNode,
+)
 from neomodel.properties import Property
 from pydantic.alias_generators import to_camel
 
 from engram.domain.values import Record
 
 R = TypeVar("R", bound=Record)
+
+_PLAIN = {StringProperty, IntegerProperty, FloatProperty, BooleanProperty}
+"""These are read as they are stored, since the record validates them anyway."""
 
 
 class MomentProperty(DateTimeNeo4jFormatProperty):
@@ -65,7 +75,8 @@ class Node(StructuredNode):
         for stored_name, field, subfield, declaration in cls._columns():
             if (value := stored.get(stored_name)) is not None:
                 parent = values.setdefault(field, {}) if subfield else values
-                parent[subfield or field] = declaration.inflate(value)
+                is_plain = type(declaration) in _PLAIN
+                parent[subfield or field] = value if is_plain else declaration.inflate(value)
         return shape.model_validate(values | extra)
 
     @classmethod
