@@ -89,7 +89,7 @@ def described(counts: Counts) -> str:
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    """Each is small enough for one request."""
+    """Each is small enough for one request and one transaction."""
     batch: list[Item] = []
     size = 0
     for item in items:

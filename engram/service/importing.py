@@ -44,7 +44,6 @@ from engram.store import concepts, portability
 from engram.store import state as stored_state
 from engram.store.database import Graph
 
-_PART_RECORDS = 200
 _Question = tuple[str | None, Scope, str]
 _CONFLATED = "This text is there with another title or time. Only a person's import keeps both."
 
@@ -79,28 +78,9 @@ async def import_file(
 
 @operation("workspace.import", Capability.WRITE)
 async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
-    """Each part is stored while the next is embedded. A refused record doesn't stop the rest."""
-    numbered = list(enumerate(batch.records))
-    size = limits.BATCH if batch.dry_run else _PART_RECORDS
-    tally, part = _Tally(), await _prepared(caller, batch, numbered[:size])
-    for start in range(size, len(numbered), size):
-        following = asyncio.create_task(_prepared(caller, batch, numbered[start : start + size]))
-        try:
-            tally.add(await _stored(caller, part, dry_run=batch.dry_run))
-            part = await following
-        finally:
-            following.cancel()
-    tally.add(await _stored(caller, part, dry_run=batch.dry_run))
-    if not batch.dry_run and any(isinstance(error, Forbidden) for error in tally.errors.values()):
-        await caller.audit_denial("workspace.import")
-    return tally.result()
-
-
-async def _prepared(
-    caller: Caller, batch: ImportBatch, numbered: Sequence[tuple[int, Any]]
-) -> "_Part":
+    """One transaction. A record that is refused doesn't stop the rest."""
     tally, records, claims = _Tally(), {}, {}
-    for index, fields in numbered:
+    for index, fields in enumerate(batch.records):
         with tally.refusing(index):
             records[index] = record = parse_record(fields)
             if isinstance(record, ImportedMemory | ImportedRelation | ImportedFact):
@@ -112,20 +92,21 @@ async def _prepared(
     fresh = {n: claim for n, claim in claims.items() if claim.idempotency_key not in known}
     tally.counts["skipped"] = len(claims) - len(fresh)
     items = await prepare(caller, list(fresh.values()), embed=not batch.dry_run)
-    return _Part(records, dict(zip(fresh, items, strict=True)), tally)
+    prepared = dict(zip(fresh, items, strict=True))
 
-
-async def _stored(caller: Caller, part: "_Part", *, dry_run: bool) -> "_Tally":
     async def store(change: Change) -> _Tally:
-        stored = await _Import(change, part.records, part.tally.copy()).run(part.prepared)
-        if dry_run:
+        stored = await _Import(change, records, tally.copy()).run(prepared)
+        if batch.dry_run:
             raise _Rehearsed(stored)
         return stored
 
     try:
-        return await caller.transact(store)
+        outcome = await caller.transact(store)
     except _Rehearsed as rehearsal:
-        return rehearsal.tally
+        return rehearsal.tally.result()
+    if any(isinstance(error, Forbidden) for error in outcome.errors.values()):
+        await caller.audit_denial("workspace.import")
+    return outcome.result()
 
 
 def _claim(
@@ -158,25 +139,12 @@ class _Tally:
         except (UserError, Forbidden) as error:
             self.errors[index] = error
 
-    def add(self, other: "_Tally") -> None:
-        self.counts.update(other.counts)
-        self.errors.update(other.errors)
-
     def copy(self) -> "_Tally":
         return _Tally(self.counts.copy(), self.errors.copy())
 
     def result(self) -> BatchResult:
         errors = [RecordError(index=n, message=self.errors[n].message) for n in sorted(self.errors)]
         return BatchResult(counts=Counts(**self.counts), errors=errors)
-
-
-@dataclass(frozen=True)
-class _Part:
-    """Records by their place in a batch, ready for one transaction."""
-
-    records: dict[int, Imported]
-    prepared: dict[int, Prepared]
-    tally: _Tally
 
 
 @dataclass

@@ -169,13 +169,13 @@ def test_a_rejected_note_is_barred_without_its_heading_too(team, imported, tmp_p
         team.agent.write("Sell the tug.")
 
 
-def test_a_batch_of_several_parts_keeps_its_order_and_its_lines(team, imported, tmp_path):
-    texts = [f"Berth {n} is free." for n in range(450)]
-    texts[300], texts[440] = " ", texts[0]
+def test_a_long_file_keeps_its_order_and_its_lines(team, imported, tmp_path):
+    texts = [f"Berth {n} is free." for n in range(1050)]
+    texts[1010], texts[1040] = " ", texts[0]
     (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"content": t}) for t in texts))
 
     report = imported(team.owner, tmp_path / "a.jsonl")
 
-    assert (report.memories, report.skipped) == (448, 1)
-    assert [error["place"]["line"] for error in report.errors] == [301]
+    assert (report.memories, report.skipped) == (1048, 1)
+    assert [error["place"]["line"] for error in report.errors] == [1011]
     assert team.owner.list()[0]["content"] == texts[-1]
