@@ -30,7 +30,7 @@ class Conditions(NamedTuple):
 
 
 def conditions(wanted: MemoryFilter, policy: Policy, now: datetime) -> Conditions:
-    values = dict(wanted) | {
+    values: dict[str, Any] = dict(wanted) | {
         "statuses": wanted.statuses or (Status.ACTIVE,),
         "scopes": tuple(scope.key for scope in wanted.scopes),
         "metadata": tuple(metadata_pairs(wanted.metadata)),
