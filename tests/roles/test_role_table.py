@@ -1,5 +1,7 @@
 """Every operation, by role, by kind of actor."""
 
+import importlib
+
 import pytest
 
 from engram.service.gate import OPERATIONS
@@ -20,6 +22,7 @@ def cast(server):
 
 
 def test_every_operation_has_a_row():
+    importlib.import_module("engram.app")  # Operations are declared as their modules load.
     assert sorted(ROWS) == sorted(OPERATIONS)
 
 
