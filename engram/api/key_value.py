@@ -1,16 +1,14 @@
 """Key-value state at OpenFang's routes, in either of its two dialects."""
 
-import codecs
 from typing import Any
 
-from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from engram.api.authentication import caller_of, runtime_of
+from engram.api.bodies import json_in
 from engram.domain import limits
-from engram.domain.errors import InvalidInput
 from engram.domain.state import StateEntry
 from engram.service import state
 
@@ -39,7 +37,7 @@ async def read(request: Request) -> JSONResponse:
 
 
 async def write(request: Request) -> JSONResponse:
-    caller, value = await caller_of(request), await _json_body(request)
+    caller, value = await caller_of(request), json_in(await request.body())
     if not _is_documented(request) and isinstance(value, dict):
         value = value.get("value", value)
     fields = {"value": value, "sensitive": request.query_params.get("sensitive")}
@@ -69,13 +67,6 @@ def _addressed(request: Request) -> Any:
     if request.headers.get("if-none-match") == "*":
         version = "0"
     return {**request.path_params, "expectedVersion": version and version.strip('"')}
-
-
-async def _json_body(request: Request) -> Any:
-    try:
-        return from_json((await request.body()).removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
-    except ValueError as error:
-        raise InvalidInput(f"The body must be JSON: {error}", field="value") from None
 
 
 def _etag(entry: StateEntry) -> dict[str, str]:

@@ -9,10 +9,10 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from engram.api.authentication import caller_of
+from engram.api.bodies import json_in
 from engram.domain import limits
 from engram.domain.access import Capability
 from engram.domain.values import Input, Record
-from engram.formats import json_text
 from engram.formats.choices import ExportFormat
 from engram.formats.exporting import file_name
 from engram.service import exporting, importing, restoring
@@ -40,7 +40,7 @@ async def export(request: Request) -> Response:
 
 async def import_batch(request: Request) -> Response:
     caller = await caller_of(request)
-    return _json(await importing.import_batch(caller, json_text.parse(await request.body())))
+    return _json(await importing.import_batch(caller, json_in(await request.body())))
 
 
 async def restorability(request: Request) -> Response:

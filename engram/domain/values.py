@@ -23,6 +23,7 @@ from engram.domain import limits
 from engram.domain.errors import InvalidInput, UserError
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_TOO_LARGE = f"must be at most {limits.JSON_BYTES} bytes of JSON"
 
 _CANONICAL = json.JSONEncoder(
     ensure_ascii=False, allow_nan=False, sort_keys=True, separators=(",", ":")
@@ -40,7 +41,8 @@ def canonical_json(value: Any) -> str:
 
 
 def _storable(value: Any) -> Any:
-    if isinstance(value, str) and _UNSTORABLE.search(value):
+    # A longer text is refused anyway, and need not be read first.
+    if isinstance(value, str) and _UNSTORABLE.search(value, 0, limits.JSON_BYTES):
         raise ValueError("must not contain NUL or a lone surrogate")
     return value
 
@@ -73,14 +75,16 @@ def leaves(value: Any, depth: int = 0) -> Iterator[Any]:
 
 
 def _bounded_json(value: Any) -> Any:
-    for leaf in leaves(value):
+    for count, leaf in enumerate(leaves(value)):
+        if count > limits.JSON_BYTES:  # Each takes a byte, and a look at all could take seconds.
+            raise ValueError(_TOO_LARGE)
         _storable(leaf)
     try:
         size = len(canonical_json(value).encode())
     except (TypeError, ValueError):
         raise ValueError("must hold only JSON values, with finite numbers") from None
     if size > limits.JSON_BYTES:
-        raise ValueError(f"must be at most {limits.JSON_BYTES} bytes of JSON")
+        raise ValueError(_TOO_LARGE)
     return value
 
 

@@ -8,32 +8,11 @@ from engram.api.graphql import documents
 from engram.api.graphql.schema import schema
 from engram.domain import limits
 from tests.support.api import MEMORY, refused
+from tests.support.oversized import TOO_MUCH, aliased
 from tests.support.sockets import FOLLOW, socket_of
 
 WHO = "{ viewer { principal { id } } }"
 JSON = {"Content-Type": "application/json"}
-
-
-def nested(field, levels, innermost="id"):
-    return f"{field} {{ " * levels + innermost + " }" * levels
-
-
-def aliased(count, field):
-    return "{ " + " ".join(f"a{n}: {field}" for n in range(count)) + " }"
-
-
-DOUBLING = " ".join(f"fragment F{n} on Query {{ ...F{n + 1} ...F{n + 1} }}" for n in range(40))
-TOO_MUCH = {
-    "levels": f'{{ memory(id: "x") {{ {nested("supersedes", limits.QUERY_DEPTH)} }} }}',
-    "too deeply": "{ " + nested("a", 5000) + " }",
-    "uses itself": "{ ...A } fragment A on Query { ...A }",
-    "aliases": aliased(limits.QUERY_ALIASES + 1, "__typename"),
-    "selections": f"{{ ...F0 }} {DOUBLING}",
-    "repeats": "{ __typename } fragment Unused on Query { " + "viewer { role } " * 900 + "}",
-    "tokens": "{ " + "a " * limits.DOCUMENT_TOKENS + "}",
-    "characters": WHO + " " * limits.DOCUMENT_CHARS,
-    "cost": aliased(30, "memories(first: 500) { nodes { id } }"),
-}
 
 
 @pytest.fixture(scope="module")
@@ -123,8 +102,6 @@ def test_a_body_past_the_limit_is_refused(owner, path, chunked):
 @pytest.mark.parametrize(
     "body, code",
     [
-        (b"[" * 100_000, "LIMIT_EXCEEDED"),
-        (b"[" + b"[]," * limits.JSON_BRACKETS + b"[]]", "LIMIT_EXCEEDED"),
         (b"\xff{", "INVALID_INPUT"),
         (b"null", "INVALID_INPUT"),
         (b"[]", "INVALID_INPUT"),
@@ -144,6 +121,20 @@ def test_a_malformed_body_gets_a_coded_error(owner, body, code):
     headers = {"Authorization": f"Bearer {owner.key}", **JSON}
     [error] = owner.http.post("/graphql", content=body, headers=headers).json()["errors"]
     assert error["extensions"]["code"] == code
+
+
+@pytest.mark.parametrize(
+    "route", ["POST /graphql", "POST /api/import", "PUT /api/memory/agents/Owner/kv/k"]
+)
+@pytest.mark.parametrize(
+    "body",
+    [b"[" * 100_000, b"[" + b"[]," * (limits.JSON_MARKS // 2), b"[" + b"1," * limits.JSON_MARKS],
+    ids=["deep", "lists", "numbers"],
+)
+def test_json_that_would_fill_the_memory_is_refused_on_every_route(owner, route, body):
+    headers = {"Authorization": f"Bearer {owner.key}", **JSON}
+    response = owner.http.request(*route.split(), content=body, headers=headers)
+    assert (response.status_code, "LIMIT_EXCEEDED" in response.text) == (413, True)
 
 
 def test_a_socket_is_closed_after_a_message_past_the_limit(owner):

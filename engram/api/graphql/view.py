@@ -1,6 +1,5 @@
 """Serves the schema over HTTP and WebSockets."""
 
-import json
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -15,17 +14,16 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from engram.api.authentication import caller_of
+from engram.api.bodies import json_in
 from engram.api.failures import headers_for, public
 from engram.api.graphql import graphiql
 from engram.api.graphql.context import Context, Socket
-from engram.api.graphql.documents import require_at_most
 from engram.api.graphql.schema import as_graphql_error, schema
 from engram.domain import limits
 from engram.domain.errors import (
     DatabaseUnavailable,
     EngramError,
     InvalidInput,
-    LimitExceeded,
     RateLimited,
     Unauthenticated,
 )
@@ -61,15 +59,7 @@ class HttpView(GraphQL[Context, None]):
             raise public(error) from None
 
     def decode_json(self, data: str | bytes) -> object:
-        # Three bytes of JSON can become a list of sixty.
-        body = data.encode() if isinstance(data, str) else data
-        require_at_most(limits.JSON_BRACKETS, body.count(b"[") + body.count(b"{"), "brackets")
-        try:
-            decoded = json.loads(body)
-        except RecursionError:
-            raise LimitExceeded("The request's JSON nests too deeply.") from None
-        except ValueError as error:
-            raise InvalidInput(f"The request is not JSON: {error}") from None
+        decoded = json_in(data.encode() if isinstance(data, str) else data)
         if not isinstance(decoded, dict):
             raise InvalidInput('The request must be one JSON object, such as {"query": "..."}.')
         return decoded
