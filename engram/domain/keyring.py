@@ -51,8 +51,10 @@ class Keyring:
         except (InvalidTag, ValueError):
             raise EncryptionKeyUnavailable(f"The encrypted value of {owner} is damaged.") from None
 
-    def blind(self, text: str) -> str:
-        """A digest that can be compared, but not guessed without the key."""
+    def digest(self, text: str, *, blind: bool) -> str:
+        """A blind one can be compared too, but its text can't be guessed without the key."""
+        if not blind:
+            return hashlib.sha256(text.encode()).hexdigest()
         subkey = hmac.digest(self._current(), b"engram blind index", "sha256")
         return hmac.new(subkey, text.encode(), "sha256").hexdigest()
 

@@ -1,7 +1,6 @@
 """Imports records as their importer's own writes, so roles, review and redaction all apply."""
 
 import asyncio
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,11 +12,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from engram.domain import limits
-from engram.domain.access import Actor, Capability, Principal, PrincipalKind, Role
+from engram.domain.access import Capability, Principal, PrincipalKind, Role
 from engram.domain.drafts import Claim
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
-from engram.domain.memory import Memory, MemoryClass, Scope, Status, Written
+from engram.domain.memory import MemoryClass, Scope, Status, Written
 from engram.domain.policy import EntityTool
 from engram.domain.state import StateWrite
 from engram.domain.statements import must_propose_with
@@ -45,7 +44,6 @@ from engram.store import state as stored_state
 from engram.store.database import Graph
 
 _Question = tuple[str | None, Scope, str]
-_CONFLATED = "This text is there with another title or time. Only a person's import keeps both."
 
 
 class ImportBatch(Input):
@@ -84,7 +82,7 @@ async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
         with tally.refusing(index):
             records[index] = record = parse_record(fields)
             if isinstance(record, ImportedMemory | ImportedRelation | ImportedFact):
-                claims[index] = _claim(caller.actor, record, propose=batch.propose)
+                claims[index] = _claim(caller, record, propose=batch.propose)
 
     # Before the embedder sees them, so that a second run is quick.
     keys = (claim.idempotency_key for claim in claims.values() if claim.idempotency_key)
@@ -110,20 +108,17 @@ async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
 
 
 def _claim(
-    actor: Actor, record: ImportedMemory | ImportedRelation | ImportedFact, *, propose: bool
+    caller: Caller, record: ImportedMemory | ImportedRelation | ImportedFact, *, propose: bool
 ) -> Claim:
     claim = record.claim()
     if isinstance(record, ImportedRelation):
-        propose |= must_propose_with(actor, EntityTool.ADD_RELATIONSHIP)
-    # A plain digest would let a sensitive text be guessed. Its blind fingerprint stops repeats.
-    key = f"import:{hashlib.sha256(record.fingerprint.encode()).hexdigest()[:32]}"
+        propose |= must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
+    digest = caller.runtime.keyring.digest(record.fingerprint, blind=claim.sensitive)
     return claim.replace(
         created_at=record.created_at,
         external_id=record.external_id,
         propose=propose or claim.propose,
-        # With a new distinction, an agent could bring back a text that an admin rejected.
-        distinction=claim.distinction if actor.is_human else None,
-        idempotency_key=None if claim.sensitive else key,
+        idempotency_key=f"import:{digest[:32]}",
     )
 
 
@@ -211,8 +206,6 @@ class _Import:
         for index, written in zip(prepared, results, strict=True):
             if not isinstance(written, Written):
                 self.tally.errors[index] = written
-            elif not written.created and self._is_conflated(index, prepared[index], written.memory):
-                self.tally.errors[index] = InvalidState(_CONFLATED)
             elif not written.created:
                 counts["skipped"] += 1
             else:
@@ -224,12 +217,6 @@ class _Import:
                     counts["unconfirmed"] += record.memory_class is MemoryClass.FACT
                 named.update(entity.id for entity in memory.listed_entities)
         counts["entities"] += await portability.count_new(self.change.graph, named, self.change.now)
-
-    def _is_conflated(self, index: int, item: Prepared, twin: Memory) -> bool:
-        """Whether a record counts as a repeat only because it lost its distinction."""
-        record, claim = self.records[index], item.claim
-        lost = isinstance(record, ImportedMemory) and record.distinction != claim.distinction
-        return lost and (twin.title, twin.occurred_at) != (claim.title, claim.occurred_at)
 
     async def _state(self, record: ImportedState) -> None:
         """An entry that exists is left alone: its agent has worked with it since."""

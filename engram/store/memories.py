@@ -61,7 +61,7 @@ async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
         ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
         idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
         fingerprints=[
-            _fingerprint(graph, memory, identity)
+            graph.keyring.digest(identity, blind=memory.sensitive)
             for memory in memories
             for identity in (memory.identity, memory.wording)
         ],
@@ -103,7 +103,7 @@ def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
     """A memory's node, without its vector and terms."""
     identity = memory.wording if memory.status is Status.REJECTED else memory.identity
     is_compared = memory.status in _COMPARED_STATUSES
-    fingerprint = _fingerprint(graph, memory, identity) if is_compared else None
+    fingerprint = graph.keyring.digest(identity, blind=memory.sensitive) if is_compared else None
     sealed = None
     if memory.sensitive:
         sealed = graph.keyring.seal(memory.model_dump(include=_SEALED_FIELDS), owner=memory.id)
@@ -123,7 +123,8 @@ def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
 
 def metadata_pairs(metadata: Mapping[str, Any]) -> list[str]:
     """Properties can't be maps, so a filter looks for a digest of each key with its value."""
-    return [_digest(canonical_json(pair))[:24] for pair in metadata.items()]
+    pairs = (canonical_json(pair).encode() for pair in metadata.items())
+    return [hashlib.sha256(pair).hexdigest()[:24] for pair in pairs]
 
 
 def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
@@ -136,8 +137,8 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
     if item.vector is not None:
         values["terms"] = index_terms(memory.text)
         values["workspaceToken"] = workspace_token(graph.workspace_id)
-        if item.search_context is not None:
-            values["contextTerms"] = index_terms(item.search_context) or None
+    if item.search_context is not None and not memory.sensitive:
+        values["contextTerms"] = index_terms(item.search_context) or None
     return {
         "properties": values,
         "vector": item.vector,
@@ -158,11 +159,3 @@ def _relation_edge(memory: Memory) -> str | None:
     if memory.relation_type is None or memory.status is not Status.ACTIVE:
         return None
     return edge_type(memory.relation_type)
-
-
-def _fingerprint(graph: Graph, memory: Memory, identity: str) -> str:
-    return graph.keyring.blind(identity) if memory.sensitive else _digest(identity)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

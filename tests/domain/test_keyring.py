@@ -31,4 +31,5 @@ def test_a_wrong_key_or_owner_is_a_clear_error(keys, owner, message):
 
 def test_equal_values_look_different_and_digests_need_the_key():
     assert keyring(OLD).seal(1, owner="a") != keyring(OLD).seal(1, owner="a")
-    assert keyring(OLD).blind("x") == keyring(OLD).blind("x") != keyring(NEW).blind("x")
+    old, again, new = (keyring(key).digest("x", blind=True) for key in (OLD, OLD, NEW))
+    assert old == again != new

@@ -1,9 +1,11 @@
+import hashlib
 import json
 import shutil
 
 import pytest
 
 from engram.formats import report as batching
+from engram.formats.records import ImportedMemory
 from tests.support.api import refused
 from tests.support.cli import Cli
 
@@ -119,36 +121,35 @@ def test_a_member_cannot_import_another_agents_state(team, imported, data):
     assert {error["place"]["table"] for error in report.errors} == {"kv_store"}
 
 
-def test_secrets_are_redacted_and_sensitive_rows_leave_no_digest(
+def test_secrets_are_redacted_and_sensitive_rows_leave_no_plain_digest(
     team, imported, table, stored_text
 ):
-    path = table(f"content,sensitive\nMy key is {team.member.key},no\nThe safe is 4-8-15,yes")
+    plain, secret = f"My key is {team.member.key}", "The safe is 4-8-15"
+    path = table(f"content,sensitive\n{plain},no\n{secret},yes")
     assert imported(team.owner, path).redacted == 1
     assert imported(team.owner, path).skipped == 2
     stored = stored_text(team)
     assert (team.member.key in stored, "4-8-15" in stored) == (False, False)
-    assert stored.count("import:") == 1
+    guesses = (ImportedMemory(content=text).fingerprint.encode() for text in (plain, secret))
+    assert [hashlib.sha256(guess).hexdigest()[:32] in stored for guess in guesses] == [True, False]
 
 
 def test_the_same_note_under_two_headings_is_stored_twice(team, other_team, imported, tmp_path):
     path = tmp_path / "AGENTS.md"
     path.write_text("# Go\n- Run the formatter.\n# Rust\n- Run the formatter.")
-    assert imported(team.member, path).memories == 2
+    assert imported(team.agent, path).memories == 2
     assert imported(team.member, path).skipped == 2
 
     Cli(team.owner)("export", tmp_path / "export")
     assert imported(other_team.member, tmp_path / "export").memories == 2
 
-    report = imported(team.agent, path)
-    assert (report.errors, report.skipped) == ([], 2)
 
+def test_a_sensitive_row_is_skipped_after_its_memory_has_changed(team, imported, table):
+    path = table("content,sensitive\nThe safe is 4-8-15,yes")
+    imported(team.owner, path)
+    team.owner.update(team.owner.list()[0], content="The safe is 16-23-42")
 
-def test_an_agents_import_says_when_it_cannot_keep_equal_notes_apart(team, imported, tmp_path):
-    path = tmp_path / "AGENTS.md"
-    path.write_text("# Go\n- Run the formatter.\n# Rust\n- Run the formatter.")
-    report = imported(team.agent, path)
-    assert (report.memories, report.skipped) == (1, 0)
-    assert [error["place"]["line"] for error in report.errors] == [4]
+    assert (imported(team.owner, path).skipped, team.owner.count()) == (1, 1)
 
 
 def test_a_heading_brings_back_no_text_that_was_rejected(team, imported, tmp_path):
