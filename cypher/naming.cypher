@@ -30,7 +30,8 @@ CALL () {
   RETURN named
 }
 LET entity = {{ naming.bearer }}
-RETURN entity {.id, .name, .type}, named {.name, .type, .formerId, .externalId} AS called
+RETURN entity {.id, .name, .type}, named {.name, .type, .formerId, .externalId} AS called,
+       entity.implicit AS implicit
 
 // name: bearer
 // `named` is an entity, or an alias of one.

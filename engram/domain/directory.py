@@ -32,10 +32,15 @@ class Directory:
         self._by_phrase: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
         self._identified: set[str] = set()
         self._first_words: set[str] = set()
+        self._untyped: set[str] = set()
         self._new: dict[str, Alias] = {}
+        self._typed: set[str] = set()
 
-    def add(self, entity: EntitySummary, called: Alias) -> None:
+    def add(self, entity: EntitySummary, called: Alias, *, implicit: bool = False) -> None:
         """`called` is the entity's own name or an alias."""
+        self._untyped.discard(entity.id)
+        if implicit and entity.type == DEFAULT_TYPE:
+            self._untyped.add(entity.id)
         self._by_id[entity.id] = self._by_id[called.former_id or entity.id] = entity
         if called.external_id:
             self._by_external_id[called.external_id] = entity
@@ -69,7 +74,7 @@ class Directory:
         entity = only(self.fitting(reference), field)
         if entity is None and (reference.id or not reference.name):
             raise NotFound(f"{field}: there is no such entity", field=field)
-        return entity
+        return entity or self._met_without_a_type(reference)
 
     def attach(self, reference: EntityRef, link: Link, field: str) -> Attachment:
         entity = self.find(reference, field)
@@ -78,7 +83,11 @@ class Directory:
                 id=new_id("ent"), name=reference.name or "", type=reference.type or DEFAULT_TYPE
             )
             self._new[entity.id] = Alias(name=entity.name, external_id=reference.external_id)
-            self.add(entity, self._new[entity.id])
+            self.add(entity, self._new[entity.id], implicit=True)
+        elif not self.fitting(reference):  # It was met without a type, and now has one.
+            entity = entity.replace(type=reference.type)
+            self._typed.add(entity.id)
+            self.add(entity, Alias(name=entity.name))
         return Attachment(**dict(entity), link=link)
 
     def with_mentions(self, listed: Iterable[Attachment], text: str) -> tuple[Attachment, ...]:
@@ -109,6 +118,18 @@ class Directory:
             for id, called in self._new.items()
             if id in listed
         ]
+
+    def types_learned(self, attachments: Iterable[Attachment]) -> dict[str, str]:
+        """By id: the stored entities that had no type until these attachments gave one."""
+        ids = {entity.id for entity in attachments} & (self._typed - self._new.keys())
+        return {id: self._by_id[id].type for id in ids}
+
+    def _met_without_a_type(self, reference: EntityRef) -> EntitySummary | None:
+        for entity in self.fitting(EntityRef(name=reference.name)):
+            is_another = reference.external_id and entity.id in self._identified
+            if entity.id in self._untyped and not is_another:
+                return entity
+        return None
 
 
 def only(fitting: Sequence[EntitySummary], field: str) -> EntitySummary | None:

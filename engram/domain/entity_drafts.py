@@ -6,7 +6,6 @@ from pydantic import Field, field_validator
 
 from engram.domain import limits
 from engram.domain.entities import Alias, Entity, EntityRef, EntityType
-from engram.domain.errors import InvalidState
 from engram.domain.redaction import Redactor
 from engram.domain.values import Id, Input, JsonObject, Label, Name, Reason, normalise, parser_for
 
@@ -52,9 +51,6 @@ class EntityDraft(EntityEdit):
             del fields["name"]
         if self.external_id in entity.external_ids:
             del fields["external_id"]
-        elif self.external_id and entity.external_id:
-            problem = f"name: {entity.id} has that name and type, with another externalId"
-            raise InvalidState(problem, field="name")
         if any(alias.type == self.type for alias in entity.aliases):
             fields.pop("type", None)
         fields["aliases"] = (*entity.names, *self.aliases)

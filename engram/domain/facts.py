@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from engram.domain import limits
+from engram.domain import ladder, limits
 from engram.domain.drafts import Claim
 from engram.domain.entities import Entity, EntityRef
 from engram.domain.errors import InvalidState
@@ -95,6 +95,10 @@ class Fact(Record):
     def rank(self) -> float:
         return self.subject.priority if self.subject else float("-inf")
 
+    @property
+    def rung(self) -> int:
+        return max(ladder.rung(memory.memory_class) for memory in self.memories)
+
 
 def fact_claim(
     concept: ConceptDraft, value: str, subject: EntityRef | None = None, scope: Scope | None = None
@@ -116,15 +120,20 @@ def fact_claim(
 
 
 def prevailing(facts: Iterable[Fact]) -> list[Fact]:
-    """For a SINGLE concept, only the subjects of the highest priority answer."""
+    """A SINGLE answer gives way to one of a higher priority, if that is at least as settled.
+
+    Otherwise any writer could hide a confirmed FACT behind a subject of its own.
+    """
     facts = list(facts)
-    highest: dict[str, float] = defaultdict(lambda: float("-inf"))
+    highest: dict[tuple[str, int], float] = defaultdict(lambda: float("-inf"))
     for fact in facts:
-        highest[fact.concept.id] = max(highest[fact.concept.id], fact.rank)
+        for rung in range(fact.rung + 1):
+            highest[fact.concept.id, rung] = max(highest[fact.concept.id, rung], fact.rank)
     return [
         fact
         for fact in facts
-        if fact.concept.cardinality is Cardinality.MULTIPLE or fact.rank == highest[fact.concept.id]
+        if fact.concept.cardinality is Cardinality.MULTIPLE
+        or fact.rank == highest[fact.concept.id, fact.rung]
     ]
 
 

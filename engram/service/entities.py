@@ -201,8 +201,9 @@ class _Batch:
         return cls(change, await naming.directory(change.graph, [*references, *names]), known)
 
     async def save(self, draft: EntityDraft, created_at: datetime) -> SavedEntity:
-        entity = self._meant_by(draft)
-        if entity is None:
+        if found := self.directory.find(draft.reference, "name"):
+            entity = self.known[found.id]
+        else:
             entity = Entity(
                 id=new_id("ent"),
                 version=0,
@@ -230,13 +231,6 @@ class _Batch:
         for id in self.changed:
             self.change.audit(id)
 
-    def _meant_by(self, draft: EntityDraft) -> Entity | None:
-        if found := self.directory.find(draft.reference, "name"):
-            return self.known[found.id]
-        # A name that was first met without a type gets its type now.
-        untyped = self.directory.fitting(EntityRef(name=draft.name, type=DEFAULT_TYPE))
-        return next((self.known[e.id] for e in untyped if self.known[e.id].implicit), None)
-
     def _require_free(self, before: Entity, after: Entity) -> None:
         is_retyped = after.type != before.type
         wanted = [
@@ -252,12 +246,11 @@ class _Batch:
                     raise InvalidState(f"{at}: {other.id} has that. Merge the two.", field=at)
 
     async def _require_standing(self, before: Entity, after: Entity) -> None:
-        """A new name would change what a rule or a fact is about."""
+        """A name decides what a rule or a fact is about, and a priority whether it prevails."""
         change = self.change
-        if after.name == before.name or change.actor.can(Capability.REVIEW):
+        changed = [at for at in ("name", "priority") if getattr(before, at) != getattr(after, at)]
+        if not changed or change.actor.can(Capability.REVIEW):
             return
         if await entities.has_settled_memories(change.graph, before.id):
-            raise InvalidState(
-                "name: rules or facts are about this entity, so only a human admin can rename it",
-                field="name",
-            )
+            problem = "rules or facts are about this entity, so only a human admin can change it"
+            raise InvalidState(f"{changed[0]}: {problem}", field=changed[0])

@@ -1,21 +1,19 @@
 """Merges two entities that turn out to be one."""
 
-from engram.domain import limits
+from engram.domain import ladder, limits
 from engram.domain.access import Capability
 from engram.domain.admission import Admission
 from engram.domain.directory import Directory
 from engram.domain.entities import Entity
 from engram.domain.entity_drafts import merged
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import Memory, MemoryClass, Status
+from engram.domain.memory import Memory, Status
 from engram.domain.values import Id
 from engram.service.change import Change
 from engram.service.entities import existing
 from engram.service.gate import transaction
 from engram.service.writing import admission_of
 from engram.store import entities, memories
-
-_LADDER = list(MemoryClass)
 
 
 @transaction("entity.merge", Capability.ADMINISTER)
@@ -71,5 +69,5 @@ def _loser(memory: Memory, admission: Admission) -> Memory | None:
     else:
         return None
     pair = sorted([memory, rival], key=lambda m: m.created_at, reverse=status is Status.MERGED)
-    loser, winner = sorted(pair, key=lambda m: _LADDER.index(m.memory_class))
+    loser, winner = sorted(pair, key=lambda m: ladder.rung(m.memory_class))
     return loser.replace(status=status, replaced_by_id=winner.id)

@@ -13,7 +13,7 @@ from engram.service.gate import Caller, operation, transaction
 from engram.service.reading import existing
 from engram.service.rewording import Rewording, editable_fields
 from engram.service.writing import SUPERSESSION, admission_of, confirmation, superseded
-from engram.store import history
+from engram.store import history, memories
 
 _TEXT_FIELDS = ("title", "content", "entities")
 
@@ -42,9 +42,8 @@ async def approve(
             target = await _target(change, proposal, expected_target_version)
             return await _change_target(change, memory, proposal, target, rewording)
         if proposal and proposal.target_id and expected_target_version:
-            _require_unchanged(
-                await existing(change.graph, proposal.target_id), expected_target_version
-            )
+            found = await memories.get(change.graph, [proposal.target_id])
+            _require_unchanged(found.get(proposal.target_id), expected_target_version)
         return await _activate(change, memory, rewording)
 
     return await caller.transact(decide)
@@ -93,11 +92,11 @@ async def _target(change: Change, proposal: Proposal, seen_version: int | None) 
     return target
 
 
-def _require_unchanged(target: Memory, version: int | None) -> None:
-    if target.version != version:
+def _require_unchanged(target: Memory | None, version: int | None) -> None:
+    if target is None or target.version != version:
+        fate = f"itself changed, to version {target.version}" if target else "been erased"
         raise StaleVersion(
-            f"The memory that this changes has itself changed, to version {target.version}.",
-            field="expectedTargetVersion",
+            f"The memory that this changes has {fate}.", field="expectedTargetVersion"
         )
 
 

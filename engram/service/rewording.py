@@ -21,7 +21,7 @@ EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
 
 @dataclass(frozen=True)
 class Rewording:
-    """An edit that has been redacted, and whose resulting text has been embedded."""
+    """An edit that has been redacted, and whose resulting text has been embedded if it is new."""
 
     fields: dict[str, Any]
     text: str
@@ -36,7 +36,10 @@ class Rewording:
             for name, value in edit.given().items()
         }
         text = memory.replace(**fields).text
-        [meaning] = [Meaning()] if memory.sensitive else await meanings(caller, [text])
+        # A proposed copy has no vector, and approving it gives its text to its target.
+        is_new = text != memory.text or (memory.proposal and memory.proposal.changes_target)
+        is_embedded = is_new and not memory.sensitive
+        [meaning] = await meanings(caller, [text]) if is_embedded else [Meaning()]
         return cls(fields, text, meaning, tuple(redactor.kinds))
 
     async def apply(self, change: Change, memory: Memory) -> Memory:
@@ -64,7 +67,7 @@ class Rewording:
         text = "" if memory.sensitive else self.text
         directory = await naming.directory(change.graph, references or (), [text])
         listed = self._listed(memory, directory)
-        await entities.save(change.graph, directory.new_among(listed, change.now))
+        await entities.save_named(change.graph, directory, listed, change.now)
         return directory.with_mentions(listed, text)
 
     def _listed(self, memory: Memory, directory: Directory) -> list[Attachment]:

@@ -18,7 +18,6 @@ from engram.service.gate import Caller, operation
 from engram.service.rewording import Rewording, editable_fields
 from engram.service.writing import admission_of
 from engram.store import memories, undo
-from engram.store.memories import Indexed
 from engram.store.undo import Alteration
 
 PREVIEW_LENGTH = 25
@@ -93,8 +92,7 @@ async def _restore(caller: Caller, alteration: Alteration) -> bool:
         if rival and memory.status is not Status.ACTIVE:
             return False
         restored = change.next_version(memory, status=Status.ACTIVE, replaced_by_id=None)
-        vector = rewording.meaning.vector if memory.text != seen.text else None
-        await change.revise(Indexed(restored, vector))
+        await change.revise(rewording.indexed(restored))
         return True
 
     return await caller.transact(put_back)

@@ -103,8 +103,8 @@ class _Batch:
 
     async def store(self, directory: Directory) -> None:
         change, new = self._change, [item.memory for item in self._new]
-        attached = (entity for memory in new for entity in memory.entities)
-        await entities.save(change.graph, directory.new_among(attached, change.now))
+        attached = [entity for memory in new for entity in memory.entities]
+        await entities.save_named(change.graph, directory, attached, change.now)
         await change.insert(self._new)
         await change.revise(*self._retired, action=SUPERSESSION)
         if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from engram.domain.entities import BUILT_IN_TYPES, Alias, Entity, phrase_of
+from engram.domain.directory import Directory
+from engram.domain.entities import BUILT_IN_TYPES, Alias, Attachment, Entity, phrase_of
 from engram.domain.entity_drafts import EntityFilter
 from engram.domain.memory import Memory
 from engram.domain.values import normalise
@@ -38,6 +39,19 @@ async def count(graph: Graph, wanted: EntityFilter) -> int:
 async def save(graph: Graph, entities: Sequence[Entity]) -> None:
     if entities:
         await graph.run("entities.save", rows=[_row(graph, entity) for entity in entities])
+
+
+async def save_named(
+    graph: Graph, directory: Directory, attachments: Sequence[Attachment], now: datetime
+) -> None:
+    """Create the entities that these attachments are the first to name, or to give a type."""
+    named = directory.new_among(attachments, now)
+    if types := directory.types_learned(attachments):
+        named += (
+            entity.replace(type=types[id], version=entity.version + 1, updated_at=now)
+            for id, entity in (await get(graph, types)).items()
+        )
+    await save(graph, named)
 
 
 async def delete(graph: Graph, id: str) -> int:

@@ -28,7 +28,7 @@ async def directory(
     )
     known = Directory()
     for row in rows:
-        known.add(EntitySummary(**row["entity"]), Alias(**row["called"]))
+        known.add(EntitySummary(**row["entity"]), Alias(**row["called"]), implicit=row["implicit"])
     return known
 
 

@@ -65,6 +65,33 @@ def test_a_name_first_met_without_a_type_gets_it_later(team, cypher):
     assert sorted(stored["labels"]) == ["Entity", "Person"]
 
 
+def test_any_later_write_can_give_a_name_its_type(team):
+    add_fact(team.agent, "Acme", "Makes anvils.")
+    acme = {"name": "Acme", "type": "organization"}
+
+    relate(team.agent, "Priya", "works_at", acme)
+    note = team.agent.write("Sails.")
+    team.agent.update(note, entities=[{"name": "priya", "type": "person"}])
+    team.agent.write("Is a hub.", entities=[{"name": "Oslo"}, {"name": "Oslo", "type": "location"}])
+
+    found = team.viewer.query("entities", "nodes { name type version }")["nodes"]
+    assert [tuple(entity.values()) for entity in found] == [
+        ("Acme", "organization", 2),
+        ("Priya", "person", 2),
+        ("Oslo", "location", 1),
+    ]
+
+
+def test_a_type_makes_a_namesake_if_the_first_has_a_type_or_another_external_id(team):
+    create(team.owner, "Mercury", "concept")
+    add_fact(team.owner, {"name": "Jordan", "externalId": "7"}, "Is dry.")
+
+    add_fact(team.owner, {"name": "Mercury", "type": "project"}, "Is late.")
+    create(team.owner, "Jordan", "person", externalId="8")
+
+    assert entity_names(team.owner) == ["Mercury", "Jordan", "Mercury", "Jordan"]
+
+
 def test_an_update_changes_only_what_it_names(team):
     tool = create(team.owner, "Loom", "tool", properties={"a": 1, "b": 2}, description="Weaves")
 
@@ -101,7 +128,7 @@ def test_a_bad_update_changes_nothing(team, edit, code, field):
     assert team.owner.query("entity", ENTITY, id=loom["id"]) == loom
 
 
-def test_only_an_admin_renames_what_a_rule_is_about(team):
+def test_only_an_admin_renames_or_ranks_what_a_rule_is_about(team):
     guests = create(team.agent, "Guests")
     team.owner.write(
         "They get read-only access.", memoryClass="FACT", entities=[{"name": "Guests"}]
@@ -109,6 +136,8 @@ def test_only_an_admin_renames_what_a_rule_is_about(team):
 
     with refused("INVALID_STATE", "name"):
         update(team.agent, guests, name="Admins")
+    with refused("INVALID_STATE", "priority"):
+        create(team.agent, "Guests", priority=-1)
     assert update(team.admin, guests, name="Visitors")["name"] == "Visitors"
 
 

@@ -74,6 +74,16 @@ def test_the_subject_of_the_highest_priority_wins(team):
     assert facts(api, concept="shells") == [("shells", "U", ["sh"]), ("shells", "M", ["sh"])]
 
 
+def test_a_priority_hides_no_answer_that_is_more_settled(team):
+    [confirmed] = save(team.owner, "payee", "Acme", subject="Finance")
+    team.owner.promote(confirmed, "FACT")
+    [claimed] = save(team.agent, "payee", "Globex", subject=create(team.agent, "Me", priority=9))
+
+    assert facts(team.viewer) == [("payee", "Me", ["Globex"]), ("payee", "Finance", ["Acme"])]
+    team.owner.promote(claimed, "FACT")
+    assert facts(team.viewer) == [("payee", "Me", ["Globex"])]
+
+
 def test_all_facts_of_a_subject_in_a_scope(team, other_team):
     ana = create(team.owner, "Ana")
     save(team.owner, "role", "Buyer", subject=ana, scope=CHECKOUT)

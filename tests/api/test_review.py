@@ -231,6 +231,17 @@ def test_a_replacement_is_not_approved_over_a_change_that_the_admin_has_not_seen
     assert team.admin.get(fact)["status"] == "SUPERSEDED"
 
 
+def test_a_replacement_says_that_its_target_was_erased_and_can_then_stand_alone(team, fact):
+    proposal = team.agent.write("Contractors get write access", supersedes=fact["id"])
+    team.owner.mutate("memoryErase", id=fact["id"])
+
+    with refused("STALE_VERSION", "expectedTargetVersion") as refusal:
+        team.admin.approve(proposal, expectedTargetVersion=fact["version"])
+
+    assert "erased" in refusal.value.message
+    assert team.admin.approve(proposal)["status"] == "ACTIVE"
+
+
 def test_an_approved_edit_keeps_what_changed_in_its_target_meanwhile(team):
     note = team.member.write("Deploys stop on Fridays.")
     edit = {"content": "Deploys stop on Thursdays.", "kind": "constraint"}

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.api import refused
+from tests.support.knowledge import relate
 
 COUNTS = "archivedCount restoredCount"
 
@@ -91,6 +92,16 @@ def test_takes_back_edits_and_archivings_of_older_memories(team, undo):
     assert team.owner.get(edited)["weight"] == "LOW"
     assert team.owner.recall("When are bills sent?")[0] == "Invoices go out on Fridays."
     assert team.owner.verify()["intact"]
+
+
+def test_a_relation_is_found_by_its_earlier_properties_again(team, undo):
+    relation = relate(team.agent, "Sarah", "works_at", "Acme", properties={"role": "treasurer"})
+    finish = undo()
+    team.agent.update(relation, metadata={"role": "archivist"})
+
+    assert finish() == (0, 1)
+    found = team.owner.query("recall", "hits { explanation { keywords } }", query="treasurer")
+    assert found["hits"][0]["explanation"]["keywords"] > 0
 
 
 def test_does_not_bring_back_a_memory_that_was_written_again(team, clock):

@@ -67,6 +67,18 @@ def test_a_dead_model_is_a_retryable_error_and_half_a_write_is_not_kept(
         assert owner.write("Lost?")["status"] == "ACTIVE"
 
 
+def test_only_a_changed_text_needs_the_model(installation, use_remote_model, model_server):
+    use_remote_model("tiny")
+    with installation.serving() as owner:
+        proposal = owner.write("Lock the gate.", propose=True)
+        asked = len(model_server.requests)
+
+        tagged = owner.update(owner.approve(proposal), tags=["yard"])
+        assert len(model_server.requests) == asked
+        owner.update(tagged, content="Lock both gates.")
+        assert len(model_server.requests) == asked + 1
+
+
 def test_a_store_newer_than_the_code_is_refused(installation, use_remote_model):
     use_remote_model("tiny")
     installation.cypher("CREATE (:EngramStore {id: 'store', migrations: [1, 9999]})")

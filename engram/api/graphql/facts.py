@@ -106,8 +106,8 @@ class Query:
         include_overridden: bool = False,
     ) -> list[Fact]:
         """The facts of a concept, of the concepts closest in meaning to `description`, or of all.
-        For a SINGLE concept only the subjects of the highest priority answer, unless
-        `includeOverridden` is set."""
+        For a SINGLE concept an answer gives way to one of a higher priority that is at least as
+        settled, unless `includeOverridden` is set."""
         query = present(concept=concept, description=description, subjects=subjects, scopes=scopes)
         query["include_overridden"] = include_overridden
         return await facts.load(info.context.caller, given(query))
