@@ -1,6 +1,7 @@
 """Writes the files that are derived from the code. A test fails when one is out of date."""
 
 import inspect
+import json
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -10,6 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings
 
 from engram.api.graphql.schema import schema
+from engram.formats.export_format import json_schema
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.service.settings import Settings
 
@@ -24,6 +26,7 @@ def generated() -> dict[Path, str]:
     tables = "".join(f"{line}\n" for group in groups for line in _table(group))
     return {
         ROOT / "schema" / "engram.graphql": schema.as_str() + "\n",
+        ROOT / "schema" / "export-v1.schema.json": json.dumps(json_schema(), indent=2) + "\n",
         CONFIGURATION: f"{introduction}{MARKER}\n{tables}",
     }
 

@@ -6,7 +6,6 @@ so a field of these records may be added with a default, and never renamed or re
 
 import codecs
 import hashlib
-import json
 import operator
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -179,7 +178,3 @@ def _line_parser() -> TypeAdapter[Any]:
     any_line = reduce(operator.or_, starmap(line_for, NAMES.items()))
     tagged: Any = Annotated[any_line, Field(discriminator="record")]
     return TypeAdapter(tagged)
-
-
-if __name__ == "__main__":
-    print(json.dumps(json_schema(), indent=2))

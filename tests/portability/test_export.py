@@ -26,10 +26,6 @@ def resealed(path, target, change):
     return target
 
 
-def test_the_committed_schema_is_current():
-    assert export_format.json_schema() == SCHEMA, "Run python -m engram.formats.export_format"
-
-
 def test_every_kind_of_record_is_exported_and_fits_the_schema(lived_in):
     lines = [json.loads(line) for line in lived_in.path.read_bytes().splitlines()]
     validator = jsonschema.Draft202012Validator(SCHEMA)
