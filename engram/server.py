@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from engram.credentials import Credentials
 from engram.domain import limits
 from engram.domain.errors import SetupError
-from engram.local_neo4j import LocalNeo4j
+from engram.local_neo4j import LocalNeo4j, ServerAddress
 from engram.service.bootstrap import ensure_credentials
 from engram.service.runtime import Clock, Runtime, open_runtime, system_clock
 from engram.service.settings import ServerSettings, Settings
@@ -50,13 +50,17 @@ def with_database(settings: Settings) -> Iterator[Settings]:
         yield settings
         return
     with LocalNeo4j(settings.server.data_dir / NEO4J_FOLDER) as neo4j:
-        private = DatabaseSettings(
-            uri=neo4j.uri,
-            username=neo4j.username,
-            password=SecretStr(neo4j.password),
-            database=None,
-        )
-        yield replace(settings, database=private)
+        yield connected_to(neo4j.address, settings)
+
+
+def connected_to(private: ServerAddress, settings: Settings) -> Settings:
+    database = DatabaseSettings(
+        uri=private.uri,
+        username=private.username,
+        password=SecretStr(private.password),
+        database=None,
+    )
+    return replace(settings, database=database)
 
 
 @asynccontextmanager

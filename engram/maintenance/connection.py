@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-
-from pydantic import SecretStr
 
 from engram.domain.errors import SetupError
 from engram.local_neo4j import has_database, running_server
-from engram.server import NEO4J_FOLDER, with_database
+from engram.server import NEO4J_FOLDER, connected_to, with_database
 from engram.service.settings import Settings
-from engram.store.database import DatabaseSettings
 
 
 def neo4j_home(settings: Settings) -> Path:
@@ -32,12 +28,6 @@ def reach_database(settings: Settings) -> Iterator[Settings]:
     if not settings.database.uri:
         require_data(settings)
         if running := running_server(neo4j_home(settings)):
-            private = DatabaseSettings(
-                uri=running.uri,
-                username=running.username,
-                password=SecretStr(running.password),
-                database=None,
-            )
-            settings = replace(settings, database=private)
+            settings = connected_to(running, settings)
     with with_database(settings) as reached:
         yield reached

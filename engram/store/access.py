@@ -61,8 +61,7 @@ async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, Checkp
         state = await workspaces.lock(graph)
         return (actor, state.audit) if state else None
     rows = await graph.run("access.actor_under_lock", keyId=actor.key_id, now=now.isoformat())
-    current = load_actor(rows)
-    return (current, workspaces.load(rows[0]["workspace"]).audit) if current else None
+    return _actor_and_head(rows[0]) if rows else None
 
 
 async def members(graph: Graph) -> list[Member]:
@@ -116,11 +115,13 @@ def _member(stored: Mapping[str, Any]) -> Member:
 
 
 def load_actor(rows: list[Row]) -> Actor | None:
-    if not rows:
-        return None
-    key_id, stored_workspace, holder, human = rows[0]
+    return _actor_and_head(rows[0])[0] if rows else None
+
+
+def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
+    key_id, stored_workspace, holder, human = row
     state = workspaces.load(stored_workspace)
-    return Actor(
+    actor = Actor(
         key_id=key_id,
         workspace=state.workspace,
         policy=state.policy,
@@ -130,3 +131,4 @@ def load_actor(rows: list[Row]) -> Actor | None:
         delegated_role=human and human["role"],
         workspace_size=state.audit.length,
     )
+    return actor, state.audit
