@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint format schema
+.PHONY: run test soak lint format schema
 
 # Pass flags like this: make run ARGS="--port 9000"
 run: .venv/.run
@@ -9,6 +9,12 @@ run: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/pytest $(ARGS)
+
+# Kills, load and refusals: about an hour. ARGS=--small only shows that they run.
+soak: .venv/.dev
+	$(BIN)/python -m benchmarks.faults $(ARGS)
+	$(BIN)/python -m benchmarks.load $(ARGS)
+	$(BIN)/python -m benchmarks.refusals $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

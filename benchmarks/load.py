@@ -73,12 +73,15 @@ def main() -> None:
     size = SMALL if arguments.small else FULL
     size = size._replace(minutes=arguments.minutes or size.minutes)
 
+    errors: list[str] = []
     with serving("--workers", arguments.workers, env={"ENGRAM_LOG_LEVEL": "warning"}) as engram:
         with reach_database(read_settings(data_dir=engram.data_dir)) as settings:
             keys = asyncio.run(_fill(settings, size))
-        rows = [*_mixed_traffic(engram, keys, size), *_during_import(engram, keys[0], size)]
+        rows = [*_mixed_traffic(engram, keys, size, errors), *_during_import(engram, keys[0], size)]
     print(f"{size.memories:,} memories in {size.workspaces} workspaces\n")
     print_table(["Measure", "Target", "Result"], rows)
+    if errors:
+        raise SystemExit(f"The first error: {errors[0]}")
 
 
 async def _fill(settings: Settings, size: Size) -> list[str]:
@@ -117,9 +120,8 @@ MIX: dict[str, tuple[int, Callable[[Client, random.Random], object]]] = {
 """Each kind of call, with its share in percent."""
 
 
-def _mixed_traffic(engram: Engram, keys: list[str], size: Size) -> Iterator[Row]:
+def _mixed_traffic(engram: Engram, keys: list[str], size: Size, errors: list[str]) -> Iterator[Row]:
     durations: dict[str, list[float]] = defaultdict(list)
-    errors: list[str] = []
     for _, call in MIX.values():  # Neo4j plans each query once, which is not what is measured.
         call(engram.client(keys[0]), random.Random())
     end = time.monotonic() + 60 * size.minutes
@@ -147,7 +149,7 @@ def _mixed_traffic(engram: Engram, keys: list[str], size: Size) -> Iterator[Row]
     calls = sum(map(len, durations.values()))
     traffic = f"{size.clients} clients for {size.minutes:g} minutes"
     yield [traffic, "", f"{calls:,} calls, {calls / size.minutes / 60:.0f} a second"]
-    yield ["Errors", "none", f"{len(errors)}, the first being {errors[0]}" if errors else "none"]
+    yield ["Errors", "none", str(len(errors) or "none")]
     for name, taken in sorted(durations.items()):
         timing = Timing.of(taken)
         yield [f"{name.capitalize()}, p50 / p95", "", f"{timing.p50:.0f} / {timing.p95:.0f} ms"]

@@ -65,6 +65,11 @@ class FaultRun:
         return {
             "Acknowledged writes lost": sorted(self.written - copies.keys()),
             "Acknowledged approvals lost": sorted(self.approved - active),
+            "Approved writes that recall misses": [
+                name
+                for name in sorted(self.approved)
+                if self.team.owner.recall(_text_of(name), limit=1) != [_text_of(name)]
+            ],
             "Writes stored twice": [name for name, count in copies.items() if count > 1],
             "Changes without one audit record": [
                 memory["id"] for memory in memories if records[memory["id"]] != memory["version"]
@@ -99,8 +104,8 @@ class FaultRun:
 
     def _client(self, number):
         agent, admin = self._pairs[number]
-        for name in (f"{number}-{count}" for count in itertools.count()):
-            text = f"Shipment {name} waits for its customs papers."
+        for name in (f"C{number}N{count}" for count in itertools.count()):
+            text = _text_of(name)
             fields = {"externalId": name, "idempotencyKey": name, "propose": True}
             while not (memory := self._attempt(agent.write, text, **fields)):
                 if self._finished.is_set():
@@ -136,6 +141,10 @@ class FaultRun:
             if not page["pageInfo"]["hasNextPage"]:
                 return nodes
             cursor = page["pageInfo"]["endCursor"]
+
+
+def _text_of(name):
+    return f"Shipment {name} waits for its customs papers."
 
 
 @contextmanager
