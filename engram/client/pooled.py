@@ -9,8 +9,8 @@ import httpx2
 from engram.client.connection import Connection
 from engram.client.transport import Http, no_answer, not_sent
 
-# By default only 20 of the connections would be kept open.
-_POOL = httpx2.Limits(max_connections=100)
+# A proxy may close a connection that is idle for five seconds, which a request must not race.
+_POOL = httpx2.Limits(max_connections=100, keepalive_expiry=4)
 
 
 class BlockingHttp(Http):

@@ -76,8 +76,9 @@ class Admission:
         return Verdict(memory, is_new=True, retires=target)
 
     def refuse_if_rejected(self, memory: Memory) -> None:
-        if not self._actor.is_human and (rejected := self._rejected.get(memory.wording)):
-            raise previously_rejected(rejected)
+        for wording in () if self._actor.is_human else memory.barring_wordings:
+            if rejected := self._rejected.get(wording):
+                raise previously_rejected(rejected)
 
     def twin_of(self, memory: Memory) -> Memory | None:
         """Another memory that says the same, and is active or else waiting."""

@@ -204,6 +204,13 @@ class Memory(Record):
         return canonical_json([normalise(self.content), scope, question or place])
 
     @property
+    def barring_wordings(self) -> list[str]:
+        """Those whose rejection bars it. A date doesn't make a rejected text new."""
+        if self.distinction is None or self.turn_index is not None or self.slot:
+            return [self.wording]
+        return [self.wording, self.replace(distinction=None).wording]
+
+    @property
     def text(self) -> str:
         return searchable_text(self.title, self.content)
 

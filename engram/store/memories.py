@@ -63,7 +63,7 @@ async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
         fingerprints=[
             graph.keyring.digest(identity, blind=memory.sensitive)
             for memory in memories
-            for identity in (memory.identity, memory.wording)
+            for identity in (memory.identity, *memory.barring_wordings)
         ],
         slots=[memory.slot for memory in memories if memory.slot],
     )

@@ -232,6 +232,18 @@ def test_an_event_repeats_only_on_its_own_date(team):
     assert add_event(team.agent, "Acme", "Outage.", MAY)["id"] != first["id"]
 
 
+def test_a_date_brings_back_no_rejected_text_but_a_rejected_event_may_recur(team):
+    note = team.agent.write("Went bankrupt.", propose=True)
+    event = add_event(team.agent, "Acme", "Outage.", MARCH, propose=True)
+    for proposal in (note, event):
+        team.owner.change("memoryReject", id=proposal["id"])
+
+    for content in ("Went bankrupt.", "Outage."):
+        with refused("PREVIOUSLY_REJECTED"):
+            add_event(team.agent, "Acme", content, MARCH)
+    assert add_event(team.agent, "Acme", "Outage.", MAY)["status"] == "ACTIVE"
+
+
 def test_an_entitys_fact_is_recalled_by_the_entitys_name(team):
     add_fact(team.agent, "Sarah Chen", "Prefers email.")
     add_fact(team.agent, "Tomasz Wolny", "Prefers phone calls.")
