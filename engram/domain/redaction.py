@@ -8,7 +8,8 @@ T = TypeVar("T")
 _SHAPES = {
     "private-key": (
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S])*+-----END [A-Z ]{0,30}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*)"
+        # Not possessive: before 3.11.5, Python gets that wrong around a lookahead.
+        r"(?:(?:(?!-----)[\s\S])*-----END [A-Z ]{0,30}-----|(?:(?:\s|\\n)+[\w+/=]{16,})*)"
     ),
     "engram-key": r"engram_[0-9a-f]{48}",
     "aws-access-key": r"(?:AKIA|ASIA)[0-9A-Z]{16}(?![0-9A-Z])",
