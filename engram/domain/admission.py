@@ -76,7 +76,9 @@ class Admission:
         return Verdict(memory, is_new=True, retires=target)
 
     def refuse_if_rejected(self, memory: Memory) -> None:
-        for wording in () if self._actor.is_human else memory.barring_wordings:
+        if self._actor.is_human:
+            return
+        for wording in memory.barring_wordings:
             if rejected := self._rejected.get(wording):
                 raise previously_rejected(rejected)
 

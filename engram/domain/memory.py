@@ -196,19 +196,14 @@ class Memory(Record):
     @property
     def wording(self) -> str:
         """What a rejection bars: the text, whatever its entities, except for another person."""
-        personal = self.scope.type in (ScopeType.USER, ScopeType.SESSION)
-        scope = self.scope.key if personal else None
-        # A concept's value, such as "yes", says nothing without its question.
-        question = [self.concept, self.subject and self.subject.id] if self.concept else None
-        place = None if (self.distinction or "").startswith(UNDER_HEADINGS) else self.distinction
-        return canonical_json([normalise(self.content), scope, question or place])
+        return self._wording_at(self._place)
 
     @property
     def barring_wordings(self) -> list[str]:
         """Those whose rejection bars it. A date doesn't make a rejected text new."""
-        if self.distinction is None or self.turn_index is not None or self.slot:
+        if self._place is None or self.turn_index is not None or self.slot:
             return [self.wording]
-        return [self.wording, self.replace(distinction=None).wording]
+        return [self.wording, self._wording_at(None)]
 
     @property
     def text(self) -> str:
@@ -220,6 +215,17 @@ class Memory(Record):
 
     def is_expired(self, moment: datetime) -> bool:
         return self.valid_until is not None and self.valid_until <= moment
+
+    @property
+    def _place(self) -> str | None:
+        return None if (self.distinction or "").startswith(UNDER_HEADINGS) else self.distinction
+
+    def _wording_at(self, place: str | None) -> str:
+        personal = self.scope.type in (ScopeType.USER, ScopeType.SESSION)
+        scope = self.scope.key if personal else None
+        # A concept's value, such as "yes", says nothing without its question.
+        question = [self.concept, self.subject and self.subject.id] if self.concept else None
+        return canonical_json([normalise(self.content), scope, question or place])
 
 
 class Written(Record):

@@ -143,6 +143,9 @@ def test_the_same_note_under_two_headings_is_stored_twice(team, other_team, impo
     Cli(team.owner)("export", tmp_path / "export")
     assert imported(other_team.member, tmp_path / "export").memories == 2
 
+    report = imported(team.agent, path)
+    assert (report.errors, report.skipped) == ([], 2)
+
 
 def test_a_sensitive_row_is_skipped_after_its_memory_has_changed(team, imported, table):
     path = table("content,sensitive\nThe safe is 4-8-15,yes")
