@@ -10,6 +10,7 @@ from engram.console import protection
 from engram.console.fields import Fields
 from engram.console.rendering import render
 from engram.console.visit import Visit, guarded, page, redirect
+from engram.domain import limits
 from engram.domain.errors import EngramError, Forbidden
 from engram.service import signing_in
 from engram.service.gate import authenticate
@@ -61,4 +62,7 @@ async def _with_link(request: Request, link: str) -> str:
     return await signing_in.trade_link(caller, link)
 
 
-routes = [guarded("/login", sign_in), page("/logout", go_home, sign_out=sign_out)]
+routes = [
+    guarded("/login", sign_in, max_body_size=limits.ANONYMOUS_BODY_BYTES),
+    page("/logout", go_home, sign_out=sign_out),
+]

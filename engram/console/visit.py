@@ -125,7 +125,7 @@ def page(path: str, show: View, needs: Capability = Capability.READ, **actions: 
     return guarded(path, respond)
 
 
-def guarded(path: str, endpoint: Endpoint) -> Route:
+def guarded(path: str, endpoint: Endpoint, max_body_size: int | None = None) -> Route:
     """A route whose every answer, a failure too, is a page with the protective headers."""
 
     async def respond(request: Request) -> Response:
@@ -142,7 +142,7 @@ def guarded(path: str, endpoint: Endpoint) -> Route:
         response.headers.update(protection.HEADERS)
         return response
 
-    return Route(path, respond, methods=["GET", "POST"])
+    return Route(path, respond, methods=["GET", "POST"], max_body_size=max_body_size)
 
 
 def redirect(address: str) -> Response:

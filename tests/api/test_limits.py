@@ -89,6 +89,16 @@ def test_a_long_request_without_a_key_is_not_read(server):
     assert server.http.post("/graphql", json={"query": padded}).status_code == 401
 
 
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_long_sign_in_form_is_not_read(server, chunked):
+    body = b"key=" + b"x" * limits.ANONYMOUS_BODY_BYTES
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    response = server.http.post(
+        "/login", content=iter([body]) if chunked else body, headers=headers
+    )
+    assert response.status_code == (400 if chunked else 413)
+
+
 @pytest.mark.parametrize("path", ["/graphql", "/mcp"])
 @pytest.mark.parametrize("chunked", [False, True])
 def test_a_body_past_the_limit_is_refused(owner, path, chunked):
