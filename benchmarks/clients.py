@@ -25,7 +25,7 @@ from benchmarks.harness import Timing, print_table, seconds, serving
 from engram import AsyncEngram, Engram
 from engram.client.recall import RECALL
 from engram.client.results import Recall
-from engram.client.wire import document, selection
+from engram.client.transport.wire import document, selection
 
 RAW = "GraphQL by httpx2, the same fields"
 SAME_FIELDS = document("query", RECALL, selection(Recall))

@@ -32,10 +32,10 @@ from benchmarks import corpus, datasets
 from engram.credentials import Credentials
 from engram.local_neo4j import running_server
 from engram.local_neo4j.home import ServerAddress
-from engram.server import NEO4J_FOLDER, with_database
-from engram.service import writing
-from engram.service.bootstrap import ensure_credentials
+from engram.server.startup import NEO4J_FOLDER, with_database
+from engram.service.access.bootstrap import ensure_credentials
 from engram.service.gate import authenticate
+from engram.service.memories import writing
 from engram.service.runtime import open_runtime
 from engram.service.settings import ServerSettings, Settings
 

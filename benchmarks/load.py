@@ -31,8 +31,9 @@ from benchmarks.harness import (
     timed,
 )
 from engram.maintenance.connection import reach_database
-from engram.service import workspaces, writing
+from engram.service.access import workspaces
 from engram.service.gate import authenticate
+from engram.service.memories import writing
 from engram.service.runtime import open_runtime
 from engram.service.settings import Settings, read_settings
 

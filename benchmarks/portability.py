@@ -21,9 +21,9 @@ import psutil
 
 from benchmarks import corpus
 from benchmarks.harness import Client, Engram, print_table, seconds, serving
-from engram.domain.exported import ExportedMemory, unpack_vector
-from engram.domain.terms import index_terms
-from engram.formats.export_format import read_file
+from engram.domain.portability import ExportedMemory, unpack_vector
+from engram.domain.recall.terms import index_terms
+from engram.formats.export.file_format import read_file
 from engram.providers.embeddings import EmbeddingSettings, open_embedder
 
 BATCH = 500

@@ -23,7 +23,7 @@ from benchmarks.harness import (
 )
 from benchmarks.mem0_rival import Mem0
 from benchmarks.recall_quality import ENGRAM, LIMIT, Figure, ask, average, recall
-from engram.store.recall import POOL, depth_for
+from engram.store.recall.search import POOL, depth_for
 
 FLOOR = "Floor"
 USER = "filler"

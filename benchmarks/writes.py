@@ -23,10 +23,10 @@ from benchmarks.harness import (
     throughput,
 )
 from engram.domain import limits
-from engram.domain.terms import index_terms
+from engram.domain.recall.terms import index_terms
 from engram.local_neo4j import LocalNeo4j
 from engram.providers.embeddings import Embedder, EmbeddingSettings, open_embedder
-from engram.server import NEO4J_FOLDER
+from engram.server.startup import NEO4J_FOLDER
 
 WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
 WRITE_MANY = """mutation ($inputs: [MemoryInput!]!) {

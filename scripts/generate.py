@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_settings import BaseSettings
 
 from engram.api.graphql.schema import schema
-from engram.formats.export_format import json_schema
+from engram.formats.export.file_format import json_schema
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.service.settings import Settings
 

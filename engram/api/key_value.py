@@ -9,8 +9,8 @@ from starlette.routing import Route
 from engram.api.authentication import caller_of, runtime_of
 from engram.api.bodies import json_in
 from engram.domain import limits
-from engram.domain.state import StateEntry
-from engram.service import state
+from engram.domain.knowledge.state import StateEntry
+from engram.service.knowledge import state
 
 REDACTED_HEADER = "Engram-Redacted"
 _PATH = "/api/memory/agents/{agent}/kv"

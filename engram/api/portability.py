@@ -11,11 +11,11 @@ from starlette.routing import Route
 from engram.api.authentication import caller_of
 from engram.api.bodies import json_in
 from engram.domain import limits
-from engram.domain.access import Capability
+from engram.domain.access.permissions import Capability
 from engram.domain.values import Input, Record
 from engram.formats.choices import ExportFormat
-from engram.formats.exporting import file_name
-from engram.service import exporting, importing, restoring
+from engram.formats.export.conversion import file_name
+from engram.service.portability import exporting, importing, restoring
 
 
 class _ExportQuery(Input):

@@ -69,10 +69,10 @@ def verify(
 
 def _verify_file(file: Path, checkpoint: Checkpoint | None) -> Verification:
     from engram.cli.portability import passphrase_for
-    from engram.domain import audit
-    from engram.formats.verification import verify_export
+    from engram.domain.audit import chain
+    from engram.formats.export.verification import verify_export
 
-    expected = audit.Checkpoint.parse(msgspec.to_builtins(checkpoint)) if checkpoint else None
+    expected = chain.Checkpoint.parse(msgspec.to_builtins(checkpoint)) if checkpoint else None
     result = verify_export(file, expected, passphrase_for(file))
     return msgspec.convert(result, Verification, from_attributes=True)
 

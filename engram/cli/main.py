@@ -32,11 +32,11 @@ COMMANDS = {
         "import": "portability.import_",
     },
     "Access": {
-        "whoami": "governance.whoami",
-        "members": "governance.members",
-        "keys": "governance.keys",
-        "workspaces": "governance.workspaces",
-        "organizations": "governance.organizations",
+        "whoami": "access.whoami",
+        "members": "access.members",
+        "keys": "access.keys",
+        "workspaces": "access.workspaces",
+        "organizations": "access.organizations",
     },
     "Server": {
         "serve": "serve.serve",

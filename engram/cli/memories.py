@@ -10,9 +10,9 @@ import typer
 from engram.cli.options import remote
 from engram.cli.output import Answer, cell, details, lines, table
 from engram.client.clients import Engram
+from engram.client.formatting import outcome
 from engram.client.inputs import MemoryClass, MemoryStatus, Weight
 from engram.client.results import Memory
-from engram.client.wording import outcome
 
 MemoryId = Annotated[str, typer.Argument(help="The memory's id.")]
 Query = Annotated[str, typer.Argument(help="What you want to know.")]

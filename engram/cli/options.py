@@ -11,7 +11,7 @@ import typer
 from engram.cli.output import Answer, show, show_as_json
 from engram.client.clients import Engram
 from engram.client.connection import Connection, locate
-from engram.client.transport import Http
+from engram.client.transport.http import Http
 from engram.domain.errors import EngramError
 
 _PANEL = "Connection"

@@ -33,7 +33,7 @@ def export(
 ) -> None:
     """Write the whole workspace to a file."""
     from engram.cli.transfer import open_transfer
-    from engram.formats.exporting import format_by_suffix, require_encryptable
+    from engram.formats.export.conversion import format_by_suffix, require_encryptable
     from engram.formats.report import described
 
     def run() -> Answer:
@@ -115,7 +115,7 @@ def import_(
 
 def passphrase_for(path: Path) -> str | None:
     """None unless the file is an encrypted export."""
-    from engram.formats.passphrase import is_encrypted
+    from engram.formats.export.passphrase import is_encrypted
 
     return _passphrase(confirm=False) if path.is_file() and is_encrypted(path) else None
 

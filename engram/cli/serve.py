@@ -10,7 +10,7 @@ import typer
 from engram.credentials import FILE_NAME, default_data_dir
 
 if TYPE_CHECKING:
-    from engram.server import Server
+    from engram.server.startup import Server
     from engram.service.settings import Settings
 
 OwnDataDir = Annotated[
@@ -36,7 +36,7 @@ def serve(
 ) -> None:
     """Run the server, with a private Neo4j unless NEO4J_URI names another."""
     try:
-        from engram import launch
+        from engram.server import launch
 
         settings = load_settings(
             host=host, port=port, workers=workers, data_dir=data_dir, demo=demo
@@ -55,7 +55,7 @@ def load_settings(**flags: Any) -> "Settings":
 
 
 async def _welcome(server: "Server") -> None:
-    from engram.service.bootstrap import console_path
+    from engram.service.access.bootstrap import console_path
 
     data_dir = server.runtime.settings.server.data_dir
     if server.is_beyond_loopback:

@@ -13,15 +13,15 @@ import httpx2
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-from engram.client import wire
 from engram.client.connection import HOW_TO_START, Connection, Unreachable
+from engram.client.transport import wire
 from engram.domain.errors import EngramError, InvalidInput, InvalidState, RateLimited
-from engram.domain.exported import Restorability
-from engram.formats import export_format, exporting
+from engram.domain.portability import Restorability
 from engram.formats.choices import ExportFormat
-from engram.formats.export_format import Entry
-from engram.formats.inventory import Inventory
-from engram.formats.passphrase import plain_chunks
+from engram.formats.export import conversion, file_format
+from engram.formats.export.file_format import Entry
+from engram.formats.export.inventory import Inventory
+from engram.formats.export.passphrase import plain_chunks
 from engram.formats.reading import Survey
 from engram.formats.report import BatchResult, Report, batches, records_of
 from engram.formats.source import SourceFile
@@ -74,13 +74,13 @@ class Transfer:
             TemporaryDirectory(prefix=".engram-", dir=folder) as unfinished,
             self.http.stream("GET", "/api/export", params=wanted) as response,
         ):
-            entries = self._counted(inventory.of(export_format.read(_ok(response).iter_bytes())))
+            entries = self._counted(inventory.of(file_format.read(_ok(response).iter_bytes())))
             if target.is_dir():
-                exporting.write_knl_files(entries, Path(unfinished))
+                conversion.write_knl_files(entries, Path(unfinished))
             else:
                 with Path(unfinished, target.name).open("wb") as file:
-                    pieces = exporting.converted(entries, format)
-                    file.writelines(exporting.packed(pieces, passphrase))
+                    pieces = conversion.converted(entries, format)
+                    file.writelines(conversion.packed(pieces, passphrase))
             for path in Path(unfinished).iterdir():
                 path.chmod(0o600)
                 path.replace(folder / path.name)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from engram.client.api import Api
-from engram.client.calls import Blocking, Calls, call
 from engram.client.facts import Fact
 from engram.client.inputs import Cardinality, MemoryFields, ScopeInput
 from engram.client.results import Memory, Written
-from engram.client.wire import Transport
+from engram.client.transport.calls import Blocking, Calls, call
+from engram.client.transport.wire import Transport
 from engram.domain.errors import Ambiguous, StaleVersion
 
 

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from engram.client import tools
-from engram.client.calls import call
+from engram.client.access import GovernanceCalls
 from engram.client.conversations import ConversationCalls
 from engram.client.entities import EntityCalls
 from engram.client.facts import FactCalls
-from engram.client.governance import GovernanceCalls
 from engram.client.memories import MemoryCalls
 from engram.client.profiles import ProfileCalls
 from engram.client.recall import RecallCalls
 from engram.client.review import ReviewCalls
 from engram.client.state import StateCalls
-from engram.client.wire import Json, Request
+from engram.client.transport.calls import call
+from engram.client.transport.wire import Json, Request
 from engram.domain.errors import Forbidden, UserError
 
 

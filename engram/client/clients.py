@@ -4,9 +4,9 @@ from typing import Self
 
 from engram.client.agent import AgentMemory, AsyncAgentMemory
 from engram.client.api import Api
-from engram.client.calls import Blocking, finish
 from engram.client.connection import locate
-from engram.client.transport import Http
+from engram.client.transport.calls import Blocking, finish
+from engram.client.transport.http import Http
 
 RETRIES = 3
 TIMEOUT_SECONDS = 300  # Learning may wait for a slow model three times.
@@ -30,7 +30,9 @@ class Engram(Api, Blocking):
         super().__init__(self._http)
 
     def _transport_class(self) -> type[Http]:
-        from engram.client.pooled import BlockingHttp  # Here, so that httpx2 loads only if needed.
+        from engram.client.transport.pooled import (
+            BlockingHttp,  # Here, so that httpx2 loads only if needed.
+        )
 
         return BlockingHttp
 
@@ -59,7 +61,7 @@ class AsyncEngram(Api):
         retries: int = RETRIES,
         timeout: float = TIMEOUT_SECONDS,
     ) -> None:
-        from engram.client.pooled import AsyncHttp
+        from engram.client.transport.pooled import AsyncHttp
 
         self._http = AsyncHttp(locate(url, key), retries, timeout)
         super().__init__(self._http)

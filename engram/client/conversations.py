@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from engram.client.calls import Calls, call
+from engram.client.entity_references import references
 from engram.client.inputs import ConceptInput, EntityName, ScopeInput, TurnInput
-from engram.client.naming import references
 from engram.client.results import Memory, Result
-from engram.client.wire import camel
+from engram.client.transport.calls import Calls, call
+from engram.client.transport.wire import camel
 from engram.domain.errors import ErrorCode
 
 

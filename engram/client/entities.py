@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator, Iterable, Mapping
 from datetime import datetime
 from typing import Any, Unpack
 
-from engram.client.calls import call, paged
+from engram.client.entity_references import FIND, NamingCalls, reference, references
 from engram.client.inputs import EntityFields, EntityName, EntityUpdateInput, StatementFields
 from engram.client.memories import WritingCalls
-from engram.client.naming import FIND, NamingCalls, reference, references
 from engram.client.results import EntitySummary, Erased, MemorySummary, Reference, Result, Written
-from engram.client.wire import camel
+from engram.client.transport.calls import call, paged
+from engram.client.transport.wire import camel
 
 
 class Entity(EntitySummary, frozen=True):

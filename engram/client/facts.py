@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from engram.client.calls import call
+from engram.client.entity_references import NamingCalls, reference, references
 from engram.client.inputs import Cardinality, EntityName, ScopeInput
-from engram.client.naming import NamingCalls, reference, references
 from engram.client.results import EntitySummary, Memory, Result, Scope
+from engram.client.transport.calls import call
 
 
 class Concept(Result, frozen=True):

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import msgspec
 
-from engram.client.calls import Calls, call, paged
+from engram.client.entity_references import NamingCalls, is_entity_id, references
 from engram.client.inputs import (
     MemoryFields,
     MemoryFilter,
@@ -15,9 +15,16 @@ from engram.client.inputs import (
     MemoryUpdateInput,
     ScopeInput,
 )
-from engram.client.naming import NamingCalls, is_entity_id, references
 from engram.client.results import Changes, Erased, History, Memory, Result, Written
-from engram.client.wire import USER_ERRORS, Json, camel, error_from, selected_fields, selection
+from engram.client.transport.calls import Calls, call, paged
+from engram.client.transport.wire import (
+    USER_ERRORS,
+    Json,
+    camel,
+    error_from,
+    selected_fields,
+    selection,
+)
 from engram.domain import limits
 from engram.domain.errors import EngramError, InvalidInput, UserError
 

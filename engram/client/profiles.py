@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from engram.client.calls import Calls, call
 from engram.client.inputs import SessionFields
 from engram.client.results import Erased, Memory, Result
-from engram.client.wire import camel
+from engram.client.transport.calls import Calls, call
+from engram.client.transport.wire import camel
 
 
 class Profile(Result, frozen=True):

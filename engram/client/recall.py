@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Unpack
 
-from engram.client.calls import call
+from engram.client.entity_references import NamingCalls
 from engram.client.inputs import MemoryFilter, ScopeInput
-from engram.client.naming import NamingCalls
 from engram.client.results import Context, ExplainedHit, Recall, Result
+from engram.client.transport.calls import call
 
 RECALL = "recall(query: String!, limit: Int, filter: MemoryFilter, asOf: DateTime)"
 

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Unpack
 
-from engram.client.calls import call
 from engram.client.inputs import (
     Adherence,
     Influence,
@@ -13,6 +12,7 @@ from engram.client.inputs import (
 )
 from engram.client.memories import WritingCalls, memory_input
 from engram.client.results import Citation, Consolidation, Memory, NearPairs, Undone
+from engram.client.transport.calls import call
 
 _CLASS_CHANGE = "(id: ID!, expectedVersion: Int!, input: ClassChangeInput!)"
 

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
-from engram.client.calls import Calls, call, paged
 from engram.client.results import Result
+from engram.client.transport.calls import Calls, call, paged
 
 
 class StateEntry(Result, frozen=True):

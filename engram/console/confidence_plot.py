@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from engram.domain.confidence import confidence_at, decayed, half_life_days
-from engram.domain.memory import Evidence, Memory, Revision
-from engram.domain.policy import Policy
+from engram.domain.memories.confidence import confidence_at, decayed, half_life_days
+from engram.domain.memories.memory import Evidence, Memory, Revision
+from engram.domain.review.policy import Policy
 
 FORECAST = timedelta(days=30)
 _SAMPLES = 12

@@ -3,11 +3,11 @@
 import csv
 from typing import Any
 
-from engram.console.visit import Visit
-from engram.domain.drafts import MemoryDraft, MemoryEdit
+from engram.console.page_request import Visit
 from engram.domain.errors import InvalidInput, NotFound
-from engram.domain.memory import Memory, Written
-from engram.service import reading
+from engram.domain.memories.drafts import MemoryDraft, MemoryEdit
+from engram.domain.memories.memory import Memory, Written
+from engram.service.memories import reading
 
 _EDITABLE = ("title", "content", "kind", "weight", "enforcement", "validUntil", "tags", "entities")
 

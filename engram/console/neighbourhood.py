@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from engram.domain.entities import EntitySummary
-from engram.service.entities import Picture
+from engram.domain.knowledge.entities import EntitySummary
+from engram.service.knowledge.entities import Picture
 
 MOST = 10
 _RADIUS_X, _RADIUS_Y = 260, 150

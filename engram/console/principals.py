@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Iterable
 
 from engram.domain import limits
-from engram.domain.access import Capability, Key, Principal
-from engram.service import members
+from engram.domain.access.permissions import Capability, Key, Principal
+from engram.service.access import members
 from engram.service.gate import Caller
 
 
@@ -12,7 +12,7 @@ async def to_choose_from(caller: Caller, on_the_page: Iterable[Principal] = ()) 
     """Only admins may list members. Keys name those too who have since been removed."""
     known = [caller.actor.principal, *on_the_page]
     if caller.actor.can(Capability.INSPECT):
-        known += [member.principal for member in await members.members(caller)]
+        known += [member.principal for member in await members.list_members(caller)]
         known += [key.principal async for key in _all_keys(caller)]
     return sorted({one.id: one for one in known}.values(), key=lambda one: one.name.casefold())
 

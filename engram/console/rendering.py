@@ -6,11 +6,11 @@ import jinja2
 from starlette.responses import HTMLResponse
 
 from engram.api.failures import headers_for
-from engram.console import wording
-from engram.domain import ladder, review
-from engram.domain.access import Capability, Role
+from engram.console import template_filters
+from engram.domain.access.permissions import Capability, Role
 from engram.domain.errors import EngramError
-from engram.domain.memory import MemoryClass, Status, Weight
+from engram.domain.memories.memory import MemoryClass, Status, Weight
+from engram.domain.review import holds, promotion
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -21,21 +21,21 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    ago=wording.ago,
-    changed_fields=wording.changed_fields,
-    counted=wording.counted,
-    difference=wording.difference,
-    explanation=wording.explanation,
-    form_values=wording.form_values,
-    held_for=wording.held_for,
-    json=wording.as_json,
-    label=wording.label,
-    utc=wording.utc,
+    ago=template_filters.ago,
+    changed_fields=template_filters.changed_fields,
+    counted=template_filters.counted,
+    difference=template_filters.difference,
+    explanation=template_filters.explanation,
+    form_values=template_filters.form_values,
+    held_for=template_filters.held_for,
+    json=template_filters.as_json,
+    label=template_filters.label,
+    utc=template_filters.utc,
 )
 _TEMPLATES.globals.update(
     {enum.__name__: enum for enum in (Capability, MemoryClass, Role, Status, Weight)},
-    is_binding=ladder.is_binding,
-    may_manage=review.may_manage,
+    is_binding=promotion.is_binding,
+    may_manage=holds.may_manage,
 )
 
 

@@ -3,7 +3,7 @@
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from engram.console import (
+from engram.console.pages import (
     audit,
     entities,
     memories,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import Memory, ScopeType
+from engram.domain.memories.memory import Memory, ScopeType
 from engram.formats.records import ImportedMemory, Item
 from engram.formats.source import RECORD_CHARS, SourceFile, attempt, decoded
 from engram.formats.times import from_epoch_milliseconds, to_epoch_milliseconds

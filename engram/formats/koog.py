@@ -10,7 +10,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import ScopeType
+from engram.domain.memories.memory import ScopeType
 from engram.formats.json_text import as_list, as_object, line_of, parse_document
 from engram.formats.records import ImportedFact, Item, Place
 from engram.formats.source import SourceFile, attempt, guarded

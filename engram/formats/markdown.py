@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from engram.domain import limits
-from engram.domain.memory import Memory, Source
+from engram.domain.memories.memory import Memory, Source
 from engram.formats.knl import label_of
 from engram.formats.records import ImportedMemory, Item, distinction_under
 from engram.formats.source import SourceFile, attempt

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engram.domain.entities import EntityRef
 from engram.domain.errors import InvalidInput
+from engram.domain.knowledge.entities import EntityRef
 from engram.domain.values import normalise
 from engram.formats.json_text import as_list, read_lines
 from engram.formats.records import (

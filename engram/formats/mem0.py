@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime, time
 
-from engram.domain.memory import ScopeType
+from engram.domain.memories.memory import ScopeType
 from engram.formats.json_text import as_list, as_object, as_text, line_of, parse_document
 from engram.formats.records import ImportedMemory, ImportedRelation, Item, Problem
 from engram.formats.source import SourceFile, attempt

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import ScopeType, Source
+from engram.domain.memories.memory import ScopeType, Source
 from engram.formats.json_text import parse
 from engram.formats.records import (
     Imported,

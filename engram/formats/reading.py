@@ -7,25 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engram.domain.errors import InvalidInput
-from engram.formats import (
-    export_contents,
-    json_text,
-    knl,
-    koog,
-    markdown,
-    mcp_memory,
-    mem0,
-    openfang,
-    passphrase,
-    tables,
-)
+from engram.formats import json_text, knl, koog, markdown, mcp_memory, mem0, openfang, tables
 from engram.formats.choices import Format
+from engram.formats.export import as_import, passphrase
 from engram.formats.records import Item, Problem
 from engram.formats.rows import field_of
 from engram.formats.source import ReadOptions, SourceFile, decoded, guarded
 
 _READERS: dict[Format, Callable[[SourceFile], Iterator[Item]]] = {
-    Format.ENGRAM: export_contents.read,
+    Format.ENGRAM: as_import.read,
     Format.KNL: knl.read,
     Format.KOOG: koog.read,
     Format.OPENFANG: openfang.read,

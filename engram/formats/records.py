@@ -6,13 +6,13 @@ from typing import Annotated, ClassVar, Literal, get_args
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from engram.domain.drafts import Claim, MemoryDraft
-from engram.domain.entities import EntityRef
-from engram.domain.entity_drafts import EntityDraft
 from engram.domain.errors import InvalidInput
-from engram.domain.facts import Cardinality, ConceptDraft, fact_claim
-from engram.domain.memory import UNDER_HEADINGS, MemoryClass, Scope
-from engram.domain.statements import RelationDraft
+from engram.domain.knowledge.entities import EntityRef
+from engram.domain.knowledge.entity_drafts import EntityDraft
+from engram.domain.knowledge.facts import Cardinality, ConceptDraft, fact_claim
+from engram.domain.knowledge.statements import RelationDraft
+from engram.domain.memories.drafts import Claim, MemoryDraft
+from engram.domain.memories.memory import UNDER_HEADINGS, MemoryClass, Scope
 from engram.domain.values import (
     Content,
     Id,

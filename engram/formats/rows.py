@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import Source
+from engram.domain.memories.memory import Source
 from engram.formats.json_text import as_object, as_text, parse
 from engram.formats.records import ImportedMemory
 from engram.formats.source import SourceFile

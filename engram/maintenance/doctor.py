@@ -14,16 +14,17 @@ from pydantic import BaseModel, ValidationError
 
 from engram.credentials import Credentials
 from engram.domain.errors import EngramError, SetupError
-from engram.domain.keyring import Keyring
+from engram.domain.memories.keyring import Keyring
 from engram.local_neo4j import LocalNeo4jSettings, describe_jars, has_database, java_version
 from engram.maintenance.backups import SECRET_FILES
 from engram.maintenance.connection import neo4j_home, reach_database
 from engram.providers.embeddings import open_embedder
 from engram.providers.language import open_language_model
-from engram.service import encryption_keys
+from engram.service.memories import encryption_keys
 from engram.service.settings import Settings
-from engram.store import migrations, sealed
+from engram.store import migrations
 from engram.store.database import Database
+from engram.store.memories import encrypted_values
 from engram.store.migrations import StoreState
 
 LEAST_FREE_BYTES = 500_000_000
@@ -145,7 +146,7 @@ async def _indexes(database: Database, store: StoreState) -> str:
 
 async def _encryption_keys(settings: Settings, database: Database) -> str:
     keys = encryption_keys.read_keys(settings.server)
-    in_use = await sealed.require_keys(database, Keyring(lambda: keys))
+    in_use = await encrypted_values.require_keys(database, Keyring(lambda: keys))
     return f"{len(keys)} at hand, {in_use} in use."
 
 

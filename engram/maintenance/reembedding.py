@@ -3,12 +3,14 @@
 from contextlib import aclosing
 
 from engram.domain.errors import EngramError, SetupError
-from engram.domain.keyring import Keyring
+from engram.domain.memories.keyring import Keyring
 from engram.maintenance.progress import Advance, progress_bar
 from engram.providers.embeddings import Embedder, open_embedder
 from engram.service.settings import Settings
-from engram.store import migrations, reembedding, workspaces
+from engram.store import migrations
+from engram.store.access import workspaces
 from engram.store.database import Database, Graph
+from engram.store.recall import reembedding
 
 BATCH = 128
 

@@ -7,12 +7,13 @@ from functools import partial
 from engram.domain import limits
 from engram.domain.errors import NotFound, Unauthenticated
 from engram.maintenance.progress import progress_bar
-from engram.service import encryption_keys
 from engram.service.change import Change
 from engram.service.gate import engram_itself
+from engram.service.memories import encryption_keys
 from engram.service.runtime import Runtime, open_runtime
 from engram.service.settings import Settings
-from engram.store import sealed, workspaces
+from engram.store.access import workspaces
+from engram.store.memories import encrypted_values
 
 ACTION = "encryption.rotate"
 
@@ -24,7 +25,7 @@ async def rotate(settings: Settings) -> int:
     change, so there the values move to the first of them.
     """
     async with open_runtime(settings) as runtime:
-        await sealed.require_keys(runtime.database, runtime.keyring)
+        await encrypted_values.require_keys(runtime.database, runtime.keyring)
         if not settings.server.encryption_keys:
             encryption_keys.add_key(settings.server)
         # Taking each lock outwaits any write that began under the old key.
@@ -34,7 +35,7 @@ async def rotate(settings: Settings) -> int:
 
 
 async def _reseal_all(runtime: Runtime) -> int:
-    stale = await sealed.under_older_keys(runtime.database, runtime.keyring)
+    stale = await encrypted_values.under_older_keys(runtime.database, runtime.keyring)
     total = sum(map(len, stale.values()))
     with progress_bar("Encrypting", total) as advance:
         for workspace_id, elements in stale.items():
@@ -50,7 +51,7 @@ async def _record(change: Change) -> None:
 
 
 async def _reseal(elements: list[str], change: Change) -> None:
-    await sealed.reseal(change.graph, elements)
+    await encrypted_values.reseal(change.graph, elements)
 
 
 async def _in_workspace(

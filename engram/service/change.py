@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from engram.domain import audit
-from engram.domain.access import Actor
-from engram.domain.audit import AuditEntry, Checkpoint, Outcome
+from engram.domain.access.permissions import Actor
+from engram.domain.audit import chain
+from engram.domain.audit.chain import AuditEntry, Checkpoint, Outcome
 from engram.domain.ids import new_id
-from engram.domain.memory import Memory
-from engram.store import audit as stored_audit
-from engram.store import memories
+from engram.domain.memories.memory import Memory
+from engram.store.audit import chain as stored_chain
 from engram.store.database import Graph
-from engram.store.memories import Indexed
+from engram.store.memories import memories
+from engram.store.memories.memories import Indexed
 
 
 @dataclass
@@ -84,8 +84,8 @@ class Change:
 
     async def extend_chain(self) -> None:
         if self._entries:
-            await stored_audit.append(self.graph, audit.extend(self.head, self._entries))
+            await stored_chain.append(self.graph, chain.extend(self.head, self._entries))
 
     def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
         for item in items:
-            self.audit(item.memory.id, action=action, commitment=audit.commitment_to(item.memory))
+            self.audit(item.memory.id, action=action, commitment=chain.commitment_to(item.memory))

@@ -6,22 +6,16 @@ from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
-from engram.domain.access import PrincipalKind, Role
-from engram.domain.drafts import CitationDraft, ClassChange, MemoryDraft, MemoryEdit
-from engram.domain.entities import EntityRef
-from engram.domain.entity_drafts import EntityDraft
-from engram.domain.statements import EventDraft, RelationDraft
-from engram.service import (
-    editing,
-    entities,
-    members,
-    reading,
-    standing,
-    statements,
-    workspaces,
-    writing,
-)
+from engram.domain.access.permissions import PrincipalKind, Role
+from engram.domain.knowledge.entities import EntityRef
+from engram.domain.knowledge.entity_drafts import EntityDraft
+from engram.domain.knowledge.statements import EventDraft, RelationDraft
+from engram.domain.memories.drafts import CitationDraft, ClassChange, MemoryDraft, MemoryEdit
+from engram.service.access import members, workspaces
 from engram.service.gate import Caller, authenticate
+from engram.service.knowledge import entities, statements
+from engram.service.memories import editing, reading, writing
+from engram.service.review import promotion
 from engram.service.runtime import Runtime
 
 
@@ -75,12 +69,12 @@ class _Play:
             case "update":
                 await editing.update(caller, id, MemoryEdit(**fields))
             case "add_evidence":
-                await standing.add_evidence(caller, id, **fields)
+                await promotion.add_evidence(caller, id, **fields)
             case "cite":
-                await standing.cite(caller, [CitationDraft(memory=id, **fields)])
+                await promotion.cite(caller, [CitationDraft(memory=id, **fields)])
             case "promote":
                 memory = await reading.existing(caller.graph, id)
-                await standing.promote(caller, id, memory.version, ClassChange(**fields))
+                await promotion.promote(caller, id, memory.version, ClassChange(**fields))
 
     async def _write(
         self, caller: Caller, label: str = "", supersedes: str = "", **fields: Any

@@ -14,15 +14,15 @@ from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from engram import logs, metrics
-from engram.domain.access import ENGRAM, REQUIREMENTS, Actor, Capability, Role
-from engram.domain.audit import Outcome
+from engram.domain.access.key_cache import LEASE
+from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
+from engram.domain.audit.chain import Outcome
 from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated
 from engram.domain.ids import is_id
-from engram.domain.leases import LEASE
 from engram.domain.values import parser_for
 from engram.service.change import Change
 from engram.service.runtime import Runtime
-from engram.store import access, workspaces
+from engram.store.access import members, workspaces
 from engram.store.database import Graph, Run
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ class Caller:
 
         async def locked(transaction: Run) -> tuple[T, bool]:
             graph = self.runtime.graph(workspace_id, transaction)
-            if (held := await access.lock(graph, self.actor, self.now())) is None:
+            if (held := await members.lock(graph, self.actor, self.now())) is None:
                 raise Unauthenticated(_BAD_KEY)
             actor, head = held
             change = Change(graph, actor, self.now(), action, head)
@@ -92,13 +92,13 @@ class Caller:
         if self.actor.key_id is None:
             return self
         graph = self.runtime.graph(self.actor.workspace.id, self.runtime.database.run_on_leader)
-        if actor := await access.actor_by_key(graph, self.actor.key_id, self.now()):
+        if actor := await members.actor_by_key(graph, self.actor.key_id, self.now()):
             return replace(self, actor=actor)
         raise Unauthenticated(_BAD_KEY)
 
     async def audit_denial(self, action: str, target: object = None) -> None:
         async def record(change: Change) -> None:
-            denials = await access.count_denial(change.graph, self.actor.principal.id, change.now)
+            denials = await members.count_denial(change.graph, self.actor.principal.id, change.now)
             if denials <= AUDITED_DENIALS_PER_HOUR:
                 change.audit(str(target) if is_id(target) else None, outcome=Outcome.DENIED)
             elif denials == AUDITED_DENIALS_PER_HOUR + 1:
@@ -114,7 +114,7 @@ async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
     if actor := runtime.leases.holder(secret, now):
         return Caller(runtime, actor)
     # Judged at the lease's end, so that no lease outlasts a key's expiry.
-    if not (actor := await access.actor_by_secret(runtime.database, secret, now + LEASE)):
+    if not (actor := await members.actor_by_secret(runtime.database, secret, now + LEASE)):
         raise Unauthenticated(_BAD_KEY)
     if not runtime.settings.database.is_routed:  # In a cluster, that query keeps reads current.
         runtime.leases.grant(secret, actor, now)

@@ -12,13 +12,13 @@ from cachetools import LRUCache
 from numpy import float32
 from numpy.typing import NDArray
 
-from engram.domain.accesses import Accesses
-from engram.domain.allowance import Allowance
-from engram.domain.keyring import Keyring
-from engram.domain.leases import Leases
+from engram.domain.access.key_cache import Leases
+from engram.domain.access.rate_limit import Allowance
+from engram.domain.memories.keyring import Keyring
+from engram.domain.recall.access_counts import Accesses
 from engram.providers.embeddings import Embedder, open_embedder
 from engram.providers.language import LanguageModel, open_language_model
-from engram.service.encryption_keys import read_keys
+from engram.service.memories.encryption_keys import read_keys
 from engram.service.settings import Settings
 from engram.store import migrations, monitoring
 from engram.store.database import Database, Graph, Run

@@ -13,7 +13,7 @@ from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engram.domain.errors import DatabaseUnavailable, SetupError
-from engram.domain.keyring import Keyring
+from engram.domain.memories.keyring import Keyring
 from engram.store.queries import cypher
 
 T = TypeVar("T")

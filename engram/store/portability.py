@@ -7,16 +7,18 @@ from typing import Any
 
 from neomodel import BooleanProperty, IntegerProperty, StringProperty
 
-from engram.domain import exported, limits
-from engram.domain.access import Member
-from engram.domain.entity_drafts import EntityFilter
-from engram.domain.exported import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
-from engram.domain.memory import Citation, Evidence, Promotion
+from engram.domain import limits, portability
+from engram.domain.access.permissions import Member
+from engram.domain.knowledge.entity_drafts import EntityFilter
+from engram.domain.memories.memory import Citation, Evidence, Promotion
+from engram.domain.portability import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
 from engram.domain.values import Record
-from engram.store import access, concepts, entities, history, memories, state
+from engram.store.access import members
 from engram.store.database import Graph
+from engram.store.knowledge import concepts, entities, state
 from engram.store.mapping import TenantNode
-from engram.store.memories import Indexed
+from engram.store.memories import history, memories
+from engram.store.memories.memories import Indexed
 from engram.store.nodes import MemoryRevision
 
 _NO_LIMIT = 2**31 - 1
@@ -54,10 +56,10 @@ async def with_history(graph: Graph, ids: Sequence[str], *, vectors: bool) -> li
     return [*records, *(MemoryLink(**link) for link in links)]
 
 
-async def members(graph: Graph) -> list[Member]:
+async def all_members(graph: Graph) -> list[Member]:
     """Removed members too."""
     ids = await _collected(graph, "portability.members")
-    return [member for _, member in sorted((await access.principals(graph, ids)).items())]
+    return [member for _, member in sorted((await members.principals(graph, ids)).items())]
 
 
 async def knowledge(graph: Graph) -> AsyncGenerator[Sequence[Record]]:
@@ -68,7 +70,7 @@ async def knowledge(graph: Graph) -> AsyncGenerator[Sequence[Record]]:
         after = found[-1].id
     if questions := await concepts.by_keyword(graph):
         yield questions
-    for member in await members(graph):
+    for member in await all_members(graph):
         after = ""
         while entries := await state.page(graph, member.principal.id, after, limits.PAGE):
             yield entries
@@ -109,12 +111,12 @@ async def has_held_memories(graph: Graph) -> bool:
     return bool(row["answer"])
 
 
-async def restoration(graph: Graph) -> exported.Restoration | None:
+async def restoration(graph: Graph) -> portability.Restoration | None:
     rows = await graph.run("portability.restoration")
-    return Restoration.load(exported.Restoration, rows[0]["restoration"]) if rows else None
+    return Restoration.load(portability.Restoration, rows[0]["restoration"]) if rows else None
 
 
-async def save_restoration(graph: Graph, progress: exported.Restoration) -> None:
+async def save_restoration(graph: Graph, progress: portability.Restoration) -> None:
     stored = Restoration.store(progress, workspace_id=graph.workspace_id)
     await graph.run("portability.save_restoration", properties=stored)
 

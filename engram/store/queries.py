@@ -1,7 +1,8 @@
 """Loads the queries in cypher/. No caller's text ever becomes part of one.
 
-`// name: get` in cypher/memories.cypher starts the query `memories.get`. `{{ memories.fields }}`
-includes another, and `{{ conditions }}` is a gap that the code fills with other named queries.
+`// name: get` in memories.cypher starts the query `memories.get`, whichever subject's folder holds
+that file. `{{ memories.fields }}` includes another query, and `{{ conditions }}` is a gap that the
+code fills with other named queries.
 """
 
 import re
@@ -27,13 +28,14 @@ def _expand(name: str, gaps: dict[str, tuple[str, ...]]) -> str:
         names = (gap[1],) if "." in gap[1] else gaps[gap[1]]
         return "\n".join(_expand(included, gaps) for included in names)
 
-    subject, query = name.split(".")
-    return _GAP.sub(fill, _queries_of(subject)[query])
+    stem, query = name.split(".")
+    return _GAP.sub(fill, _queries_of(stem)[query])
 
 
 @cache
-def _queries_of(subject: str) -> dict[str, str]:
-    parts = _HEADING.split((CYPHER_DIR / f"{subject}.cypher").read_text(encoding="utf-8"))
+def _queries_of(stem: str) -> dict[str, str]:
+    [file] = (it for it in CYPHER_DIR.rglob(f"{stem}.cypher") if it.parent.name != "browser")
+    parts = _HEADING.split(file.read_text(encoding="utf-8"))
     return {
         name: _COMMENT.sub("", text).strip()
         for name, text in zip(parts[1::2], parts[2::2], strict=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from engram.domain.leases import LEASE
+from engram.domain.access.key_cache import LEASE
 from tests.support.api import Refused, refused
 from tests.support.server import running
 from tests.support.sockets import following

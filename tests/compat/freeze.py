@@ -7,8 +7,8 @@ from pathlib import Path
 
 from engram import Engram
 from engram.api.graphql.schema import schema
-from engram.domain.access import hash_secret
-from engram.server import with_database
+from engram.domain.access.permissions import hash_secret
+from engram.server.startup import with_database
 from engram.service.settings import ServerSettings, Settings
 from tests.compat import stored_graph
 from tests.compat.surface import surface

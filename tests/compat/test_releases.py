@@ -6,7 +6,7 @@ import pytest
 from graphql import build_schema, find_breaking_changes
 
 from engram.api.graphql.schema import schema
-from engram.domain.audit import EMPTY_CHAIN, AuditEntry, extend
+from engram.domain.audit.chain import EMPTY_CHAIN, AuditEntry, extend
 from tests.compat import stored_graph
 from tests.compat.freeze import ENCRYPTION_KEY, OWNER_KEY, RELEASES
 from tests.compat.surface import breaks, surface

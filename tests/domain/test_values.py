@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engram.domain.drafts import MemoryDraft
-from engram.domain.entities import phrase_of, phrases_in
 from engram.domain.errors import InvalidInput
+from engram.domain.knowledge.entities import phrase_of, phrases_in
+from engram.domain.memories.drafts import MemoryDraft
 from engram.domain.values import normalise
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None)

@@ -4,9 +4,9 @@ import pytest
 
 from engram.domain.errors import InvalidInput
 from engram.formats import reading
+from engram.formats.export.verification import verify_export
 from engram.formats.records import parse_record
 from engram.formats.source import ReadOptions
-from engram.formats.verification import verify_export
 from tests.support.cli import run
 
 EXPORT = Path(__file__).parents[1] / "data" / "export-v1.jsonl"

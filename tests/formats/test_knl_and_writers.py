@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from engram.domain.memory import Memory, Scope
+from engram.domain.memories.memory import Memory, Scope
 from engram.formats import knl, markdown
 from engram.formats.source import RECORD_CHARS
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from engram.domain.entities import EntityRef
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import Scope
+from engram.domain.knowledge.entities import EntityRef
+from engram.domain.memories.memory import Scope
 from engram.formats import reading
 from engram.formats.choices import Format
 from engram.formats.source import ReadOptions

@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 
 from engram.domain.errors import InvalidInput
-from engram.formats.passphrase import decrypt, encrypt
+from engram.formats.export.passphrase import decrypt, encrypt
 
 PLAIN = b"The codename is plum-otter\n" * 5_000
 

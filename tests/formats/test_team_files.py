@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from engram.domain.errors import InvalidInput
-from engram.domain.memory import Scope
+from engram.domain.memories.memory import Scope
 from engram.formats.choices import DateOrder, Format
 from engram.formats.times import read_time
 

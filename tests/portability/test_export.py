@@ -6,9 +6,9 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from engram.formats import export_format
-from engram.formats.verification import verify_export
-from engram.service import exporting
+from engram.formats.export import file_format
+from engram.formats.export.verification import verify_export
+from engram.service.portability import exporting
 from tests.support.cli import Cli, run
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schema/export-v1.schema.json").read_bytes())
@@ -22,7 +22,7 @@ def records(path, kind):
 def resealed(path, target, change):
     """Change an export's lines as a forger would, who also mends its checksum."""
     lines = change(path.read_bytes().splitlines(keepends=True)[:-1])
-    target.write_bytes(b"".join(export_format.with_footer(("any", line) for line in lines)))
+    target.write_bytes(b"".join(file_format.with_footer(("any", line) for line in lines)))
     return target
 
 
@@ -31,7 +31,7 @@ def test_every_kind_of_record_is_exported_and_fits_the_schema(lived_in):
     validator = jsonschema.Draft202012Validator(SCHEMA)
     for line in lines:
         validator.validate(line)
-    assert {line["record"] for line in lines} == set(export_format.NAMES.values())
+    assert {line["record"] for line in lines} == set(file_format.NAMES.values())
 
 
 def test_an_export_is_private_and_holds_no_key_and_nothing_erased(lived_in):

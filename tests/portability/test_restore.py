@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from engram.service import restoring
+from engram.service.portability import restoring
 from tests.support.api import refused
 from tests.support.cli import Cli
 from tests.support.server import running

@@ -22,7 +22,7 @@ def cast(server):
 
 
 def test_every_operation_has_a_row():
-    importlib.import_module("engram.app")  # Operations are declared as their modules load.
+    importlib.import_module("engram.server.app")  # Operations are declared as their modules load.
     assert sorted(ROWS) == sorted(OPERATIONS)
 
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 import neo4j
 
-from engram.server import open_server
+from engram.server.startup import open_server
 from engram.service.runtime import system_clock
 from tests.support.api import Api, new_team
 

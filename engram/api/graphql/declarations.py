@@ -11,10 +11,10 @@ import strawberry
 from strawberry.types import get_object_definition
 
 from engram.domain import errors
-from engram.domain.access import PrincipalKind, Role
-from engram.domain.entities import Link
+from engram.domain.access.permissions import PrincipalKind, Role
 from engram.domain.errors import EngramError, ErrorCode
-from engram.domain.memory import (
+from engram.domain.knowledge.entities import Link
+from engram.domain.memories.memory import (
     Adherence,
     Influence,
     MemoryClass,
@@ -25,7 +25,7 @@ from engram.domain.memory import (
     Weight,
 )
 from engram.domain.pages import PageEnd
-from engram.domain.policy import EntityTool, LearningMode
+from engram.domain.review.policy import EntityTool, LearningMode
 
 T = TypeVar("T")
 

@@ -13,46 +13,34 @@ from strawberry.types.execution import PreExecutionError
 from strawberry.types.graphql import OperationType
 
 from engram.api.failures import public
-from engram.api.graphql import (
-    access_types,
-    audit,
-    consolidation,
-    conversations,
-    entities,
-    facts,
-    feed,
-    governance,
-    learning,
-    memories,
-    profiles,
-    prompts,
-    recall,
-    relations,
-    review,
-    sign_in,
-    state,
-    undo,
-)
+from engram.api.graphql.access import sign_in, workspaces
+from engram.api.graphql.access import types as access_types
+from engram.api.graphql.audit import chain, feed
 from engram.api.graphql.bounds import Bounds
+from engram.api.graphql.knowledge import entities, facts, profiles, relations, state
+from engram.api.graphql.learning import conversations, extraction
+from engram.api.graphql.memories import memories
+from engram.api.graphql.recall import context, search
+from engram.api.graphql.review import approval, consolidation, undo
 from engram.domain.errors import EngramError, InvalidInput, RateLimited
 
 SUBJECTS = (
     access_types,
-    governance,
+    workspaces,
     memories,
-    review,
-    recall,
-    prompts,
+    approval,
+    search,
+    context,
     entities,
     relations,
     facts,
     profiles,
     state,
     consolidation,
-    learning,
+    extraction,
     conversations,
     feed,
-    audit,
+    chain,
     undo,
     sign_in,
 )

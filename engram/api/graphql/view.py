@@ -17,7 +17,7 @@ from engram.api.authentication import caller_of
 from engram.api.bodies import json_in
 from engram.api.failures import headers_for, public
 from engram.api.graphql import graphiql
-from engram.api.graphql.context import Context, Socket
+from engram.api.graphql.request_context import Context, Socket
 from engram.api.graphql.schema import as_graphql_error, schema
 from engram.domain import limits
 from engram.domain.errors import (

@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
 from typing import Any, Unpack
 
-from engram.client.calls import Blocking, Calls, call, paged
 from engram.client.inputs import MemoryFilter, MemoryStatus
 from engram.client.memories import MEMORIES
 from engram.client.recall import RECALL
 from engram.client.results import Proposal, Reference, Result
-from engram.client.wire import Json, camel
+from engram.client.transport.calls import Blocking, Calls, call, paged
+from engram.client.transport.wire import Json, camel
 
 COLLECTION = "langgraph"
 

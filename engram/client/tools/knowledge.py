@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import msgspec
 
 from engram.client.entities import Entity, PicturedEntity, Relation
+from engram.client.formatting import line, outcome, outcomes
 from engram.client.inputs import EntityInput, EntityTool
 from engram.client.results import Policy
 from engram.client.tools.tool import Tool, described
-from engram.client.wording import line, outcome, outcomes
 from engram.domain.errors import InvalidInput
 from engram.domain.quoting import quoted
 

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from engram.client.formatting import line, outcome
 from engram.client.inputs import Adherence, Influence, ScopeInput, Weight
 from engram.client.tools.tool import Tool, described
-from engram.client.wording import line, outcome
 
 if TYPE_CHECKING:
     from engram.client.api import Api

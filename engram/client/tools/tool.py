@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 import msgspec
 
 from engram.client.results import Policy
-from engram.client.wire import Json
+from engram.client.transport.wire import Json
 
 if TYPE_CHECKING:
     from engram.client.api import Api

@@ -1,0 +1,62 @@
+// name: append
+MATCH (workspace:Workspace {id: $workspace})
+SET workspace.auditLength = $records[-1].sequence, workspace.auditHash = $records[-1].hash
+WITH workspace
+UNWIND $records AS properties
+CREATE (record:AuditRecord)
+SET record = properties {.*, at: datetime(properties.at)}
+
+// name: matching
+MATCH (record:AuditRecord)
+WHERE record.workspaceId = $workspace AND record.sequence < $before
+{{ conditions }}
+
+// name: actor
+AND $actor IN [record.actorId, record.onBehalfOfId]
+// name: action
+AND record.action = $action
+// name: outcome
+AND record.outcome = $outcome
+// name: target
+AND record.targetId = $target
+// name: since
+AND record.at >= $since
+// name: until
+AND record.at < $until
+
+// name: page
+{{ chain.matching }}
+WITH record ORDER BY record.workspaceId DESC, record.sequence DESC LIMIT $limit
+RETURN record {.*, at: toString(record.at)}
+
+// name: count
+{{ chain.matching }}
+RETURN count(record) AS count
+
+// name: following
+MATCH (record:AuditRecord)
+WHERE record.workspaceId = $workspace AND record.sequence > $after
+WITH record ORDER BY record.workspaceId, record.sequence LIMIT $limit
+RETURN record {.*, at: toString(record.at)}
+
+// name: commitments
+MATCH (m:AgentMemory)
+WHERE m.workspaceId = $workspace AND m.id > $after
+WITH m ORDER BY m.workspaceId, m.id LIMIT $limit
+RETURN {{ memories.fields }} AS memory, COLLECT {
+  MATCH (record:AuditRecord {workspaceId: $workspace, targetId: m.id})
+  USING INDEX record:AuditRecord(workspaceId, targetId)
+  WHERE record.commitment IS NOT NULL
+  RETURN record.commitment ORDER BY record.sequence DESC LIMIT 1
+}[0] AS commitment
+
+// name: vanished
+// Memories that the chain knows of, and that are gone without a record of their erasure.
+UNWIND $ids AS id
+FILTER NOT EXISTS { (:AgentMemory {workspaceId: $workspace, id: id}) }
+FILTER NOT EXISTS {
+  MATCH (record:AuditRecord {workspaceId: $workspace, targetId: id})
+  USING INDEX record:AuditRecord(workspaceId, targetId)
+  WHERE record.action = $erasure AND record.outcome = 'SUCCESS'
+}
+RETURN id

@@ -1,0 +1,73 @@
+// name: known
+CALL () {
+  UNWIND $ids AS id
+  MATCH (named:Entity {workspaceId: $workspace, id: id})
+  RETURN named
+  UNION
+  UNWIND $ids AS id
+  MATCH (named:EntityAlias {workspaceId: $workspace, formerId: id})
+  USING INDEX named:EntityAlias(workspaceId, formerId)
+  RETURN named
+  UNION
+  UNWIND $externalIds AS id
+  MATCH (named:Entity {workspaceId: $workspace, externalId: id})
+  USING INDEX named:Entity(workspaceId, externalId)
+  RETURN named
+  UNION
+  UNWIND $externalIds AS id
+  MATCH (named:EntityAlias {workspaceId: $workspace, externalId: id})
+  USING INDEX named:EntityAlias(workspaceId, externalId)
+  RETURN named
+  UNION
+  UNWIND $phrases AS phrase
+  MATCH (named:Entity {workspaceId: $workspace, phrase: phrase})
+  USING INDEX named:Entity(workspaceId, phrase)
+  RETURN named
+  UNION
+  UNWIND $phrases AS phrase
+  MATCH (named:EntityAlias {workspaceId: $workspace, phrase: phrase})
+  USING INDEX named:EntityAlias(workspaceId, phrase)
+  RETURN named
+}
+LET entity = {{ entity_lookup.bearer }}
+RETURN entity {.id, .name, .type}, named {.name, .type, .formerId, .externalId} AS called,
+       entity.implicit AS implicit
+
+// name: bearer
+// `named` is an entity, or an alias of one.
+coalesce([(named)-[:ALIAS_OF]->(bearer) | bearer][0], named)
+
+// name: longer
+CALL () {
+  MATCH (named:Entity)
+  WHERE named.workspaceId = $workspace AND named.phrase CONTAINS $phrase
+  RETURN named
+  UNION
+  MATCH (named:EntityAlias)
+  WHERE named.workspaceId = $workspace AND named.phrase CONTAINS $phrase
+  RETURN named
+}
+FILTER ' ' + named.phrase + ' ' CONTAINS ' ' + $phrase + ' '
+LET entity = {{ entity_lookup.bearer }}
+FILTER ($type IS NULL OR entity.type = $type) AND ($shortened IS NULL OR entity.type IN $shortened)
+RETURN DISTINCT entity {.id, .name, .type}
+ORDER BY entity.name, entity.id LIMIT $limit
+
+// name: survivors
+UNWIND $ids AS id
+MATCH (alias:EntityAlias {workspaceId: $workspace, formerId: id})-[:ALIAS_OF]->(entity)
+USING INDEX alias:EntityAlias(workspaceId, formerId)
+RETURN id, entity.id AS survivor
+
+// name: first_words
+UNWIND $words AS word
+FILTER EXISTS {
+  MATCH (named:Entity)
+  USING INDEX named:Entity(workspaceId, phrase)
+  WHERE named.workspaceId = $workspace AND named.phrase STARTS WITH word
+} OR EXISTS {
+  MATCH (named:EntityAlias)
+  USING INDEX named:EntityAlias(workspaceId, phrase)
+  WHERE named.workspaceId = $workspace AND named.phrase STARTS WITH word
+}
+RETURN collect(word) AS words

@@ -1,0 +1,1 @@
+"""Search, ranking and the context for a prompt."""

@@ -1,0 +1,1 @@
+"""What admins decide: proposals, promotions, near matches, policy and undo."""

@@ -1,0 +1,114 @@
+"""Review, the ladder of classes, evidence and citations."""
+
+from strawberry import ID
+
+from engram.api.graphql.declarations import (
+    Payload,
+    doc,
+    field,
+    given,
+    input_type,
+    mutation,
+    object_type,
+    optional,
+    present,
+)
+from engram.api.graphql.memories.inputs import MemoryUpdateInput
+from engram.api.graphql.memories.types import MemoryPayload
+from engram.api.graphql.request_context import Info
+from engram.domain.memories.memory import Adherence, Citation, Influence, Memory, MemoryClass
+from engram.service.review import approval, promotion
+
+
+@input_type
+class ClassChangeInput:
+    """Where a memory moves on the ladder."""
+
+    to: MemoryClass = doc("Its new class.")
+    enforcement: int | None = optional("For a RULE: how strictly it binds, 1 to 100.")
+    reason: str | None = optional("Why. It is kept with the event.")
+
+
+@input_type
+class CitationInput:
+    """How a memory was used."""
+
+    memory: ID = doc("The memory.")
+    influence: Influence | None = optional("CONTRIBUTING by default.")
+    adherence: Adherence | None = optional("FOLLOWED by default.")
+    note: str | None = optional("What it was used for, or why it was not followed.")
+
+
+@object_type
+class CitationsPayload(Payload):
+    """Recorded citations."""
+
+    citations: list[Citation] = doc("One for each input, in order.", default_factory=list)
+
+
+@object_type
+class Query:
+    @field
+    async def promotion_candidates(self, info: Info, first: int | None = None) -> list[Memory]:
+        """The observations and rules that citations speak for most, best first."""
+        return await promotion.promotion_candidates(info.context.caller, **present(first=first))
+
+
+@object_type
+class Mutation:
+    @mutation
+    async def memory_approve(
+        self,
+        info: Info,
+        id: ID,
+        expected_version: int,
+        edit: MemoryUpdateInput | None = None,
+        expected_target_version: int | None = None,
+    ) -> MemoryPayload:
+        """Approve the version that you read, with `edit` applied, and return the memory that now
+        stands. If the target of a proposed edit has changed since, pass its version too.
+        For human admins."""
+        changes = given(edit, keep_nulls=True)
+        memory = await approval.approve(
+            info.context.caller, id, expected_version, changes, expected_target_version
+        )
+        return MemoryPayload(memory=memory)
+
+    @mutation
+    async def memory_reject(
+        self, info: Info, id: ID, reason: str | None = None, expected_version: int | None = None
+    ) -> MemoryPayload:
+        """Reject a proposal. An agent that writes it again is told `reason`. For human admins."""
+        memory = await approval.reject(info.context.caller, id, reason, expected_version)
+        return MemoryPayload(memory=memory)
+
+    @mutation
+    async def memory_promote(
+        self, info: Info, id: ID, expected_version: int, input: ClassChangeInput
+    ) -> MemoryPayload:
+        """Make a memory a RULE, or confirm it as a FACT. For human admins."""
+        memory = await promotion.promote(info.context.caller, id, expected_version, given(input))
+        return MemoryPayload(memory=memory)
+
+    @mutation
+    async def memory_demote(
+        self, info: Info, id: ID, expected_version: int, input: ClassChangeInput
+    ) -> MemoryPayload:
+        """Move a memory down the ladder. For human admins."""
+        memory = await promotion.demote(info.context.caller, id, expected_version, given(input))
+        return MemoryPayload(memory=memory)
+
+    @mutation
+    async def memory_add_evidence(
+        self, info: Info, id: ID, supports: bool, note: str | None = None
+    ) -> MemoryPayload:
+        """Record evidence for or against a memory. It moves confidence, and restarts its decay."""
+        memory = await promotion.add_evidence(info.context.caller, id, supports, note)
+        return MemoryPayload(memory=memory)
+
+    @mutation
+    async def memories_cite(self, info: Info, citations: list[CitationInput]) -> CitationsPayload:
+        """Say which memories were used in a piece of work, and how."""
+        return CitationsPayload(
+            citations=await promotion.cite(info.context.caller, given(citations))
+        )

@@ -1,0 +1,1 @@
+"""How a call becomes a GraphQL request, and reaches the server."""

@@ -1,0 +1,68 @@
+"""Signing in and out."""
+
+import re
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from engram.api.authentication import admit, runtime_of
+from engram.console import cookies
+from engram.console.fields import Fields
+from engram.console.page_request import Visit, guarded, page, redirect
+from engram.console.rendering import render
+from engram.domain import limits
+from engram.domain.errors import EngramError, Forbidden
+from engram.service.access import sign_in
+from engram.service.gate import authenticate
+
+_OWN_PATH = re.compile(r"/[a-z][\w/.%?&=+~*:,-]*", re.ASCII)
+
+
+async def log_in(request: Request) -> Response:
+    query = Fields(request.query_params)
+    context = {"next": query["next"], "has_cookie": cookies.SIGN_IN_COOKIE in request.cookies}
+    try:
+        if request.method == "POST":
+            cookie = await _with_key(request)
+        elif query["link"] and request.method == "GET":  # A link checker's HEAD must not use it up.
+            cookie = await _with_link(request, query["link"])
+        else:
+            return render("sign_in.html", None, **context)
+    except EngramError as error:
+        return render("sign_in.html", error, **context)
+    response = redirect(query["next"] if _OWN_PATH.fullmatch(query["next"]) else "/")
+    cookies.set_cookie(request, response, cookies.SIGN_IN_COOKIE, cookie)
+    return response
+
+
+async def sign_out(visit: Visit) -> Response:
+    await sign_in.end(visit.caller, visit.request.cookies[cookies.SIGN_IN_COOKIE])
+    response = redirect("/login")
+    response.delete_cookie(cookies.SIGN_IN_COOKIE)
+    return response
+
+
+async def go_home(visit: Visit) -> Response:
+    return redirect("/")
+
+
+async def _with_key(request: Request) -> str:
+    cookies.require_same_origin(request)
+    async with request.form(max_files=0) as posted:
+        key = Fields(posted)["key"].strip()
+    caller = await admit(request, authenticate(runtime_of(request), key or "none"))
+    try:
+        return await sign_in.new_cookie(caller)
+    except Forbidden:
+        raise Forbidden("This is an agent's key. Only people can sign in.") from None
+
+
+async def _with_link(request: Request, link: str) -> str:
+    caller = await admit(request, sign_in.holder_of_link(runtime_of(request), link))
+    return await sign_in.trade_link(caller, link)
+
+
+routes = [
+    guarded("/login", log_in, max_body_size=limits.ANONYMOUS_BODY_BYTES),
+    page("/logout", go_home, sign_out=sign_out),
+]

@@ -1,0 +1,37 @@
+"""Undoing an agent: a preview, and then the deed."""
+
+from datetime import timedelta
+
+from starlette.responses import Response
+
+from engram.console.page_request import Visit, page
+from engram.console.principals import to_choose_from
+from engram.console.template_filters import counted
+from engram.domain.access.permissions import Capability
+from engram.service.review import undo
+
+SUGGESTED_SPAN = timedelta(days=1)
+
+
+async def preview(visit: Visit) -> Response:
+    caller, query, found = visit.caller, visit.query, None
+    if query["principal"] and query["since"]:
+        with visit.showing_errors():
+            found = await undo.preview(caller, query["principal"], query["since"])
+    return await visit.show(
+        "undo.html",
+        preview=found,
+        principals=await to_choose_from(caller),
+        suggested=f"{caller.now() - SUGGESTED_SPAN:%Y-%m-%dT%H:%M}",
+    )
+
+
+async def apply(visit: Visit) -> Response:
+    undone = await undo.undo_writes(visit.caller, visit.query["principal"], visit.query["since"])
+    return visit.done(
+        f"Archived {counted(undone.archived_count, 'memory', 'memories')}, and brought back "
+        f"{undone.restored_count:,}."
+    )
+
+
+routes = [page("/undo", preview, Capability.REVIEW, undo=apply)]

@@ -1,0 +1,115 @@
+"""Values as a reader sees them. Templates use these as filters."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+import humanize
+from pydantic.alias_generators import to_snake
+
+from engram.console.fields import with_line_feeds
+from engram.domain.errors import EngramError
+from engram.domain.memories.memory import Memory
+
+_NAMED_MEMORY = re.compile(r"the rule or fact (?P<id>mem_\w+)")
+_WORD_OR_GAP = re.compile(r"\w+|\W")
+
+
+class Piece(NamedTuple):
+    """A change, and the unchanged text after it."""
+
+    removed: str
+    added: str
+    kept: str
+
+
+def difference(before: str, after: str) -> list[Piece]:
+    """Word by word. Changes that only a space separates read better as one."""
+    old, new = _WORD_OR_GAP.findall(before), _WORD_OR_GAP.findall(after)
+    pieces, old_end, new_end = [], 0, 0
+    for old_start, new_start, length in SequenceMatcher(None, old, new).get_matching_blocks():
+        kept = "".join(old[old_start : old_start + length])
+        if kept != " ":
+            removed, added = old[old_end:old_start], new[new_end:new_start]
+            pieces.append(Piece("".join(removed), "".join(added), kept))
+            old_end, new_end = old_start + length, new_start + length
+    return pieces
+
+
+def label(name: str) -> str:
+    """`KEEP_BOTH`, `valid_until` or `validUntil` as words."""
+    return to_snake(name).replace("_", " ").capitalize()
+
+
+def explanation(error: EngramError) -> str:
+    """An error's message, with its field named in words."""
+    field, message = error.field or "", error.message
+    if message.startswith(f"{field}: "):
+        return label(field.partition(".")[0]) + message.removeprefix(field)
+    return message
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def listed(names: Iterable[str]) -> str:
+    """Separated by commas, and quoted as in CSV."""
+    return ", ".join(
+        '"{}"'.format(name.replace('"', '""')) if "," in name or '"' in name else name
+        for name in names
+    )
+
+
+def form_values(memory: Memory) -> dict[str, str]:
+    until = memory.valid_until
+    return {
+        "title": " ".join((memory.title or "").splitlines()),  # An <input> drops line breaks.
+        "content": with_line_feeds(memory.content),
+        "kind": memory.kind,
+        "weight": memory.weight,
+        "enforcement": str(memory.enforcement or ""),
+        "validUntil": until.replace(tzinfo=None).isoformat(timespec="minutes") if until else "",
+        "tags": listed(memory.tags),
+        "entities": listed(entity.name for entity in memory.listed_entities),
+    }
+
+
+def changed_fields(before: Memory, after: Memory) -> list[tuple[str, str, str]]:
+    """All that an edit changes besides the text: each name, with its old and its new value."""
+    old, new = _details(before), _details(after)
+    return [(name, old[name], new[name]) for name in old if old[name] != new[name]]
+
+
+def _details(memory: Memory) -> dict[str, str]:
+    details = form_values(memory) | {
+        "source": memory.source,
+        "collection": memory.collection,
+        "metadata": as_json(memory.metadata),
+        "scope": memory.scope.key.removesuffix(":"),
+        "externalId": memory.external_id or "",
+        "occurredAt": utc(memory.occurred_at),
+        "validFrom": utc(memory.valid_from),
+    }
+    return {name: value for name, value in details.items() if name not in ("title", "content")}
+
+
+def utc(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def ago(elapsed: timedelta) -> str:
+    return humanize.naturaltime(elapsed, months=False)  # Or 17 days would be "a month".
+
+
+def held_for(reason: str) -> tuple[str, str | None]:
+    """Why a proposal waits, without the id that the reason may name, and that id."""
+    named = _NAMED_MEMORY.search(reason)
+    return _NAMED_MEMORY.sub("a rule or fact", reason), named["id"] if named else None

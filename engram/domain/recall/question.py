@@ -1,0 +1,98 @@
+"""What recall reads from a query: its terms, the codes and dates that it names, and whom."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from typing import Self
+
+from engram.domain.knowledge.entities import phrases_in
+from engram.domain.recall.periods import Span, span_named_in
+from engram.domain.recall.terms import STOP_WORDS, analyse, tokenise
+
+MAX_TERMS = 64
+_NAMING_CHARS = 500
+
+# Has a digit and a letter, a separator that prose lacks, or a number too long for a year.
+_CODE = re.compile(r"^(?=.*\d).*[a-z]|_|\w\w[.:@]{1,2}\w\w|\d\.\d+\.\d|\d{5}", re.IGNORECASE)
+_QUANTITY = re.compile(r"[\d.:]+(?:[a-z-]+|[KMGT]B?|[AP]M)")
+_ASKS_WHEN = re.compile(
+    r"\W*(?:(?:since|until) )?when (?:did|was|were|will|is|are|has|have)\b"
+    r"|.*\b(?:how long (?:ago|has|have)|(?:what|which) (?:year|month|week|day|date))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    terms: dict[str, float]
+    """Each term's share of a word. The terms of `payments-api` together count as little more."""
+    codes: frozenset[str]
+    """The terms that identify one thing, such as a ticket id, an error code or a version."""
+    span: Span | None
+    asks_when: bool
+    speakers: frozenset[str] = frozenset()
+    speaker_terms: frozenset[str] = frozenset()
+
+    @classmethod
+    def read(cls, text: str, now: datetime) -> Self:
+        terms, codes = _terms_of(text)
+        return cls(text, terms, codes, span_named_in(text, now), bool(_ASKS_WHEN.match(text)))
+
+    @property
+    def possible_names(self) -> list[str]:
+        """The phrases that could name an entity. Each costs a look-up, so fragments stay out."""
+        return list(filter(_is_whole, phrases_in(self.text[:_NAMING_CHARS])))
+
+    def about_speakers(self, known: Iterable[str]) -> Self:
+        """Move the names of known speakers out of the text, which then says what they spoke of.
+
+        People seldom say their own name, so searching for it finds what others said to them.
+        """
+        text, speakers = self.text, set()
+        for speaker in sorted(known, key=lambda name: (-len(name), name)):
+            mention = _mention_of(speaker)
+            if mention.search(self.text):
+                speakers.add(speaker)
+                text = mention.sub("", text)
+        terms, codes = _terms_of(text)
+        if not speakers or not terms:
+            return replace(self, speakers=frozenset(speakers))
+        return replace(
+            self,
+            text=" ".join(text.split()),
+            terms=terms,
+            codes=codes,
+            speakers=frozenset(speakers),
+            speaker_terms=frozenset(analyse(self.text)).difference(analyse(text)),
+        )
+
+
+def _terms_of(text: str) -> tuple[dict[str, float], frozenset[str]]:
+    """Of a long text's terms, the codes and then the first are kept."""
+    shares: dict[str, float] = {}
+    codes: dict[str, float] = {}
+    for token, terms in tokenise(text):
+        for term in terms:
+            shares[term] = max(shares.get(term, 0), len(terms) ** -0.5)
+        if terms and _CODE.search(token) and not _QUANTITY.fullmatch(token):
+            codes[terms[0]] = 1
+    kept = dict(islice((codes | shares | codes).items(), MAX_TERMS))
+    return kept, frozenset(codes.keys() & kept.keys())
+
+
+def _is_whole(phrase: str) -> bool:
+    words = phrase.removeprefix("the ").split()
+    return words[0] not in STOP_WORDS and words[-1] not in STOP_WORDS
+
+
+def _mention_of(speaker: str) -> re.Pattern[str]:
+    """A whole name in any letter case, or a capitalised first name as it is written."""
+    first_name = speaker.split()[0]
+    forms = [f"(?i:{re.escape(speaker)})"] if analyse(speaker) else []
+    if first_name.istitle():
+        # A name such as Will is an ordinary word where it opens a question.
+        forms.append(("" if analyse(first_name) else "(?<=.)") + re.escape(first_name))
+    return re.compile(rf"(?<![\w-])(?:{'|'.join(forms) or '(?!)'})(?:['’]s)?(?![\w-])")

@@ -1,0 +1,281 @@
+"""Orders the candidates that the indexes found. A score is the sum of its `ScoreParts`.
+
+Meaning and keywords make a memory's own relevance. Speaker, time and standing are shares of
+that relevance, so they reorder relevant memories and can't lift an irrelevant one.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from engram.domain.memories.memory import MemoryClass, Weight
+from engram.domain.recall.periods import MONTHS, Span
+from engram.domain.recall.question import Question
+from engram.domain.recall.terms import JOINER, analyse, is_character_pair
+
+# The scale is the cosine's: a memory that says just what was asked has a meaning of 1.
+KEYWORDS = 0.6
+COVERAGE_POWER = 1.5
+LENGTH_DISCOUNT = 0.25
+EXACT = 2.0
+
+EMBEDDED_TERMS = 100
+"""About how much of a text a small embedding model reads."""
+PASSAGE_TERMS = 30
+PASSAGE = 0.6
+"""The meaning assumed for a passage beyond that, if it holds all of the question's words."""
+
+# A turn takes these shares of its relevance from its conversation, in place of its own.
+FROM_QUESTION_BEFORE = 0.12
+FROM_EACH_NEIGHBOUR = 0.02
+FROM_BEST_OF_SESSION = 0.25
+EXCHANGE_KEYWORDS = 0.3
+NEIGHBOURS = (-2, -1, 1, 2)
+TELLING = 0.85
+"""Brings a turn, with what its exchange adds, back to the scale of other memories."""
+ASKING = 0.72
+"""Lower, because a turn that asks resembles the query more than it answers it."""
+
+SPEAKER = 0.7
+IN_SPAN = 0.8
+TELLS_WHEN = 0.4
+TOLD_WITHIN = timedelta(weeks=1)
+"""People tell of an event for some days after it."""
+
+HOP = 0.75
+"""How much of its distance from the best hit a memory gains by sharing an entity with it."""
+HOP_DILUTION = 0.15
+NEAR_TIE = 0.9
+"""A hit with this share of the best score leads a hop too."""
+
+STANDING = 0.015
+"""The most that each of class, weight, confidence and recency adds."""
+RECENCY_HALF_LIFE = timedelta(days=90)
+
+RELEVANT_SIMILARITY = 0.25
+RELEVANT_COVERAGE = 0.6
+
+_CLASS_STANDING = {MemoryClass.OBSERVATION: 0.0, MemoryClass.RULE: 0.6, MemoryClass.FACT: 1.0}
+_WEIGHT_STANDING = {Weight.LOW: 0.0, Weight.HIGH: 0.6, Weight.CRITICAL: 1.0}
+_TIME_TERMS = frozenset(
+    analyse(
+        "yesterday today tonight tomorrow ago last next recently week weekend month year "
+        "monday tuesday wednesday thursday friday saturday sunday "
+        + " ".join(month for month in MONTHS if month != "may")
+    )
+)
+
+
+class Turn(NamedTuple):
+    """A memory's place in a conversation."""
+
+    session: str
+    position: int
+    speaker: str
+    asks: bool
+
+
+class Candidate(NamedTuple):
+    id: str
+    similarity: float
+    """To the question: 0 for unrelated texts, and 1 for equal ones."""
+    terms: Sequence[str]
+    memory_class: MemoryClass
+    weight: Weight
+    confidence: float
+    dated_at: datetime
+    turn: Turn | None = None
+
+
+class Bridge(NamedTuple):
+    """An entity, and the most promising of the memories that it joins."""
+
+    entity_name: str
+    memory_ids: Sequence[str]
+    degree: int
+    """How many it joins in all."""
+
+
+@dataclass(slots=True)
+class ScoreParts:
+    meaning: float
+    keywords: float
+    exact: float = 0
+    conversation: float = 0
+    speaker: float = 0
+    time: float = 0
+    graph: float = 0
+    standing: float = 0
+
+    @property
+    def own(self) -> float:
+        return self.meaning + self.keywords
+
+    @property
+    def total(self) -> float:
+        context = self.conversation + self.speaker + self.time + self.graph
+        return self.own + self.exact + context + self.standing
+
+
+class Scored(NamedTuple):
+    id: str
+    parts: ScoreParts
+
+
+@dataclass(frozen=True)
+class Ranking:
+    best_first: list[Scored] = field(default_factory=list)
+    low_confidence: bool = True
+
+
+def rank(
+    question: Question, candidates: Sequence[Candidate], bridges: Iterable[Bridge], now: datetime
+) -> Ranking:
+    if not candidates:
+        return Ranking()
+    keywords = _Keywords(question, candidates)
+    parts = {
+        each.id: ScoreParts(max(each.similarity, 0), keywords.score(each), keywords.exact(each))
+        for each in candidates
+    }
+    _read_in_conversation(candidates, parts, keywords)
+    for candidate in candidates:
+        part = parts[candidate.id]
+        relevance = part.own + part.conversation
+        part.speaker = relevance * SPEAKER * _is_of_speaker(candidate, question)
+        part.time = relevance * _timeliness(candidate, question)
+        part.standing = relevance * STANDING * _standing(candidate, now)
+    _hop_from_best(question, bridges, parts)
+    order = sorted(parts, key=lambda id: (-parts[id].total, id))
+    return Ranking([Scored(id, parts[id]) for id in order], _is_doubtful(candidates, keywords))
+
+
+class _Keywords:
+    """Weighs a match by how much of the question it covers, so one shared word counts for little.
+
+    A term's rarity is taken from the candidates. The index's own statistics span all workspaces.
+    """
+
+    def __init__(self, question: Question, candidates: Sequence[Candidate]) -> None:
+        self.codes = question.codes
+        asked = frozenset(question.terms)
+        self.matches = {each.id: asked.intersection(each.terms) for each in candidates}
+        self.counts = Counter(term for terms in self.matches.values() for term in terms)
+        weights = {
+            term: share * math.log((len(candidates) + 1) / (self.counts[term] + 0.5))
+            for term, share in question.terms.items()
+            if self.counts[term] or not is_character_pair(term)
+        }
+        whole = sum(weights.values())
+        self._shares = {term: weight / whole for term, weight in weights.items()}
+        self._usual_length = max(sum(len(each.terms) for each in candidates) / len(candidates), 1)
+
+    def coverage(self, terms: Iterable[str]) -> float:
+        return math.fsum(map(self._shares.__getitem__, terms))
+
+    def score(self, candidate: Candidate) -> float:
+        if not (terms := self.matches[candidate.id]):
+            return 0
+        bulk = len(candidate.terms) / (len(candidate.terms) + self._usual_length)
+        brevity = 1 - LENGTH_DISCOUNT * bulk
+        return KEYWORDS * self._strength(terms) * brevity + self._unembedded(candidate)
+
+    def _unembedded(self, candidate: Candidate) -> float:
+        """Makes up for a vector that says nothing about the end of a long text."""
+        tail, matched = candidate.terms[EMBEDDED_TERMS:], self.matches[candidate.id]
+        if not tail or PASSAGE * self._strength(matched) <= candidate.similarity:
+            return 0
+        starts = range(0, len(tail), PASSAGE_TERMS // 2)
+        passages = {matched.intersection(tail[at : at + PASSAGE_TERMS]) for at in starts}
+        return max(PASSAGE * max(map(self._strength, passages)) - max(candidate.similarity, 0), 0)
+
+    def _strength(self, terms: Iterable[str]) -> float:
+        return math.pow(self.coverage(terms), COVERAGE_POWER)
+
+    def exact(self, candidate: Candidate) -> float:
+        """A code that many memories hold is a subject, more than it is an identifier."""
+        held = self.codes & self.matches[candidate.id]
+        return math.fsum(EXACT / math.sqrt(self.counts[code]) for code in held)
+
+
+def _read_in_conversation(
+    candidates: Sequence[Candidate], parts: dict[str, ScoreParts], keywords: _Keywords
+) -> None:
+    """An answer often lacks the words of its subject, which the turns around it supply."""
+    turns = {each.id: each.turn for each in candidates if each.turn}
+    by_place = {(turn.session, turn.position): id for id, turn in turns.items()}
+    best: dict[str, float] = {}
+    for id, turn in turns.items():
+        best[turn.session] = max(best.get(turn.session, 0), parts[id].own)
+    kept = 1 - FROM_QUESTION_BEFORE - FROM_EACH_NEIGHBOUR * len(NEIGHBOURS) - FROM_BEST_OF_SESSION
+
+    for id, turn in turns.items():
+        own, own_terms = parts[id].own, keywords.matches[id]
+        blend, exchange = kept * own + FROM_BEST_OF_SESSION * best[turn.session], own_terms
+        for step in NEIGHBOURS:
+            if neighbour := by_place.get((turn.session, turn.position + step)):
+                asked = step == -1 and turns[neighbour].asks
+                blend += (FROM_EACH_NEIGHBOUR + FROM_QUESTION_BEFORE * asked) * parts[neighbour].own
+                exchange |= keywords.matches[neighbour]
+        blend += EXCHANGE_KEYWORDS * keywords.coverage(exchange)
+        parts[id].conversation = blend * (ASKING if turn.asks else TELLING) - own
+
+
+def _is_of_speaker(candidate: Candidate, question: Question) -> bool:
+    """A turn that a named speaker spoke, or another memory that names them."""
+    if candidate.turn:
+        return candidate.turn.speaker in question.speakers
+    return not question.speaker_terms.isdisjoint(candidate.terms)
+
+
+def _timeliness(candidate: Candidate, question: Question) -> float:
+    tells_when = question.asks_when and not _TIME_TERMS.isdisjoint(candidate.terms)
+    in_span = _fit(candidate.dated_at, question.span) if question.span else 0
+    return TELLS_WHEN * tells_when + IN_SPAN * in_span
+
+
+def _fit(moment: datetime, span: Span) -> float:
+    if not span.start <= moment < span.end + TOLD_WITHIN:
+        return 0
+    return 1 if moment < span.end else 0.5
+
+
+def _standing(candidate: Candidate, now: datetime) -> float:
+    recency = math.pow(0.5, max((now - candidate.dated_at) / RECENCY_HALF_LIFE, 0))
+    settled = _CLASS_STANDING[candidate.memory_class] + _WEIGHT_STANDING[candidate.weight]
+    return settled + candidate.confidence / 100 + recency
+
+
+def _hop_from_best(
+    question: Question, bridges: Iterable[Bridge], parts: dict[str, ScoreParts]
+) -> None:
+    """Draw toward the best hit the memories that share an entity with it.
+
+    The entity that matters is the one that the question doesn't name: "who covers for the
+    maintainer of billing?" leads through the maintainer's name.
+    """
+    totals = {id: part.total for id, part in parts.items()}
+    among_the_best = max(totals.values()) * NEAR_TIE
+    for name, memory_ids, degree in bridges:
+        summit = max(totals[id] for id in memory_ids)
+        if summit < among_the_best or question.terms.keys() >= set(analyse(name)):
+            continue
+        pull = HOP / math.pow(max(degree - 1, 1), HOP_DILUTION)
+        for id in memory_ids:
+            parts[id].graph = max(parts[id].graph, pull * (summit - totals[id]))
+
+
+def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:
+    if any(keywords.counts[code] for code in keywords.codes):
+        return False
+    # Other tickets resemble the one that was asked for, and say nothing about it.
+    if any(JOINER in code for code in keywords.codes):
+        return True
+    return not any(
+        each.similarity >= RELEVANT_SIMILARITY
+        or keywords.coverage(keywords.matches[each.id]) >= RELEVANT_COVERAGE
+        for each in candidates
+    )

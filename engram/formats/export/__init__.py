@@ -1,0 +1,1 @@
+"""Engram's own export: its file format, and how it is written, encrypted and verified."""

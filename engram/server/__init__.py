@@ -1,0 +1,1 @@
+"""Starts a server: its processes, its private Neo4j and its web application."""

@@ -1,0 +1,89 @@
+"""Assembles the web application."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.cors import CORSMiddleware
+
+from engram.api import failures, health, key_value, mcp, portability, prometheus, request_log
+from engram.api.graphql import view as graphql
+from engram.console import routes as console
+from engram.domain import limits
+from engram.domain.errors import EngramError
+from engram.service.access import workspaces
+from engram.service.audit import feed
+from engram.service.recall import access_counts
+from engram.service.review import consolidation
+from engram.service.runtime import Runtime
+
+Job = Callable[[Runtime], Awaitable[None]]
+
+JOBS: tuple[Job, ...] = (
+    workspaces.finish_deletions,
+    feed.wake_followers,
+    access_counts.keep_storing,
+    consolidation.run_on_schedule,
+)
+"""Each runs in every server process, from its start until it returns or the server stops."""
+
+JOB_RETRY_SECONDS = 5
+
+
+def create_app(runtime: Runtime) -> Starlette:
+    mcp_endpoint = mcp.Endpoint()
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        async with mcp_endpoint.running(), asyncio.TaskGroup() as group:
+            tasks = [group.create_task(_keep_running(job, runtime)) for job in JOBS]
+            yield
+            for task in tasks:
+                task.cancel()
+
+    origins = runtime.settings.server.cors_origins
+    app = Starlette(
+        routes=[
+            *health.routes,
+            *key_value.routes,
+            *prometheus.routes,
+            *portability.routes,
+            *graphql.routes(origins),
+            mcp_endpoint.route,
+            *console.routes,
+        ],
+        middleware=[
+            Middleware(request_log.RequestLog),
+            # Without credentials, so no other origin can read what the console's cookie opens.
+            Middleware(
+                CORSMiddleware,
+                allow_origins=origins,
+                allow_methods=["*"],
+                allow_headers=["*"],
+                expose_headers=[
+                    "Retry-After",
+                    "ETag",
+                    key_value.REDACTED_HEADER,
+                    request_log.HEADER,
+                ],
+            ),
+            # A route that streams its body sets a `max_body_size` of its own.
+            Middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES),
+        ],
+        exception_handlers={EngramError: failures.respond},
+        lifespan=lifespan,
+    )
+    app.state.runtime = runtime
+    return app
+
+
+async def _keep_running(job: Job, runtime: Runtime) -> None:
+    while True:
+        try:
+            return await job(runtime)
+        except Exception as error:
+            failures.public(error)
+            await asyncio.sleep(JOB_RETRY_SECONDS)

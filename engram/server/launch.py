@@ -1,0 +1,129 @@
+"""The life of a server's process, from its first check to its last signal."""
+
+import asyncio
+import gc
+import importlib
+import logging
+import multiprocessing
+import os
+import signal
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from uvicorn.loops.auto import auto_loop_factory
+
+from engram import logs
+from engram.service.settings import Settings
+
+if TYPE_CHECKING:
+    from engram.server.startup import Server
+
+logger = logging.getLogger(__name__)
+
+CHECK_SECONDS = 1
+
+
+def run(settings: Settings, announce: Callable[["Server"], Awaitable[None]]) -> None:
+    """Serve until SIGINT or SIGTERM, and then raise `KeyboardInterrupt`."""
+    logs.configure(settings.server.log_level)
+    # Unwinding, where the default would be to die, is what stops the private Neo4j.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with _shared_metrics(settings.server.workers):
+        from engram.server.startup import listen, with_database
+
+        listen(settings.server).close()  # A taken port is better found before Neo4j starts.
+        with ThreadPoolExecutor(1) as meanwhile:
+            imported = meanwhile.submit(_import_libraries, settings)
+            with with_database(settings) as connected:
+                imported.result()
+                _run_loop(_serve_as_first(connected, announce))
+
+
+async def _serve_as_first(
+    settings: Settings, announce: Callable[["Server"], Awaitable[None]]
+) -> None:
+    """The first process migrates and bootstraps, and only then starts the other workers."""
+    from engram.server.startup import open_server
+    from engram.service.warmup import rehearse
+
+    async def open_up(server: "Server") -> None:
+        """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
+        await announce(server)
+        await rehearse(server.runtime)
+
+    async with open_server(settings) as server:
+        workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))
+        tasks = [asyncio.create_task(job) for job in (open_up(server), *workers)]
+        try:
+            gc.freeze()  # Or every full collection would stall requests to look at the libraries.
+            await server.run()
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _keep_worker(server: "Server") -> None:
+    spawn = multiprocessing.get_context("spawn")
+    while not server.http.should_exit:
+        worker = spawn.Process(target=_work, args=(server.runtime.settings, server.listener))
+        worker.start()
+        try:
+            while worker.is_alive() and not server.http.should_exit:  # noqa: ASYNC110
+                await asyncio.sleep(CHECK_SECONDS)
+            if not server.http.should_exit:
+                logger.warning("A worker ended with code %s. Starting another.", worker.exitcode)
+        finally:
+            worker.terminate()
+            await asyncio.to_thread(worker.join)
+
+
+def _work(settings: Settings, listener: socket.socket) -> None:
+    from engram.server.startup import http_server
+    from engram.service.runtime import open_runtime
+
+    async def serve() -> None:
+        async with open_runtime(settings) as runtime:
+            http = http_server(runtime)
+            gc.freeze()
+            await http.serve([listener])
+
+    logs.configure(settings.server.log_level)
+    # Ctrl-C reaches every process. A worker that serves drains then too, and needs no unwinding.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    _run_loop(serve())
+
+
+def _stop_with_parent() -> None:
+    """A worker that outlived a killed server would keep its port from the next."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+@contextmanager
+def _shared_metrics(workers: int) -> Iterator[None]:
+    """Workers count in one folder. Prometheus's library looks for it once, as it is imported."""
+    if workers == 1:
+        yield
+        return
+    with TemporaryDirectory(prefix="engram-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
+
+
+def _import_libraries(settings: Settings) -> None:
+    importlib.import_module("engram.server.app")
+    if settings.embedding.provider == "local":
+        importlib.import_module("engram.providers.local_embedder")
+
+
+def _run_loop(main: Coroutine[Any, Any, None]) -> None:
+    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+        runner.run(main)

@@ -1,0 +1,166 @@
+"""Members and their keys."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from engram.domain.access.permissions import (
+    ENGRAM,
+    Capability,
+    Key,
+    Member,
+    Principal,
+    PrincipalKind,
+    Role,
+    new_secret,
+)
+from engram.domain.errors import InvalidInput, InvalidState, NotFound
+from engram.domain.ids import new_id
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
+from engram.domain.values import Id, Input, Moment, Name
+from engram.service.change import Change
+from engram.service.gate import Caller, operation, transaction
+from engram.store.access import members
+
+_POSITION: TypeAdapter[str] = TypeAdapter(Id)
+
+
+class MemberDraft(Input):
+    name: Name
+    kind: PrincipalKind = PrincipalKind.USER
+    role: Role = Role.MEMBER
+
+
+class KeyDraft(Input):
+    principal: Id
+    on_behalf_of: Id | None = None
+    name: Name | None = None
+    expires_at: Moment | None = None
+
+
+class IssuedKey(NamedTuple):
+    key: Key
+    secret: str
+
+
+@operation("member.list", Capability.INSPECT)
+async def list_members(caller: Caller) -> list[Member]:
+    return await members.list_members(caller.graph)
+
+
+@operation("principal.get", Capability.READ)
+async def principals(caller: Caller, ids: Sequence[Id]) -> dict[str, Principal]:
+    found = await members.principals(caller.graph, ids)
+    return {ENGRAM.id: ENGRAM} | {id: member.principal for id, member in found.items()}
+
+
+@transaction("member.add", Capability.ADMINISTER)
+async def add(change: Change, draft: MemberDraft) -> Member:
+    change.actor.require_rank_of(draft.role)
+    return await enrol(change, Principal(id=new_id("prn"), **dict(draft)), draft.role)
+
+
+@transaction("member.set_role", Capability.ADMINISTER)
+async def set_role(change: Change, id: Id, role: Role) -> Member:
+    change.actor.require_rank_of(role)
+    return await _save(change, (await _manageable(change, id, "id")).replace(role=role))
+
+
+@transaction("member.remove", Capability.ADMINISTER)
+async def remove(change: Change, id: Id) -> Member:
+    """Their keys end, and so do those of agents that act for them. Their memories stay."""
+    member = await _manageable(change, id, "id")
+    await members.revoke_keys(change.graph, id, change.now)
+    return await _save(change, member.replace(removed_at=change.now))
+
+
+@operation("key.list", Capability.INSPECT)
+async def keys(
+    caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE, after: Cursor | None = None
+) -> Page[Key]:
+    """Oldest first, and revoked ones too."""
+    found = await members.key_page(caller.graph, read_cursor(after, _POSITION) or "", first + 1)
+    return page_of(found, first, lambda key: key.id)
+
+
+@operation("key.count", Capability.INSPECT)
+async def count_keys(caller: Caller) -> int:
+    return await members.count_keys(caller.graph)
+
+
+@transaction("key.create", Capability.ADMINISTER)
+async def create_key(change: Change, draft: KeyDraft) -> IssuedKey:
+    holder = (await _manageable(change, draft.principal, "principal")).principal
+    human = None
+    if draft.on_behalf_of:
+        human = (await _manageable(change, draft.on_behalf_of, "onBehalfOf")).principal
+        if (holder.kind, human.kind) != (PrincipalKind.AGENT, PrincipalKind.USER):
+            raise InvalidInput("onBehalfOf: only an agent acts for a human", field="onBehalfOf")
+    if draft.expires_at and draft.expires_at <= change.now:
+        raise InvalidInput("expiresAt: must be in the future", field="expiresAt")
+    return await issue_key(change, holder, human, draft.name, draft.expires_at)
+
+
+@transaction("key.revoke", Capability.ADMINISTER)
+async def revoke_key(change: Change, id: Id) -> Key:
+    found = await members.keys(change.graph, id)
+    if not found:
+        raise NotFound("id: there is no such key", field="id")
+    [key] = found
+    change.alters_access = True
+    if key.revoked_at:
+        return key
+    await _manageable(change, key.principal.id, "id")
+    await members.revoke_keys(change.graph, id, change.now)
+    change.audit(id)
+    return key.replace(revoked_at=change.now)
+
+
+async def enrol(change: Change, principal: Principal, role: Role) -> Member:
+    member = Member(principal=principal, role=role, created_at=change.now)
+    await members.save_member(change.graph, member)
+    change.audit(principal.id, action="member.add")
+    return member
+
+
+async def issue_key(
+    change: Change,
+    holder: Principal,
+    on_behalf_of: Principal | None = None,
+    name: str | None = None,
+    expires_at: Moment | None = None,
+) -> IssuedKey:
+    key = Key(
+        id=new_id("key"),
+        name=name,
+        principal=holder,
+        on_behalf_of=on_behalf_of,
+        created_at=change.now,
+        expires_at=expires_at,
+    )
+    secret = new_secret()
+    await members.create_key(change.graph, key, secret)
+    change.audit(key.id, action="key.create")
+    return IssuedKey(key, secret)
+
+
+def is_owner(member: Member) -> bool:
+    return member.role is Role.OWNER and member.principal.kind is PrincipalKind.USER
+
+
+async def _manageable(change: Change, id: str, field: str) -> Member:
+    member = (await members.principals(change.graph, [id])).get(id)
+    if member is None or member.removed_at:
+        raise NotFound(f"{field}: there is no such member", field=field)
+    change.actor.require_rank_of(member.role)
+    return member
+
+
+async def _save(change: Change, member: Member) -> Member:
+    change.alters_access = True
+    await members.save_member(change.graph, member)
+    if not any(map(is_owner, await members.list_members(change.graph))):
+        raise InvalidState("A workspace needs an owner. Add another one first.", field="id")
+    change.audit(member.principal.id)
+    return member

@@ -1,0 +1,127 @@
+"""Organizations, workspaces and their policy."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from engram.domain.access.permissions import (
+    Actor,
+    Capability,
+    Organization,
+    Principal,
+    PrincipalKind,
+    Role,
+    Workspace,
+)
+from engram.domain.audit.chain import EMPTY_CHAIN
+from engram.domain.errors import InvalidInput
+from engram.domain.ids import new_id
+from engram.domain.review.policy import Policy
+from engram.domain.values import Name
+from engram.service.access.members import enrol, issue_key
+from engram.service.change import Change
+from engram.service.gate import Caller, operation, transaction
+from engram.service.runtime import Runtime
+from engram.store.access import workspaces
+from engram.store.database import Graph, Run
+
+
+class Founded(NamedTuple):
+    workspace: Workspace
+    owner_key: str
+
+
+@operation("organization.get", Capability.READ)
+async def organization(caller: Caller) -> Organization:
+    return await workspaces.organization(caller.graph)
+
+
+@operation("workspace.list", Capability.INSPECT)
+async def created_from_here(caller: Caller) -> list[Workspace]:
+    """Not all of the organization's: one tenant has no business knowing another's name."""
+    return await workspaces.created_from(caller.graph)
+
+
+@transaction("workspace.create", Capability.OWN)
+async def create(change: Change, name: Name) -> Founded:
+    return await _found_from(change, change.actor.workspace.organization_id, name)
+
+
+@transaction("organization.create", Capability.OWN)
+async def create_organization(change: Change, name: Name, workspace_name: Name) -> Founded:
+    organization = Organization(id=new_id("org"), name=name)
+    await workspaces.create_organization(change.graph, organization)
+    return await _found_from(change, organization.id, workspace_name)
+
+
+@operation("workspace.delete", Capability.OWN)
+async def delete(caller: Caller, confirm_name: Name) -> Workspace:
+    """Its keys end at once. If the purge is cut off, the next server to start finishes it."""
+    require_confirmation(caller.actor, confirm_name)
+
+    async def close(change: Change) -> None:
+        change.alters_access = True
+        await workspaces.mark_deleted(change.graph, change.now)
+
+    await caller.transact(close)
+    await workspaces.purge(caller.runtime.database, caller.actor.workspace.id)
+    return caller.actor.workspace
+
+
+@transaction("policy.update", Capability.ADMINISTER)
+async def update_policy(change: Change, changes: dict[str, Any]) -> Policy:
+    policy = change.actor.policy.replace(**Policy.parse(changes).given())
+    change.alters_access = True
+    await workspaces.set_policy(change.graph, policy)
+    change.audit(change.actor.workspace.id)
+    return policy
+
+
+async def found_first(runtime: Runtime, name: str, owner_name: str) -> Founded:
+    """A new organization and its workspace, for whoever holds the database's password."""
+    organization = Organization(id=new_id("org"), name=name)
+    workspace = _new_workspace(organization.id, name, runtime.clock())
+
+    async def work(transaction: Run) -> Founded:
+        graph = runtime.graph(workspace.id, transaction)
+        await workspaces.create_organization(graph, organization)
+        return await _found(graph, workspace, owner_name, created_from=None)
+
+    return await runtime.database.transact(work)
+
+
+async def finish_deletions(runtime: Runtime) -> None:
+    for state in await workspaces.every(runtime.database, deleted=True):
+        await workspaces.purge(runtime.database, state.workspace.id)
+
+
+def require_confirmation(actor: Actor, name: str) -> None:
+    if name != actor.workspace.name:
+        raise InvalidInput("confirmName: is not this workspace's name", field="confirmName")
+
+
+def _new_workspace(organization_id: str, name: str, now: datetime) -> Workspace:
+    return Workspace(id=new_id("wsp"), name=name, organization_id=organization_id, created_at=now)
+
+
+async def _found_from(change: Change, organization_id: str, name: str) -> Founded:
+    workspace = _new_workspace(organization_id, name, change.now)
+    change.audit(workspace.id)
+    graph = replace(change.graph, workspace_id=workspace.id)
+    return await _found(graph, workspace, change.actor.principal.name, change.actor.workspace.id)
+
+
+async def _found(
+    graph: Graph, workspace: Workspace, owner_name: str, created_from: str | None
+) -> Founded:
+    await workspaces.create(graph, workspace, created_from)
+    owner = Principal(id=new_id("prn"), name=owner_name, kind=PrincipalKind.USER)
+    actor = Actor(
+        key_id=None, workspace=workspace, policy=Policy(), principal=owner, own_role=Role.OWNER
+    )
+    change = Change(graph, actor, workspace.created_at, "workspace.create", EMPTY_CHAIN)
+    change.audit(workspace.id)
+    await enrol(change, owner, Role.OWNER)
+    issued = await issue_key(change, owner)
+    await change.extend_chain()
+    return Founded(workspace, issued.secret)

@@ -1,0 +1,1 @@
+"""The audit chain, and the change feed that follows it."""

@@ -1,0 +1,1 @@
+"""Entities, relations, facts, profiles and key-value state."""

@@ -1,0 +1,75 @@
+"""Merges two entities that turn out to be one."""
+
+from engram.domain import limits
+from engram.domain.access.permissions import Capability
+from engram.domain.errors import InvalidInput
+from engram.domain.knowledge.entities import Entity
+from engram.domain.knowledge.entity_drafts import merged
+from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.memories.admission import Admission
+from engram.domain.memories.memory import Memory, Status
+from engram.domain.review import promotion
+from engram.domain.values import Id
+from engram.service.change import Change
+from engram.service.gate import transaction
+from engram.service.knowledge.entities import existing
+from engram.service.memories.writing import admission_of
+from engram.store.knowledge import entities
+from engram.store.memories import memories
+
+
+@transaction("entity.merge", Capability.ADMINISTER)
+async def merge(change: Change, id: Id, into: Id) -> Entity:
+    """Every memory of `id` moves, as a new version. Its names and ids lead to the survivor."""
+    if id == into:
+        raise InvalidInput("into: must be another entity", field="into")
+    other, survivor = await existing(change.graph, id), await existing(change.graph, into, "into")
+    survivor = merged(survivor, other).replace(version=survivor.version + 1, updated_at=change.now)
+    ids = await entities.memory_ids(change.graph, id)
+    for start in range(0, len(ids), limits.BATCH):
+        batch = await memories.get(change.graph, ids[start : start + limits.BATCH])
+        moved = [_moved(memory, id, survivor) for memory in batch.values()]
+        settled = _reconciled(moved, await admission_of(change, *moved))
+        await change.revise(*map(change.next_version, settled))
+    await entities.repoint_revisions(change.graph, id, into)
+    await entities.delete(change.graph, id)
+    await entities.save(change.graph, [survivor])
+    change.audit(id)
+    change.audit(into)
+    return survivor
+
+
+def _moved(memory: Memory, old_id: str, survivor: Entity) -> Memory:
+    attached = [e.replace(id=survivor.id) if e.id == old_id else e for e in memory.entities]
+    return memory.replace(
+        entities=Directory().with_mentions(attached, ""),
+        slot=memory.slot and memory.slot.replace(old_id, survivor.id),
+    )
+
+
+def _reconciled(moved: list[Memory], admission: Admission) -> list[Memory]:
+    """The moved memories, and those of the survivor that they displace."""
+    result = {memory.id: memory for memory in moved}
+    for id in list(result):
+        if loser := _loser(result[id], admission):
+            retired = {"status": loser.status, "replaced_by_id": loser.replaced_by_id}
+            result[loser.id] = result.get(loser.id, loser).replace(**retired)
+            admission.note(result[loser.id])
+        admission.note(result[id])
+    return list(result.values())
+
+
+def _loser(memory: Memory, admission: Admission) -> Memory | None:
+    """The more settled one stays. Among equals, the older duplicate or the newer value does."""
+    if memory.status is not Status.ACTIVE:
+        return None
+    twin, holder = admission.twin_of(memory), admission.holder_of(memory.slot)
+    if twin and twin.status is Status.ACTIVE:
+        rival, status = twin, Status.MERGED
+    elif holder and holder.id != memory.id:
+        rival, status = holder, Status.SUPERSEDED
+    else:
+        return None
+    pair = sorted([memory, rival], key=lambda m: m.created_at, reverse=status is Status.MERGED)
+    loser, winner = sorted(pair, key=lambda m: promotion.rung(m.memory_class))
+    return loser.replace(status=status, replaced_by_id=winner.id)

@@ -1,0 +1,84 @@
+"""Reads and updates users' profiles and sessions' contexts."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from engram.domain import limits
+from engram.domain.access.permissions import Capability
+from engram.domain.errors import LimitExceeded
+from engram.domain.knowledge.profiles import (
+    Form,
+    Profile,
+    ProfileUpdate,
+    SessionContext,
+    SessionUpdate,
+)
+from engram.domain.knowledge.statements import must_propose
+from engram.domain.memories.memory import Memory, Written
+from engram.domain.values import Name
+from engram.service.change import Change
+from engram.service.gate import Caller, operation
+from engram.service.memories.editing import retire
+from engram.service.memories.preparation import prepare
+from engram.service.memories.writing import commit_all
+from engram.store.memories import memories
+
+R = TypeVar("R", Profile, SessionContext)
+
+
+@dataclass(frozen=True)
+class Updated(Generic[R]):
+    record: R
+    written: list[Written]
+    """One for each field that was given. A PROPOSED one is not in the record yet."""
+
+
+@operation("profile.get", Capability.READ)
+async def profile(caller: Caller, user: Name) -> Profile | None:
+    held = await _held(caller, Form.of_user(user))
+    return Profile(user=user, memories=tuple(held)) if held else None
+
+
+@operation("profile.update", Capability.WRITE)
+async def update_profile(caller: Caller, update: ProfileUpdate) -> Updated[Profile]:
+    propose = must_propose(caller.actor, caller.actor.policy.profile_mode, "profiles")
+    held, written = await _apply(caller, update, propose=propose or update.propose)
+    return Updated(Profile(user=update.user, memories=tuple(held)), written)
+
+
+@operation("session_context.get", Capability.READ)
+async def session_context(caller: Caller, session: Name) -> SessionContext | None:
+    held = await _held(caller, Form.of_session(session))
+    return SessionContext.of(session, held) if held else None
+
+
+@operation("session_context.update", Capability.WRITE)
+async def update_session(caller: Caller, update: SessionUpdate) -> Updated[SessionContext]:
+    propose = must_propose(caller.actor, caller.actor.policy.session_mode, "session contexts")
+    held, written = await _apply(caller, update, propose=propose or update.propose)
+    return Updated(SessionContext.of(update.session, held), written)
+
+
+async def _held(caller: Caller, form: Form) -> list[Memory]:
+    held = await memories.in_slots(caller.graph, form.prefix)
+    return [memory for memory in held if memory.is_valid_at(caller.now())]
+
+
+async def _apply(
+    caller: Caller, update: ProfileUpdate | SessionUpdate, *, propose: bool
+) -> tuple[list[Memory], list[Written]]:
+    form = update.form
+    prepared = await prepare(caller, [claim.replace(propose=propose) for claim in update.claims()])
+
+    async def store(change: Change) -> tuple[list[Memory], list[Written]]:
+        before = form.fields(await memories.in_slots(change.graph, form.prefix))
+        written = await commit_all(change, prepared)
+        for name in update.cleared:
+            if name in before:
+                written.append(Written(memory=await retire(change, before[name], propose=propose)))
+        after = await memories.in_slots(change.graph, form.prefix)
+        if len(after) > max(limits.RECORD_FIELDS, len(before)):
+            raise LimitExceeded(f"fields: at most {limits.RECORD_FIELDS} in all", field="fields")
+        return after, written
+
+    return await caller.transact(store)

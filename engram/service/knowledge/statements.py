@@ -1,0 +1,51 @@
+"""Adds facts, events and relations to entities."""
+
+from functools import partial
+
+from engram.domain.access.permissions import Capability
+from engram.domain.knowledge.statements import (
+    EntityFactDraft,
+    EventDraft,
+    RelationDraft,
+    must_propose_with,
+)
+from engram.domain.memories.drafts import Claim
+from engram.domain.memories.memory import Written
+from engram.domain.review.policy import EntityTool
+from engram.service.gate import Caller, operation
+from engram.service.knowledge.entities import named
+from engram.service.memories.preparation import prepare
+from engram.service.memories.writing import commit_all
+
+
+@operation("entity.add_fact", Capability.WRITE)
+async def add_fact(caller: Caller, draft: EntityFactDraft) -> Written:
+    held = must_propose_with(caller.actor, EntityTool.ADD_FACT)
+    draft = draft.replace(entity=await named(caller, draft.entity, "entity"))
+    return await _write(caller, draft.claim(), held=held)
+
+
+@operation("event.add", Capability.WRITE)
+async def add_event(caller: Caller, draft: EventDraft) -> Written:
+    held = must_propose_with(caller.actor, EntityTool.ADD_EVENT)
+    draft = draft.replace(
+        entity=await named(caller, draft.entity, "entity"),
+        participants=tuple([await named(caller, p, "participants") for p in draft.participants]),
+    )
+    return await _write(caller, draft.claim(), held=held)
+
+
+@operation("relation.add", Capability.WRITE)
+async def add_relation(caller: Caller, draft: RelationDraft) -> Written:
+    held = must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
+    draft = draft.replace(
+        source=await named(caller, draft.source, "source"),
+        target=await named(caller, draft.target, "target"),
+    )
+    return await _write(caller, draft.claim(), held=held)
+
+
+async def _write(caller: Caller, claim: Claim, *, held: bool) -> Written:
+    prepared = await prepare(caller, [claim.replace(propose=claim.propose or held)])
+    [written] = await caller.transact(partial(commit_all, items=prepared))
+    return written

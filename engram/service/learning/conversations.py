@@ -1,0 +1,69 @@
+"""Stores conversations, one memory for each turn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from engram.domain import limits
+from engram.domain.access.permissions import Capability
+from engram.domain.learning.conversations import TurnDraft, claims_of, placed
+from engram.domain.memories.drafts import Claim
+from engram.domain.memories.memory import Memory, Scope, Written
+from engram.domain.values import Name
+from engram.service.change import Change
+from engram.service.gate import Caller, operation
+from engram.service.memories.preparation import Prepared, prepare
+from engram.service.memories.writing import commit_all
+from engram.store import learning
+
+
+@operation("conversation.append", Capability.WRITE)
+async def append(
+    caller: Caller,
+    session: Name,
+    turns: Annotated[Sequence[TurnDraft], Field(max_length=limits.BATCH)],
+    scope: Scope | None = None,
+) -> list[Written]:
+    """Add turns to the end of a session, and answer for each. A retry adds nothing."""
+    items = await prepare(caller, claims_of(session, turns, scope or Scope()))
+    return await caller.transact(partial(_append, session=session, items=items))
+
+
+async def _append(change: Change, session: str, items: list[Prepared]) -> list[Written]:
+    tail = await learning.latest(change.graph, session, len(items))
+    # For turns with neither id nor time, this is the only sign of a retry.
+    if [_said(turn) for turn in tail] == [_said(item.claim) for item in items]:
+        return [Written(memory=turn) for turn in tail]
+
+    keys = [item.claim.idempotency_key for item in items]
+    known = await learning.by_key(change.graph, session, list(filter(None, keys)))
+    is_new = [
+        key is None or (key not in known and keys.index(key) == n) for n, key in enumerate(keys)
+    ]
+    fresh = [item for item, new in zip(items, is_new, strict=True) if new]
+    added = await commit_all(change, _following(tail[-1] if tail else None, fresh))
+    chain = [*tail[-1:], *(written.memory for written in added)]
+    await learning.join(change.graph, [turn.id for turn in chain])
+
+    known |= {turn.idempotency_key: turn for turn in chain}
+    results = iter(added)
+    return [
+        next(results) if new else Written(memory=known[key])
+        for key, new in zip(keys, is_new, strict=True)
+    ]
+
+
+def _said(turn: Memory | Claim) -> tuple[str | None, ...]:
+    return turn.speaker, turn.content, turn.idempotency_key
+
+
+def _following(last: Memory | None, items: list[Prepared]) -> list[Prepared]:
+    first = (last.turn_index or 0) + 1 if last else 0
+    texts = [last.content if last else "", *(item.claim.content for item in items)]
+    return [
+        replace(item, claim=placed(item.claim, first + offset, texts[offset]))
+        for offset, item in enumerate(items)
+    ]

@@ -1,0 +1,1 @@
+"""Writing, editing, reading and erasing memories."""

@@ -1,0 +1,93 @@
+"""Erases for good. The audit chain keeps only opaque ids, so it stays valid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engram.domain import limits
+from engram.domain.access.permissions import Capability
+from engram.domain.audit.chain import ERASURE
+from engram.domain.errors import Forbidden, InvalidInput
+from engram.domain.memories.drafts import MemoryFilter
+from engram.domain.memories.memory import MemoryClass, Status
+from engram.domain.review import holds
+from engram.domain.values import Id, Name
+from engram.service.access.workspaces import require_confirmation
+from engram.service.change import Change
+from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.reading import existing
+from engram.store.knowledge import entity_lookup
+from engram.store.memories import erasure, listing
+
+
+@dataclass(frozen=True)
+class Erased:
+    memories: int = 0
+    entities: int = 0
+
+    def __add__(self, other: "Erased") -> "Erased":
+        return Erased(self.memories + other.memories, self.entities + other.entities)
+
+
+@transaction(ERASURE, Capability.ERASE)
+async def erase(change: Change, id: Id) -> Erased:
+    memory = await existing(change.graph, id)
+    if not holds.may_manage(change.actor, memory):
+        raise Forbidden("This is someone else's memory.")
+    if memory.memory_class is MemoryClass.FACT:
+        change.actor.require(Capability.PROMOTE)
+    return await erase_ids(change, [id])
+
+
+@operation("memory.erase_matching", Capability.ADMINISTER)
+async def erase_matching(caller: Caller, filter: MemoryFilter) -> Erased:
+    if filter == MemoryFilter():
+        raise InvalidInput("filter: name at least one condition", field="filter")
+    return await erase_all(caller, await entity_lookup.following_merges(caller.graph, filter))
+
+
+@operation("workspace.erase", Capability.OWN)
+async def erase_workspace(caller: Caller, confirm_name: Name) -> Erased:
+    """Erase all content. Members, keys, policy and the audit chain stay."""
+    require_confirmation(caller.actor, confirm_name)
+    total = Erased()
+
+    async def erase_the_rest(change: Change) -> tuple[Erased, bool]:
+        # Checked under the lock, so that a memory written meanwhile can't lose its entities.
+        if ids := await _matching(change, MemoryFilter()):
+            return await erase_ids(change, ids), False
+        nodes, entities = await erasure.erase_other_contents(change.graph, limits.BATCH)
+        if nodes < limits.BATCH:
+            change.audit(change.actor.workspace.id)
+        return Erased(entities=entities), nodes < limits.BATCH
+
+    is_done = False
+    while not is_done:
+        erased, is_done = await caller.transact(erase_the_rest)
+        total += erased
+    return total
+
+
+async def erase_all(caller: Caller, wanted: MemoryFilter) -> Erased:
+    """In batches, so that other writers get their turn. A filter without statuses means all."""
+
+    async def erase_batch(change: Change) -> Erased:
+        return await erase_ids(change, await _matching(change, wanted))
+
+    total = Erased()
+    while (erased := await caller.transact(erase_batch)).memories:
+        total += erased
+    return total
+
+
+async def erase_ids(change: Change, ids: Sequence[str]) -> Erased:
+    ids = await erasure.with_copies(change.graph, ids)
+    erased, entities = await erasure.erase_memories(change.graph, ids)
+    for id in erased:
+        change.audit(id, action=ERASURE)
+    return Erased(len(erased), entities)
+
+
+async def _matching(change: Change, wanted: MemoryFilter) -> list[str]:
+    wanted = wanted.replace(statuses=wanted.statuses or tuple(Status))
+    where = listing.conditions(wanted, change.actor.policy, change.now)
+    return await listing.ids(change.graph, where, limits.BATCH)

@@ -1,0 +1,65 @@
+"""The slow half of a write, which runs before the workspace is locked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from engram.domain.memories.drafts import Claim, MemoryDraft
+from engram.domain.memories.memory import searchable_text
+from engram.domain.memories.redaction import Redactor
+from engram.providers.embeddings import Vector
+from engram.service.change import Change
+from engram.service.gate import Caller
+from engram.store.review import resemblance
+
+REDACTED_FIELDS = ("content", "title", "metadata", "tags")
+_PLAIN_CLAIM = Claim.model_construct(content="")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    vector: Vector | None = None
+    resembles: str | None = None
+    """The RULE or FACT that an agent's text is close to."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    claim: Claim
+    meaning: Meaning
+    redacted: list[str] = field(default_factory=list)
+
+
+async def prepare(
+    caller: Caller, drafts: Sequence[MemoryDraft], *, embed: bool = True
+) -> list[Prepared]:
+    """Redact and embed. A sensitive text is shown to no model, and a dry run's need not be."""
+    redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
+    claims = list(map(_cleaned, drafts, redactors))
+    texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
+    found = iter(await meanings(caller, texts) if embed else [Meaning()] * len(texts))
+    return [
+        Prepared(claim, Meaning() if claim.sensitive else next(found), redactor.kinds)
+        for claim, redactor in zip(claims, redactors, strict=True)
+    ]
+
+
+def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redactor:
+    """Marking a value sensitive is how a secret is kept on purpose."""
+    return Redactor(enabled=caller.actor.policy.redact_secrets and not sensitive)
+
+
+async def meanings(caller: Caller, texts: Sequence[str]) -> list[Meaning]:
+    if not texts:
+        return []
+    vectors = await caller.runtime.embedder.embed_documents(texts)
+    alike = {}
+    if not caller.actor.is_human:
+        threshold = caller.actor.policy.resemblance_threshold
+        alike = await resemblance.closest_settled(caller.graph, vectors, threshold)
+    return [Meaning(vector, alike.get(position)) for position, vector in enumerate(vectors)]
+
+
+def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:
+    claim = _PLAIN_CLAIM.replace(**vars(draft))
+    names = (*REDACTED_FIELDS, "search_context")
+    return claim.replace(**{name: redactor.clean(getattr(claim, name)) for name in names})

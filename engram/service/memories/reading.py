@@ -1,0 +1,90 @@
+"""Reads memories and their history."""
+
+from collections.abc import Sequence
+
+from pydantic import TypeAdapter
+
+from engram.domain.access.permissions import Capability
+from engram.domain.errors import InvalidState, NotFound, StaleVersion
+from engram.domain.memories.drafts import MemoryFilter
+from engram.domain.memories.memory import Citation, Evidence, Memory, Promotion, Revision, Status
+from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
+from engram.domain.values import Id, Moment
+from engram.service.gate import Caller, operation
+from engram.store.database import Graph
+from engram.store.knowledge import entity_lookup
+from engram.store.memories import history, listing, memories
+
+HISTORY_LENGTH = 200
+_POSITION = TypeAdapter(tuple[Moment, Id])
+
+
+@operation("memory.get", Capability.READ)
+async def get_many(caller: Caller, ids: Sequence[Id]) -> dict[str, Memory]:
+    return await memories.get(caller.graph, ids)
+
+
+async def get(caller: Caller, id: str) -> Memory | None:
+    return (await get_many(caller, [id])).get(id)
+
+
+@operation("memory.list", Capability.READ)
+async def page(
+    caller: Caller,
+    filter: MemoryFilter,
+    first: PageSize = DEFAULT_PAGE_SIZE,
+    after: Cursor | None = None,
+) -> Page[Memory]:
+    """Newest first."""
+    where = await _conditions(caller, filter)
+    found = await listing.page(caller.graph, where, read_cursor(after, _POSITION), first + 1)
+    return page_of(found, first, lambda memory: (memory.created_at, memory.id))
+
+
+@operation("memory.count", Capability.READ)
+async def count(caller: Caller, filter: MemoryFilter) -> int:
+    where = await _conditions(caller, filter)
+    return await listing.count(caller.graph, where)
+
+
+@operation("memory.revisions", Capability.READ)
+async def revisions(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Revision]]:
+    return await history.revisions(caller.graph, ids, HISTORY_LENGTH)
+
+
+@operation("memory.promotions", Capability.READ)
+async def promotions(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Promotion]]:
+    return await history.events(caller.graph, Promotion, ids, HISTORY_LENGTH)
+
+
+@operation("memory.evidence", Capability.READ)
+async def evidence(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Evidence]]:
+    return await history.events(caller.graph, Evidence, ids, HISTORY_LENGTH)
+
+
+@operation("memory.citations", Capability.READ)
+async def citations(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Citation]]:
+    return await history.events(caller.graph, Citation, ids, HISTORY_LENGTH)
+
+
+async def existing(
+    graph: Graph, id: str, *statuses: Status, version: int | None = None, field: str = "id"
+) -> Memory:
+    """The memory that an operation is about to change, if it is still as the caller expects."""
+    memory = (await memories.get(graph, [id])).get(id)
+    if memory is None:
+        raise NotFound(f"{field}: there is no such memory", field=field)
+    if version not in (None, memory.version):
+        raise StaleVersion(
+            f"The memory has changed: it is at version {memory.version}, not {version}.",
+            field="expectedVersion",
+        )
+    if statuses and memory.status not in statuses:
+        wanted = " or ".join(statuses)
+        raise InvalidState(f"The memory is {memory.status}, and must be {wanted}.", field=field)
+    return memory
+
+
+async def _conditions(caller: Caller, filter: MemoryFilter) -> listing.Conditions:
+    wanted = await entity_lookup.following_merges(caller.graph, filter)
+    return listing.conditions(wanted, caller.actor.policy, caller.now())

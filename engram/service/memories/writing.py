@@ -1,0 +1,190 @@
+"""Writes new memories. Facts, relations, turns and imports all come through `commit`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from engram.domain import limits
+from engram.domain.access.permissions import Capability
+from engram.domain.errors import Forbidden, LimitExceeded, UserError
+from engram.domain.ids import new_id, new_salt
+from engram.domain.knowledge.entities import EntityRef, Link, slot_about
+from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.memories import confidence
+from engram.domain.memories.admission import Admission
+from engram.domain.memories.drafts import Claim, MemoryDraft
+from engram.domain.memories.memory import (
+    Memory,
+    MemoryClass,
+    Promotion,
+    Source,
+    Status,
+    Written,
+    searchable_text,
+)
+from engram.domain.review import promotion
+from engram.service.change import Change
+from engram.service.gate import Caller, operation
+from engram.service.memories.preparation import Prepared, prepare
+from engram.store.knowledge import entities, entity_lookup
+from engram.store.memories import history, memories
+from engram.store.memories.memories import Indexed
+
+Refusal = UserError | Forbidden
+SUPERSESSION = "memory.supersede"
+
+
+@operation("memory.write", Capability.WRITE)
+async def write(caller: Caller, draft: MemoryDraft) -> Written:
+    prepared = await prepare(caller, [draft])
+    [written] = await caller.transact(partial(commit_all, items=prepared))
+    return written
+
+
+@operation("memory.write_many", Capability.WRITE)
+async def write_many(caller: Caller, inputs: Sequence[Any]) -> list[Written | Refusal]:
+    """Each input is a `MemoryDraft` or its fields. One that is refused doesn't stop the rest."""
+    if len(inputs) > limits.BATCH:
+        raise LimitExceeded(f"inputs: at most {limits.BATCH} in one batch", field="inputs")
+    drafts = [_parsed(fields) for fields in inputs]
+    prepared = await prepare(caller, [draft for draft in drafts if isinstance(draft, MemoryDraft)])
+    committed = iter(await caller.transact(partial(commit, items=prepared)))
+    results = [next(committed) if isinstance(draft, MemoryDraft) else draft for draft in drafts]
+    if any(isinstance(result, Forbidden) for result in results):
+        await caller.audit_denial("memory.write_many")
+    return results
+
+
+async def commit_all(change: Change, items: Sequence[Prepared]) -> list[Written]:
+    """Like `commit`, but a refusal is raised, and so undoes the whole transaction."""
+    results = await commit(change, items)
+    for result in results:
+        if not isinstance(result, Written):
+            raise result
+    return [result for result in results if isinstance(result, Written)]
+
+
+async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Refusal]:
+    """Store what is new, retire what it replaces, and answer for each item in order."""
+    directory = await entity_lookup.directory(
+        change.graph,
+        [reference for item in items for reference, _, _ in _references(item.claim)],
+        [_public_text(item.claim) for item in items],
+    )
+    candidates = [_candidate(change, item.claim, directory) for item in items]
+    admission = await admission_of(change, *(c for c in candidates if isinstance(c, Memory)))
+    batch = _Batch(change, admission)
+    results = [
+        batch.add(candidate, item) if isinstance(candidate, Memory) else candidate
+        for candidate, item in zip(candidates, items, strict=True)
+    ]
+    await batch.store(directory)
+    return results
+
+
+class _Batch:
+    def __init__(self, change: Change, admission: Admission) -> None:
+        self._change = change
+        self._admission = admission
+        self._new: list[Indexed] = []
+        self._retired: list[Memory] = []
+
+    def add(self, candidate: Memory, item: Prepared) -> Written | Refusal:
+        try:
+            memory, is_new, retires = self._admission.judge(
+                candidate, propose=item.claim.propose, resembles=item.meaning.resembles
+            )
+        except (UserError, Forbidden) as refusal:
+            return refusal
+        if retires:
+            self._retired.append(superseded(self._change, retires, by=memory))
+            self._admission.note(self._retired[-1])
+        if is_new:
+            self._new.append(Indexed(memory, item.meaning.vector, item.claim.search_context))
+            self._admission.note(memory)
+        return Written(memory=memory, created=is_new, redacted=tuple(item.redacted))
+
+    async def store(self, directory: Directory) -> None:
+        change, new = self._change, [item.memory for item in self._new]
+        attached = [entity for memory in new for entity in memory.entities]
+        await entities.save_named(change.graph, directory, attached, change.now)
+        await change.insert(self._new)
+        await change.revise(*self._retired, action=SUPERSESSION)
+        if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:
+            await history.add_events(change.graph, [confirmation(change, fact) for fact in facts])
+
+
+async def admission_of(change: Change, *newcomers: Memory) -> Admission:
+    return Admission(change.actor, change.now, await memories.rivals(change.graph, newcomers))
+
+
+def superseded(change: Change, memory: Memory, *, by: Memory) -> Memory:
+    return change.next_version(memory, status=Status.SUPERSEDED, replaced_by_id=by.id)
+
+
+def confirmation(change: Change, fact: Memory) -> Promotion:
+    """Records who vouched for a text that became a FACT without climbing there."""
+    return Promotion(
+        **change.event_fields(fact),
+        from_class=MemoryClass.FACT,
+        to_class=MemoryClass.FACT,
+        enforcement=fact.enforcement,
+        reason="Confirmed as written.",
+    )
+
+
+def authorship(change: Change) -> dict[str, Any]:
+    """The fields of a memory that come from the credential and the clock."""
+    return {
+        "id": new_id("mem"),
+        "salt": new_salt(),
+        "created_at": change.now,
+        "created_by": change.actor.principal,
+        "on_behalf_of": change.actor.on_behalf_of,
+        "updated_at": change.now,
+        "updated_by": change.actor.principal,
+    }
+
+
+def _parsed(fields: Any) -> MemoryDraft | UserError:
+    try:
+        return MemoryDraft.parse(fields)
+    except UserError as error:
+        return error
+
+
+def _references(claim: Claim) -> list[tuple[EntityRef, Link, str]]:
+    listed = Link.MENTIONS if claim.subject else Link.ABOUT
+    ends = [(claim.subject, Link.ABOUT, "subject"), (claim.object, Link.HAS_OBJECT, "target")]
+    return [
+        *((reference, link, field) for reference, link, field in ends if reference),
+        *((reference, listed, "entities") for reference in claim.entities),
+    ]
+
+
+def _public_text(claim: Claim) -> str:
+    """An edge to an entity would give away what a sensitive text says."""
+    return "" if claim.sensitive else searchable_text(claim.title, claim.content)
+
+
+def _candidate(change: Change, claim: Claim, directory: Directory) -> Memory | UserError:
+    try:
+        listed = [directory.attach(*reference) for reference in _references(claim)]
+    except UserError as error:
+        return error
+    usual_source = Source.USER_PROVIDED if change.actor.is_human else Source.OBSERVATION
+    initial = confidence.INITIAL[claim.memory_class]
+    decided = {
+        "status": Status.ACTIVE,
+        "enforcement": promotion.enforcement_for(claim.memory_class, claim.enforcement),
+        "source": claim.source or usual_source,
+        "entities": directory.with_mentions(listed, _public_text(claim)),
+        "base_confidence": initial if claim.confidence is None else claim.confidence,
+        "evidence_at": change.now,
+        "created_at": claim.created_at or change.now,
+        "supersedes_id": claim.supersedes,
+        "slot": slot_about(listed[0].id, claim.slot)
+        if claim.slot and claim.subject
+        else claim.slot,
+    }
+    return Memory.model_validate(vars(claim) | authorship(change) | decided)

@@ -1,0 +1,59 @@
+"""Sign-ins to the console. They are stored, so that every server process knows them."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from neomodel import StringProperty
+
+from engram.domain.access.permissions import Actor, hash_secret
+from engram.store.access import members
+from engram.store.database import Database, Graph
+from engram.store.mapping import MomentProperty, TenantNode
+from engram.store.queries import cypher
+
+
+class Carrier(StrEnum):
+    """Where a sign-in's secret is kept. One kind is never accepted as the other."""
+
+    LINK = "LINK"
+    COOKIE = "COOKIE"
+
+
+class SignIn(TenantNode):
+    """It stands for a key, and so ends with it."""
+
+    secret_hash = StringProperty(required=True)
+    carrier = StringProperty(required=True)
+    key_id = StringProperty(required=True)
+    expires_at = MomentProperty(required=True)
+
+
+async def create(
+    graph: Graph, secret: str, carrier: Carrier, key_id: str | None, expires_at: datetime
+) -> None:
+    stored = SignIn.store(
+        workspace_id=graph.workspace_id,
+        secret_hash=hash_secret(secret),
+        carrier=carrier,
+        key_id=key_id,
+        expires_at=expires_at,
+    )
+    await graph.run("sign_ins.create", properties=stored)
+
+
+async def actor(database: Database, secret: str, carrier: Carrier, now: datetime) -> Actor | None:
+    parameters = {
+        "secretHash": hash_secret(secret),
+        "carrier": str(carrier),
+        "now": now.isoformat(),
+    }
+    return members.load_actor(await database.run_on_leader(cypher("sign_ins.actor"), parameters))
+
+
+async def delete(graph: Graph, secret: str) -> bool:
+    """Whether it was still there."""
+    return bool(await graph.run("sign_ins.delete", secretHash=hash_secret(secret)))
+
+
+async def delete_expired(graph: Graph, now: datetime) -> None:
+    await graph.run("sign_ins.delete_expired", now=now)

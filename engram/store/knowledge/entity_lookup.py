@@ -1,0 +1,80 @@
+"""Finds entities by what callers call them."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from engram.domain.knowledge.entities import (
+    Alias,
+    EntityRef,
+    EntitySummary,
+    phrase_of,
+    phrases_in,
+    words_in,
+)
+from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.memories.drafts import MemoryFilter
+from engram.store.database import Graph
+
+MaybeId = TypeVar("MaybeId", str, str | None)
+
+CANDIDATES = 20
+_LONG_CHARS = 2000
+
+
+async def directory(
+    graph: Graph, references: Sequence[EntityRef], texts: Sequence[str] = ()
+) -> Directory:
+    """Every entity that these references could mean, or that these texts name."""
+    phrases = {phrase_of(reference.name) for reference in references if reference.name}
+    first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
+    rows = await graph.run(
+        "entity_lookup.known",
+        ids=list({reference.id for reference in references} - {None}),
+        externalIds=list({reference.external_id for reference in references} - {None}),
+        phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
+    )
+    known = Directory()
+    for row in rows:
+        known.add(EntitySummary(**row["entity"]), Alias(**row["called"]), implicit=row["implicit"])
+    return known
+
+
+async def _first_words(graph: Graph, texts: Iterable[str]) -> set[str]:
+    """The words that begin a known name. Long texts hold too many phrases to look each one up."""
+    words = list({word for text in texts for word in words_in(text)})
+    [row] = await graph.run("entity_lookup.first_words", words=words)
+    return set(row["words"])
+
+
+async def fitting(
+    graph: Graph, reference: EntityRef, shortened: Sequence[str] | None = None
+) -> list[EntitySummary]:
+    """What it names, or else those whose names hold its words: of any or the `shortened` types."""
+    known = await directory(graph, [reference])
+    known.refuse_namesake(reference, "externalId")
+    exact = known.fitting(reference)
+    phrase = phrase_of(reference.name or "")
+    if exact or reference.id or reference.external_id or not phrase:
+        return exact
+    rows = await graph.run(
+        "entity_lookup.longer",
+        phrase=phrase,
+        type=reference.type,
+        shortened=shortened,
+        limit=CANDIDATES,
+    )
+    return [EntitySummary(**row["entity"]) for row in rows]
+
+
+async def current_ids(graph: Graph, ids: Sequence[MaybeId]) -> list[MaybeId]:
+    """The same ids, but that of a merged entity becomes the survivor's."""
+    rows = await graph.run("entity_lookup.survivors", ids=list(ids))
+    survivors = {row["id"]: row["survivor"] for row in rows}
+    return [survivors.get(id, id) for id in ids]
+
+
+async def following_merges(graph: Graph, wanted: MemoryFilter) -> MemoryFilter:
+    if wanted.entity is None:
+        return wanted
+    [entity] = await current_ids(graph, [wanted.entity])
+    return wanted.replace(entity=entity)

@@ -1,0 +1,64 @@
+"""Finds all that is about an entity or a user.
+
+Each list ends with the memories by which the others were found, so that an erasure that is cut
+short can be finished by running it again.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from engram.domain.knowledge.entities import Entity, phrase_of
+from engram.domain.knowledge.profiles import SESSION_KIND, Form
+from engram.domain.memories.memory import Memory
+from engram.domain.values import leaves
+from engram.store.database import Graph, Row
+from engram.store.memories import memories
+
+
+async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str]:
+    """With `mentions`, also any text that names it, and the turns that taught something of it."""
+    rows = await graph.run("erasure_targets.attached", id=entity.id, mentions=mentions)
+    attached = _ids(rows)
+    if not mentions:
+        return attached
+    words = [_longest_word(name) for name in entity.names]
+    suspects = await graph.run("erasure_targets.suspects", id=entity.id, words=words)
+    naming = [m.id for m in memories.load_all(graph, suspects) if _concerns(m, entity)]
+    turns = await memories.get(graph, (turn for row in rows for turn in row["turns"] or ()))
+    return _before(attached, [*naming, *turns])
+
+
+async def of_user(graph: Graph, user: str) -> list[str]:
+    """Their memories and profile, their conversations, and what was learned from those."""
+    [pair] = memories.metadata_pairs({"user": user})
+    scope = Form.of_user(user).scope.key
+    rows = await graph.run(
+        "erasure_targets.of_user", user=user, scope=scope, sessionKind=SESSION_KIND, pair=pair
+    )
+    sessions = list({row["session"] for row in rows} - {None})
+    theirs = _before(
+        _ids(rows), _ids(await graph.run("erasure_targets.of_sessions", sessions=sessions))
+    )
+    return _before(theirs, _ids(await graph.run("erasure_targets.learned_from", ids=theirs)))
+
+
+def _ids(rows: Iterable[Row]) -> list[str]:
+    return [row["id"] for row in rows]
+
+
+def _before(known: list[str], more: Iterable[str]) -> list[str]:
+    return [*sorted(set(more) - set(known)), *known]
+
+
+def _longest_word(name: str) -> str:
+    lowered = unicodedata.normalize("NFC", name).lower()
+    return str(max(re.findall(r"\w+", lowered), key=len, default=lowered))
+
+
+def _concerns(version: Memory, entity: Entity) -> bool:
+    parts = [version.text, version.speaker or "", *version.tags, *leaves(version.metadata)]
+    text = f" {phrase_of(' '.join(map(str, parts)))} "
+    phrases = filter(None, map(phrase_of, entity.names))
+    was_attached = any(attached.id == entity.id for attached in version.entities)
+    return was_attached or any(f" {phrase} " in text for phrase in phrases)

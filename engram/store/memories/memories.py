@@ -1,0 +1,161 @@
+"""Reads and writes of `AgentMemory` nodes."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from engram.domain.knowledge.entities import edge_type
+from engram.domain.memories.memory import Memory, Status
+from engram.domain.recall.terms import index_terms, workspace_token
+from engram.domain.values import canonical_json
+from engram.store.database import Graph, Row
+from engram.store.nodes import AgentMemory
+
+SEALED_PLACEHOLDER = "[encrypted]"
+_SEALED_FIELDS = {"title", "content", "metadata", "salt"}
+_CAPTION_CHARS = 80
+_COMPARED_STATUSES = (Status.ACTIVE, Status.PROPOSED, Status.REJECTED)
+_SEARCH_PROPERTIES = {"embedding", "terms", "contextTerms", "workspaceToken"}
+# Recalls count these without the workspace's lock, so a write must not put back older values.
+_ACCESS_PROPERTIES = {"accessCount", "lastAccessedAt"}
+_TIMES_AS_TEXT = ("createdAt", "updatedAt", "evidenceAt", "datedAt", "occurredAt")
+_TALLIES = (
+    "id",
+    "baseConfidence",
+    "evidenceAt",
+    "citationCount",
+    "citationScore",
+    "violationCount",
+)
+
+
+class Indexed(NamedTuple):
+    """A memory to store. With a vector its text is indexed afresh; without, the index stays."""
+
+    memory: Memory
+    vector: Sequence[float] | None = None
+    search_context: str | None = None
+    """More words to find it by. None keeps those that it has."""
+
+
+def load(graph: Graph, stored: Mapping[str, Any]) -> Memory:
+    """Read what the `memories.fields` fragment returns."""
+    sealed = stored.get("sealed")
+    opened = graph.keyring.open(sealed, owner=stored["id"]) if sealed else {}
+    return AgentMemory.load(Memory, stored, entities=stored["entities"], **opened)
+
+
+def load_all(graph: Graph, rows: Iterable[Row]) -> list[Memory]:
+    return [load(graph, row["memory"]) for row in rows]
+
+
+async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
+    [row] = await graph.run("memories.get", ids=list(dict.fromkeys(ids)))
+    return {stored["id"]: load(graph, stored) for stored in row["memories"]}
+
+
+async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
+    """The stored memories that these could repeat or replace, or that were rejected before."""
+    rows = await graph.run(
+        "memories.rivals",
+        ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
+        idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
+        fingerprints=[
+            graph.keyring.digest(identity, blind=memory.sensitive)
+            for memory in memories
+            for identity in (memory.identity, *memory.barring_wordings)
+        ],
+        slots=[memory.slot for memory in memories if memory.slot],
+    )
+    return load_all(graph, rows)
+
+
+async def in_slots(graph: Graph, prefix: str) -> list[Memory]:
+    """The holders of all slots that begin with `prefix`."""
+    return load_all(graph, await graph.run("memories.in_slots", prefix=prefix))
+
+
+async def proposals_for(graph: Graph, id: str) -> list[Memory]:
+    return load_all(graph, await graph.run("memories.proposals_for", id=id))
+
+
+async def insert(graph: Graph, items: Sequence[Indexed]) -> None:
+    await graph.run(
+        "memories.insert", rows=[row_of(graph, item, unchanged=set()) for item in items]
+    )
+
+
+async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
+    """Store new versions, and keep the earlier ones as revisions."""
+    kept = _ACCESS_PROPERTIES | _SEARCH_PROPERTIES
+    await graph.run("memories.revise", rows=[row_of(graph, item, unchanged=kept) for item in items])
+    await graph.run("memories.link_replacements", ids=[item.memory.id for item in items])
+
+
+async def set_tallies(graph: Graph, memories: Iterable[Memory]) -> None:
+    """Store confidence and citation counts, which change without a new version."""
+    stored = (properties(graph, memory) for memory in memories)
+    rows = [{name: values[name] for name in _TALLIES} for values in stored]
+    await graph.run("memories.set_tallies", rows=rows)
+
+
+def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
+    """A memory's node, without its vector and terms."""
+    identity = memory.wording if memory.status is Status.REJECTED else memory.identity
+    is_compared = memory.status in _COMPARED_STATUSES
+    fingerprint = graph.keyring.digest(identity, blind=memory.sensitive) if is_compared else None
+    sealed = None
+    if memory.sensitive:
+        sealed = graph.keyring.seal(memory.model_dump(include=_SEALED_FIELDS), owner=memory.id)
+        memory = memory.replace(title=None, content=SEALED_PLACEHOLDER, metadata={}, salt=None)
+    return AgentMemory.store(
+        memory,
+        workspace_id=graph.workspace_id,
+        sealed=sealed,
+        name=_caption(memory),
+        fingerprint=fingerprint,
+        scope_key=memory.scope.key,
+        dated_at=memory.occurred_at or memory.created_at,
+        metadata_pairs=metadata_pairs(memory.metadata) or None,
+        citation_score=memory.citation_score or None,  # Keeps the uncited out of that index.
+    )
+
+
+def metadata_pairs(metadata: Mapping[str, Any]) -> list[str]:
+    """Properties can't be maps, so a filter looks for a digest of each key with its value."""
+    pairs = (canonical_json(pair).encode() for pair in metadata.items())
+    return [hashlib.sha256(pair).hexdigest()[:24] for pair in pairs]
+
+
+def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
+    memory = item.memory
+    stored = properties(graph, memory)
+    values = {name: value for name, value in stored.items() if name not in unchanged}
+    if not unchanged:  # A new node has nothing to clear.
+        values = {name: value for name, value in values.items() if value is not None}
+    values |= {name: values[name].isoformat() for name in _TIMES_AS_TEXT if values.get(name)}
+    if item.vector is not None:
+        values["terms"] = index_terms(memory.text)
+        values["workspaceToken"] = workspace_token(graph.workspace_id)
+    if item.search_context is not None and not memory.sensitive:
+        values["contextTerms"] = index_terms(item.search_context) or None
+    return {
+        "properties": values,
+        "vector": item.vector,
+        "links": [
+            {"id": e.id, "type": str(e.link), "position": position, "inferred": e.inferred}
+            for position, e in enumerate(memory.entities)
+        ],
+        "relationEdge": _relation_edge(memory),
+    }
+
+
+def _caption(memory: Memory) -> str:
+    text = f"{memory.title}: {memory.content}" if memory.title else memory.content
+    return text if len(text) <= _CAPTION_CHARS else text[:_CAPTION_CHARS].rsplit(" ", 1)[0] + "…"
+
+
+def _relation_edge(memory: Memory) -> str | None:
+    if memory.relation_type is None or memory.status is not Status.ACTIVE:
+        return None
+    return edge_type(memory.relation_type)

@@ -1,0 +1,159 @@
+"""Gathers the candidates for a question: by vector, by keyword, and along the graph's edges."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+from neo4j.vector import Vector
+
+from engram.domain.memories.confidence import decayed, half_life_days
+from engram.domain.memories.drafts import MemoryFilter
+from engram.domain.memories.memory import Memory, MemoryClass, Weight
+from engram.domain.recall.access_counts import Tally
+from engram.domain.recall.question import Question
+from engram.domain.recall.ranking import TOLD_WITHIN, Bridge, Candidate, Turn
+from engram.domain.recall.terms import analyse, workspace_token
+from engram.domain.review.policy import Policy
+from engram.store.database import Graph, Row
+from engram.store.memories import memories
+from engram.store.memories.listing import conditions
+
+POOL = 40
+"""How many of each index's results are ranked, unless more hits are wanted."""
+
+_CODE_BOOST = 20
+_SECONDS_A_DAY = 86_400
+# The conditions that the vector index can hold itself.
+_INDEXED = frozenset(
+    f"filters.{name}"
+    for name in (
+        *("status", "classes", "kinds", "weights", "sources", "scopes", "collection"),
+        *("created_by", "session", "created_after", "created_before"),
+    )
+) | {"search.written_by_then"}
+
+
+class Found(NamedTuple):
+    candidates: list[Candidate]
+    bridges: list[Bridge]
+
+    @property
+    def speakers(self) -> set[str]:
+        return {each.turn.speaker for each in self.candidates if each.turn}
+
+
+@dataclass(frozen=True)
+class Search:
+    """The part of a workspace that one recall looks at."""
+
+    graph: Graph
+    wanted: MemoryFilter
+    policy: Policy
+    moment: datetime
+    is_past: bool
+    """Whether `moment` is an earlier one, so that memories are read as they were then."""
+    limit: int
+    workspace_size: int
+    unrelated_cosine: float
+
+    async def find(self, question: Question, vector: Sequence[float]) -> Found:
+        row = await self._gather(question, vector, exactly=False)
+        if row["starved"]:  # A condition that no index holds removed most of what they found.
+            row = await self._gather(question, vector, exactly=True)
+        bridges = []
+        named: defaultdict[str, list[str]] = defaultdict(list)
+        for name, phrase, degree, ids in row["entities"]:
+            if phrase is None:
+                bridges.append(Bridge(name, ids, degree))
+            else:
+                for id in ids:
+                    named[id] += analyse(phrase)
+        return Found([self._candidate(each, named[each[0]]) for each in row["candidates"]], bridges)
+
+    async def load(self, ids: list[str]) -> dict[str, Memory]:
+        if not self.is_past:
+            return await memories.get(self.graph, ids)
+        rows = await self.graph.run("search.as_they_read", ids=ids, asOf=self.moment)
+        return {memory.id: memory for memory in memories.load_all(self.graph, rows)}
+
+    async def _gather(self, question: Question, vector: Sequence[float], *, exactly: bool) -> Row:
+        fragments, parameters = where = conditions(self.wanted, self.policy, self.moment)
+        extras = []
+        if question.span:
+            extras.append("search.dated")
+            start, end = question.span
+            parameters |= {"spanStart": start, "spanEnd": end + TOLD_WITHIN}
+        if self.is_past:
+            extras.append("search.earlier_versions")
+            fragments += ("search.written_by_then",)
+            parameters["asOf"] = self.moment
+        gaps = {
+            "nearest": ("search.nearest_exactly" if exactly else "search.nearest_in_index",),
+            "worded": ("search.worded" if question.terms else "search.nothing",),
+            "extras": tuple(extras),
+            "start": (where.start,),
+            "conditions": fragments,
+            "indexed": tuple(name for name in fragments if name in _INDEXED),
+            "revision_conditions": tuple(
+                "search.revision_of_entity" if name == "filters.entity" else name
+                for name in fragments
+            ),
+        }
+        pool = max(POOL, self.limit)
+        [row] = await self.graph.run(
+            "search.candidates",
+            gaps,
+            **parameters,
+            asked={
+                "vector": Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
+                "keywords": _lucene_query(question, self.graph.workspace_id),
+                "phrases": question.possible_names,
+                "terms": list(question.terms),
+                "codes": list(question.codes),
+            },
+            keywordOptions={} if exactly else {"limit": 2 * pool},
+            depth=max(depth_for(self.workspace_size), 2 * pool),
+            pool=pool,
+            least=self.limit,
+        )
+        return row
+
+    def _candidate(self, values: list[Any], entity_terms: Iterable[str]) -> Candidate:
+        """A memory linked to an entity that the question names counts as holding that name."""
+        id, cosine, terms, rung, weight, confidence, evidence_at, dated_at, turn = values
+        memory_class = MemoryClass(rung)
+        days = (self.moment.timestamp() - evidence_at) / _SECONDS_A_DAY
+        half_life = half_life_days(memory_class, self.policy)
+        return Candidate(
+            id,
+            (cosine - self.unrelated_cosine) / (1 - self.unrelated_cosine),
+            [*entity_terms, *terms.split()],
+            memory_class,
+            Weight(weight),
+            decayed(confidence, days, half_life, self.policy.confidence_floor),
+            datetime.fromtimestamp(dated_at, UTC),
+            turn and Turn(*turn),
+        )
+
+
+def depth_for(workspace_size: int) -> int:
+    """How far the vector index is read. The more it holds, the sooner it loses rare topics."""
+    return min(max(workspace_size // 100, 100), 1000)
+
+
+async def add_accesses(graph: Graph, tallies: Mapping[str, Tally]) -> None:
+    # Sorted, so that two processes lock memories in one order. Times go as text, which is faster.
+    rows = [[id, times, latest.isoformat()] for id, (times, latest) in sorted(tallies.items())]
+    await graph.run("search.add_accesses", rows=rows)
+
+
+def _lucene_query(question: Question, workspace_id: str) -> str:
+    """Terms hold no quote or backslash, so quoting them leaves no syntax."""
+    words = " ".join(
+        f'"{term}"^{_CODE_BOOST if term in question.codes else 1}' for term in question.terms
+    )
+    workspace = f"workspaceToken:{workspace_token(workspace_id)}^0"
+    return f"+{workspace} +(terms:({words}) contextTerms:({words}))"

@@ -1,0 +1,118 @@
+"""Finds similar and faded memories, and keeps the pairs that wait for an admin as `NEAR` edges."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from neomodel import IntegerProperty
+
+from engram.domain.memories.memory import Memory
+from engram.domain.review.near_matches import NearPair, are_duplicates
+from engram.domain.review.policy import Policy
+from engram.store.database import Database, Graph, Row
+from engram.store.mapping import MomentProperty, TenantNode
+from engram.store.memories import memories
+from engram.store.memories.listing import decay_parameters
+from engram.store.queries import cypher
+
+NEIGHBOURS = 10
+
+
+class Consolidation(TenantNode):
+    """How far a workspace's audit chain has been compared, and when the schedule last began."""
+
+    compared_through = IntegerProperty()
+    started_at = MomentProperty()
+
+
+class Progress(NamedTuple):
+    """Two lengths of the audit chain."""
+
+    compared: int
+    written: int
+
+
+async def neighbours(
+    graph: Graph, ids: Sequence[str], threshold: float, now: datetime
+) -> list[tuple[Memory, Memory, float]]:
+    """Each of these memories with each that is within the cosine `threshold`, closest first."""
+    rows = await graph.run(
+        "consolidation.neighbours", ids=ids, threshold=threshold, now=now, limit=NEIGHBOURS
+    )
+    return await _loaded(graph, rows)
+
+
+async def changed(graph: Graph, after: int, through: int) -> list[str]:
+    rows = await graph.run("consolidation.changed", after=after, through=through)
+    return [row["id"] for row in rows]
+
+
+async def progress(graph: Graph) -> Progress:
+    [row] = await graph.run("consolidation.progress")
+    return Progress(*row)
+
+
+async def advance(graph: Graph, through: int) -> None:
+    await graph.run("consolidation.advance", through=through)
+
+
+async def link(graph: Graph, pairs: Iterable[NearPair], *, dismissed: bool = False) -> None:
+    await graph.run("consolidation.link", pairs=_rows(graph, pairs), dismissed=dismissed)
+
+
+async def unknown(graph: Graph, pairs: Sequence[NearPair]) -> list[NearPair]:
+    """Those that are neither waiting nor dismissed."""
+    known = set(map(tuple, await graph.run("consolidation.known", pairs=_rows(graph, pairs))))
+    return [pair for pair in pairs if pair.ids not in known]
+
+
+async def waiting(graph: Graph, limit: int, *, only_identical: bool = False) -> list[NearPair]:
+    rows = await graph.run("consolidation.pairs", limit=limit, onlyIdentical=only_identical)
+    return [NearPair(*found) for found in await _loaded(graph, rows)]
+
+
+async def count_waiting(graph: Graph) -> int:
+    [row] = await graph.run("consolidation.count")
+    return int(row["count"])
+
+
+async def faded(graph: Graph, policy: Policy, now: datetime, limit: int) -> list[str]:
+    decay = decay_parameters(policy, now)
+    rows = await graph.run("consolidation.faded", below=policy.faded_below, limit=limit, **decay)
+    return [row["id"] for row in rows]
+
+
+async def due(database: Database, before: datetime) -> list[str]:
+    """The workspaces whose schedule last began no later than `before`."""
+    rows = await database.run_on_leader(cypher("consolidation.due"), {"before": before})
+    return [row["id"] for row in rows]
+
+
+async def claim(graph: Graph, before: datetime, now: datetime) -> bool:
+    """True for one of the processes that found the workspace due, if each holds its lock."""
+    return bool(await graph.run("consolidation.claim", before=before, now=now))
+
+
+async def _loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory, float]]:
+    found = await memories.get(graph, (id for row in rows for id in row[:2])) if rows else {}
+    return [
+        (found[one], found[another], min(round(cosine, 4), 1))
+        for one, another, cosine in rows
+        if one in found and another in found  # One may have been erased since.
+    ]
+
+
+def _rows(graph: Graph, pairs: Iterable[NearPair]) -> list[dict[str, Any]]:
+    return [
+        {
+            "older": pair.older.id,
+            "newer": pair.newer.id,
+            "similarity": pair.similarity,
+            "identical": are_duplicates(pair.older, pair.newer),
+            "fingerprints": [
+                memories.properties(graph, memory)["fingerprint"]
+                for memory in (pair.older, pair.newer)
+            ],
+        }
+        for pair in pairs
+    ]

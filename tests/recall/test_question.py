@@ -1,0 +1,97 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from engram.domain.recall.question import MAX_TERMS, Question
+
+NOW = datetime(2026, 3, 11, 12, tzinfo=UTC)
+
+
+def read(text):
+    return Question.read(text, NOW)
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        ("What happened in INC-2041?", {"inc_2041"}),
+        ("ERR_CONN_RESET in 5.8.11", {"err_conn_reset", "5_8_11"}),
+        ("order 882134 and commit a1b2c3", {"882134", "a1b2c3"}),
+        ("who edits settings.py", {"settings_py"}),
+        ("the on-call and/or 3rd shift at 10am in 2023, a 30-day 5K", set()),
+    ],
+)
+def test_codes(text, codes):
+    assert read(text).codes == codes
+
+
+def test_a_long_query_keeps_its_code():
+    question = read(" ".join(a + b + "x" for a in "bcdfghjklm" for b in "bcdfghjklm") + " OPS-1")
+    assert len(question.terms) == MAX_TERMS
+    assert question.codes == {"ops_1"}
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("on 7 July, 2023", "2023-07-07", "2023-07-08"),
+        ("on December 1,2023", "2023-12-01", "2023-12-02"),
+        ("the 3rd of Feb", "2026-02-03", "2026-02-04"),
+        ("around May 2023", "2023-05-01", "2023-06-01"),
+        ("in June", "2025-06-01", "2025-07-01"),
+        ("during 2024", "2024-01-01", "2025-01-01"),
+        ("at 2025-12-31T10:00", "2025-12-31", "2026-01-01"),
+        ("what broke yesterday?", "2026-03-10", "2026-03-11"),
+        ("last week", "2026-03-02", "2026-03-09"),
+        ("two months ago", "2026-01-01", "2026-02-01"),
+    ],
+)
+def test_named_spans(text, start, end):
+    assert [moment.date().isoformat() for moment in read(text).span] == [start, end]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["May I deploy?", "INC-2014-03", "on 31 February 2023", "who owns it today?", "in marketing"],
+)
+def test_no_span(text):
+    assert read(text).span is None
+
+
+def test_possible_names_neither_begin_nor_end_in_mid_phrase():
+    names = set(read("Who is at the Bank of Ulm?").possible_names)
+    assert names == {"bank", "ulm", "bank of ulm", "the bank", "the bank of ulm"}
+
+
+def test_asking_when():
+    assert read("When did Ana move?").asks_when
+    assert read("In which month was the launch?").asks_when
+    assert not read("When a pod dies, what do I check?").asks_when
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers", "rest"),
+    [
+        ("What is Ana's job?", {"Ana"}, "What is job?"),
+        ("did ana meet Priya at lunch?", {"Ana", "Priya Raman"}, "did meet at lunch?"),
+        ("Will the banana keep?", set(), "Will the banana keep?"),
+        ("Where does Will live?", {"Will"}, "Where does live?"),
+        ("Who is Ana?", {"Ana"}, "Who is Ana?"),
+    ],
+)
+def test_speakers_leave_the_text_unless_nothing_else_is_asked(text, speakers, rest):
+    question = read(text).about_speakers(["Ana", "Priya Raman", "Will", "(?"])
+    assert (question.speakers, question.text) == (speakers, rest)
+
+
+WORDS = st.sampled_from(["in", "may", "31", "0", "2023", "-", "99999999999 years ago", "Ana"])
+
+
+@settings(derandomize=True)
+@given(st.lists(WORDS | st.text()).map(" ".join))
+def test_any_text_can_be_read(text):
+    question = read(text).about_speakers(["Ana"])
+    assert question.codes <= question.terms.keys()
+    assert question.span is None or question.span.start < question.span.end
