@@ -11,7 +11,9 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from engram.providers.embeddings import Embedder, EmbeddingSettings, Vector, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.embeddings import Embedder, Vector
+from engram.providers.settings import EmbeddingSettings
 
 CACHE = platformdirs.user_cache_path("engram") / "benchmarks"
 BLOCK = 1000

@@ -93,7 +93,7 @@ async def _fill(settings: Settings, size: Size) -> list[str]:
         vectors = np.concatenate([await corpus.vectors(b, runtime.embedder) for b in batches])
         for number in range(size.workspaces):
             share = slice(number, size.memories, size.workspaces)
-            _, key = await workspaces.found_first(runtime, f"Team {number}", "Owner")
+            _, key = await workspaces.create_first(runtime, f"Team {number}", "Owner")
             drafts = [{"content": text} for text in texts[share]]
             embedded = vectors[share].tolist()
             with patch.object(runtime.embedder, "embed_documents", return_value=embedded):

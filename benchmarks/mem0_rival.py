@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpus import Vectors
-from engram.providers.embeddings import EmbeddingSettings
+from engram.providers.settings import EmbeddingSettings
 
 
 @dataclass(frozen=True)

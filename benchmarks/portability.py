@@ -24,7 +24,8 @@ from benchmarks.harness import Client, Engram, print_table, seconds, serving
 from engram.domain.portability import ExportedMemory, unpack_vector
 from engram.domain.recall.terms import index_terms
 from engram.formats.export.file_format import read_file
-from engram.providers.embeddings import EmbeddingSettings, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.settings import EmbeddingSettings
 
 BATCH = 500
 # The memory's own fields, and what its vector and keyword indexes need. No audit record.

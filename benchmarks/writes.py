@@ -25,7 +25,9 @@ from benchmarks.harness import (
 from engram.domain import limits
 from engram.domain.recall.terms import index_terms
 from engram.local_neo4j import LocalNeo4j
-from engram.providers.embeddings import Embedder, EmbeddingSettings, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.embeddings import Embedder
+from engram.providers.settings import EmbeddingSettings
 from engram.server.startup import NEO4J_FOLDER
 
 WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
@@ -65,8 +67,10 @@ def main() -> None:
 
 def _starts(rounds: int) -> Row:
     times = [(_start_of_engram(), *_start_of_neo4j()) for _ in range(rounds)]
-    ours, listening, answering = map(median, zip(*times, strict=True))
-    result = f"{ours:.1f} s. Neo4j alone listens at {listening:.1f} and answers at {answering:.1f}"
+    ours, listening, printing_answer = map(median, zip(*times, strict=True))
+    result = (
+        f"{ours:.1f} s. Neo4j alone listens at {listening:.1f} and answers at {printing_answer:.1f}"
+    )
     return ["Warm start", "Neo4j's own + 5 s", result]
 
 

@@ -11,7 +11,7 @@ _DISCREET_LOGGERS = ("engram", "uvicorn")
 
 
 @dataclass
-class Trail:
+class RequestInfo:
     """What is known about the request being served. Every line logged meanwhile carries it."""
 
     request_id: str | None = None
@@ -21,12 +21,12 @@ class Trail:
     operations: set[str] = field(default_factory=set)
 
 
-current_trail: ContextVar[Trail] = ContextVar("trail")
+current_request: ContextVar[RequestInfo] = ContextVar("trail")
 
 
-def trail() -> Trail:
+def request_info() -> RequestInfo:
     """Outside a request, what is noted on it goes nowhere."""
-    return current_trail.get(Trail())
+    return current_request.get(RequestInfo())
 
 
 def configure(level: str) -> None:
@@ -48,7 +48,7 @@ class JsonFormatter(logging.Formatter):
             "logger": record.name,
             "message": record.getMessage() if is_discreet else f"{record.pathname}:{record.lineno}",
             **getattr(record, "details", {}),
-            **{name: value for name, value in vars(trail()).items() if value},
+            **{name: value for name, value in vars(request_info()).items() if value},
         }
         if record.exc_info and (error := record.exc_info[1]):
             line["exception"] = type(error).__qualname__

@@ -19,7 +19,7 @@ MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
 LET memory = {{ memories.fields }}
 RETURN collect(memory) AS memories
 
-// name: rivals
+// name: related_to
 // All that a write may repeat or replace.
 CALL () {
   UNWIND $ids AS id
@@ -129,7 +129,7 @@ WITH old
 MATCH (new:AgentMemory {workspaceId: $workspace, id: old.replacedById})
 CREATE (new)-[:SUPERSEDES]->(old)
 
-// name: set_tallies
+// name: set_counters
 UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.id})
 SET m += row

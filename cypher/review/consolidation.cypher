@@ -64,18 +64,18 @@ SET near.dismissed = $dismissed OR (isKnown AND near.dismissed)
 SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
     near.similarity = pair.similarity, near.identical = pair.identical
 
-// name: standing
+// name: open_pairs
 MATCH (older)-[near:NEAR {workspaceId: $workspace, dismissed: false}]->(newer)
 WHERE older.status = 'ACTIVE' AND newer.status = 'ACTIVE'
   AND near.fingerprints = [older.fingerprint, newer.fingerprint]
 
 // name: pairs
-{{ consolidation.standing }} AND (near.identical OR NOT $onlyIdentical)
+{{ consolidation.open_pairs }} AND (near.identical OR NOT $onlyIdentical)
 RETURN older.id AS older, newer.id AS newer, near.similarity AS similarity
 ORDER BY similarity DESC, newer DESC LIMIT $limit
 
 // name: count
-{{ consolidation.standing }}
+{{ consolidation.open_pairs }}
 RETURN count(near) AS count
 
 // name: known

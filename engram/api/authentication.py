@@ -36,9 +36,9 @@ async def admit(connection: HTTPConnection, attempt: Awaitable[Caller]) -> Calle
         caller = await attempt
     except Unauthenticated:
         address = connection.client.host if connection.client else None
-        runtime.failed_sign_ins.spend(address, settings.failed_sign_ins_per_minute, runtime.clock())
+        runtime.failed_sign_ins.count(address, settings.failed_sign_ins_per_minute, runtime.clock())
         raise
-    trail = logs.trail()
-    trail.workspace_id, trail.key_id = caller.actor.workspace.id, caller.actor.key_id
-    runtime.requests.spend(caller.actor.key_id, settings.requests_per_minute, runtime.clock())
+    request_info = logs.request_info()
+    request_info.workspace_id, request_info.key_id = caller.actor.workspace.id, caller.actor.key_id
+    runtime.requests.count(caller.actor.key_id, settings.requests_per_minute, runtime.clock())
     return caller

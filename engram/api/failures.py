@@ -16,7 +16,7 @@ def public(error: BaseException) -> EngramError:
     if not isinstance(error, EngramError):
         logger.error("Unexpected %s", type(error).__qualname__, exc_info=error)
         error = EngramError("Engram failed unexpectedly. The server's log says where.")
-    logs.trail().error = error.code
+    logs.request_info().error = error.code
     return error
 
 

@@ -9,7 +9,7 @@ from starlette.routing import Route
 from engram.api.authentication import runtime_of
 from engram.domain.errors import DatabaseUnavailable
 
-PATIENCE_SECONDS = 3
+TIMEOUT_SECONDS = 3
 
 
 async def alive(request: Request) -> JSONResponse:
@@ -18,7 +18,7 @@ async def alive(request: Request) -> JSONResponse:
 
 async def ready(request: Request) -> JSONResponse:
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             await runtime_of(request).check_ready()
     except (DatabaseUnavailable, TimeoutError):
         return JSONResponse({"status": "unavailable", "reason": "Neo4j doesn't answer."}, 503)

@@ -13,7 +13,7 @@ from engram.api.authentication import caller_of
 from engram.api.graphql.request_context import Context
 from engram.api.graphql.schema import schema
 from engram.client.api import Api
-from engram.client.tools.mcp_server import create_server
+from engram.client.mcp import create_server
 from engram.client.transport.wire import Json, Request, data_in
 from engram.service.gate import Caller
 

@@ -15,7 +15,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from engram.api.authentication import runtime_of
-from engram.api.health import PATIENCE_SECONDS
+from engram.api.health import TIMEOUT_SECONDS
 from engram.domain.errors import DatabaseUnavailable
 
 
@@ -38,7 +38,7 @@ class _Scrape(Collector):
 async def scrape(request: Request) -> Response:
     backlog = None
     with suppress(DatabaseUnavailable, TimeoutError):
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             backlog = await runtime_of(request).review_backlog()
     return Response(generate_latest(_Scrape(backlog)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

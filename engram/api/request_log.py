@@ -26,7 +26,7 @@ class RequestLog:
             return await self._app(scope, receive, send)
         offered = Headers(scope=scope).get(HEADER, "")
         request_id = offered if _PLAIN_ID.fullmatch(offered) else secrets.token_hex(8)
-        logs.current_trail.set(logs.Trail(request_id))
+        logs.current_request.set(logs.RequestInfo(request_id))
         started, status = time.perf_counter(), 500
 
         async def send_with_id(message: Message) -> None:

@@ -9,7 +9,16 @@ import msgspec
 import typer
 
 from engram.cli.memories import Limit
-from engram.cli.options import AsJson, DataDir, Key, Url, answering, connection, open_client, remote
+from engram.cli.options import (
+    AsJson,
+    DataDir,
+    Key,
+    Url,
+    connection,
+    open_client,
+    printing_answer,
+    remote,
+)
 from engram.cli.output import Answer, cell, table
 from engram.client.clients import Engram
 from engram.client.results import Checkpoint, Verification
@@ -64,7 +73,7 @@ def verify(
         with open_client(connection(url, key, data_dir)) as engram:
             return _verdict(engram.verify_audit(checkpoint))
 
-    answering(check, as_json)
+    printing_answer(check, as_json)
 
 
 def _verify_file(file: Path, checkpoint: Checkpoint | None) -> Verification:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from engram.cli.options import AsJson, answering
+from engram.cli.options import AsJson, printing_answer
 from engram.cli.output import SHOWN_ONCE, Answer, details
 from engram.cli.serve import OwnDataDir, load_settings
 
@@ -28,4 +28,4 @@ def recover(
             {"workspaceId": found.id, "ownerKey": key}, f"{fields}\n{SHOWN_ONCE}\n{advice}"
         )
 
-    answering(issue, as_json)
+    printing_answer(issue, as_json)

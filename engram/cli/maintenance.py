@@ -55,7 +55,7 @@ def browser(
     """Open Neo4j Browser on a starter query, and give its user and password."""
     import webbrowser
 
-    from engram.maintenance.browser import FOLDER, invitation, starter_query, usual_address
+    from engram.maintenance.browser import FOLDER, browser_link, starter_query, usual_address
 
     settings = load_settings(data_dir=data_dir)
     text = starter_query(query, Credentials.read(settings.server.data_dir))
@@ -65,7 +65,7 @@ def browser(
         typer.echo(f"User      {settings.database.username}, with the password in NEO4J_PASSWORD")
         typer.echo(f"Style     Drop {FOLDER / 'style.grass'} on the page.\n\n{text}")
     else:
-        link = invitation(settings, text)
+        link = browser_link(settings, text)
         typer.echo(f"{link.url}\n\nUser      {link.username}\nPassword  {link.password}")
         if open_page:
             webbrowser.open(link.url)
@@ -79,7 +79,7 @@ def doctor(
     """Check the settings, Java, Neo4j, indexes, keys and models, and say how to mend each."""
     import asyncio
 
-    from engram.maintenance.doctor import Examination
+    from engram.maintenance.doctor import Doctor
 
     findings: list[Finding] = []
 
@@ -90,7 +90,7 @@ def doctor(
             detail = textwrap.indent(finding.detail, " " * 23).lstrip()
             typer.echo(f"{mark}  {finding.check:17}{detail}")
 
-    asyncio.run(Examination(report).run(lambda: load_settings(data_dir=data_dir)))
+    asyncio.run(Doctor(report).run(lambda: load_settings(data_dir=data_dir)))
     if as_json:
         typer.echo(json.dumps([asdict(finding) for finding in findings], indent=2))
     if not all(finding.ok for finding in findings):

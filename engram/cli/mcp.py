@@ -31,7 +31,7 @@ def serve(
     if context.invoked_subcommand is None:
         import asyncio
 
-        from engram.client.tools.mcp_server import serve_stdio
+        from engram.client.mcp import serve_stdio
 
         asyncio.run(serve_stdio(locate(url, key, data_dir)))
 

@@ -53,7 +53,7 @@ def open_client(found: Connection) -> Engram:
     return _Unpooled(found.url, found.key, retries=1)
 
 
-def answering(work: Callable[[], Answer], as_json: bool) -> None:
+def printing_answer(work: Callable[[], Answer], as_json: bool) -> None:
     """Print the answer. A program that asks for JSON also gets an error as JSON."""
     try:
         answer = work()
@@ -81,7 +81,7 @@ def remote(command: Callable[..., Answer]) -> Callable[..., None]:
             with open_client(connection(url, key, data_dir)) as engram:
                 return command(engram, **arguments)
 
-        answering(ask, as_json)
+        printing_answer(ask, as_json)
 
     _, *own = inspect.signature(command).parameters.values()
     *shared, _ = inspect.signature(run).parameters.values()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from engram.cli.options import AsJson, DataDir, Key, Url, answering, connection
+from engram.cli.options import AsJson, DataDir, Key, Url, connection, printing_answer
 from engram.cli.output import Answer, cell
 from engram.domain.errors import InvalidInput
 from engram.formats.choices import DateOrder, ExportFormat, Format
@@ -57,7 +57,7 @@ def export(
             f"Exported {described(counts)} to {file}.",
         )
 
-    answering(run, as_json)
+    printing_answer(run, as_json)
 
 
 def import_(
@@ -110,7 +110,7 @@ def import_(
         data = report.model_dump(mode="json", by_alias=True)
         return Answer(data, "\n".join(lines), succeeded=not report.errors)
 
-    answering(run, as_json)
+    printing_answer(run, as_json)
 
 
 def passphrase_for(path: Path) -> str | None:

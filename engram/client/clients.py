@@ -3,8 +3,8 @@
 from typing import Self
 
 from engram.client.agent import AgentMemory, AsyncAgentMemory
-from engram.client.api import Api
 from engram.client.connection import locate
+from engram.client.function_calling import ApiWithTools
 from engram.client.transport.calls import Blocking, finish
 from engram.client.transport.http import Http
 
@@ -12,7 +12,7 @@ RETRIES = 3
 TIMEOUT_SECONDS = 300  # Learning may wait for a slow model three times.
 
 
-class Engram(Api, Blocking):
+class Engram(ApiWithTools, Blocking):
     """A client of one workspace. Threads may share it.
 
     Without arguments it uses ENGRAM_URL and ENGRAM_KEY, or else the local server's agent key.
@@ -50,7 +50,7 @@ class Engram(Api, Blocking):
         self.close()
 
 
-class AsyncEngram(Api):
+class AsyncEngram(ApiWithTools):
     """`Engram` for asyncio: await its calls, and iterate with `async for`."""
 
     def __init__(

@@ -9,10 +9,10 @@ from engram.domain.quoting import quoted
 
 def line(memory: MemorySummary) -> str:
     when = f", {brief(memory.occurred_at)}" if memory.occurred_at else ""
-    standing = f"{memory.memory_class}, {memory.confidence:.0f}%{when}"
+    labels = f"{memory.memory_class}, {memory.confidence:.0f}%{when}"
     scope = memory.scope
     whose = f"for {scope.type.lower()} {quoted(scope.name)}: " if scope.name else ""
-    return f"{memory.id} [{standing}] {whose}{quoted(memory.text)}"
+    return f"{memory.id} [{labels}] {whose}{quoted(memory.text)}"
 
 
 def outcomes(memories: Iterable[Memory]) -> str:

@@ -3,7 +3,7 @@
 import csv
 from typing import Any
 
-from engram.console.page_request import Visit
+from engram.console.page_request import PageRequest
 from engram.domain.errors import InvalidInput, NotFound
 from engram.domain.memories.drafts import MemoryDraft, MemoryEdit
 from engram.domain.memories.memory import Memory, Written
@@ -12,14 +12,14 @@ from engram.service.memories import reading
 _EDITABLE = ("title", "content", "kind", "weight", "enforcement", "validUntil", "tags", "entities")
 
 
-def draft_from(visit: Visit) -> MemoryDraft:
-    fields = visit.posted.filled(*_EDITABLE, "memoryClass", "sensitive", "propose")
+def draft_from(request: PageRequest) -> MemoryDraft:
+    fields = request.posted.filled(*_EDITABLE, "memoryClass", "sensitive", "propose")
     return MemoryDraft.parse({"content": ""} | _with_lists(fields, {}))
 
 
-async def edit_from(visit: Visit, id: str) -> MemoryEdit:
+async def edit_from(request: PageRequest, id: str) -> MemoryEdit:
     """Only what the person changed, because a form can't hold every value exactly."""
-    memory, posted = await memory_for(visit, id), visit.posted
+    memory, posted = await memory_for(request, id), request.posted
     changed = {
         name: posted[name] or ("" if name in ("content", "kind", "tags", "entities") else None)
         for name in _EDITABLE
@@ -29,8 +29,8 @@ async def edit_from(visit: Visit, id: str) -> MemoryEdit:
     return MemoryEdit.parse(_with_lists(changed, attached))
 
 
-async def memory_for(visit: Visit, id: str) -> Memory:
-    if memory := await reading.get(visit.caller, id):
+async def memory_for(request: PageRequest, id: str) -> Memory:
+    if memory := await reading.get(request.caller, id):
         return memory
     raise NotFound("There is no such memory. It may have been erased.")
 

@@ -31,23 +31,23 @@ NO_ITEMS: Page[Any] = Page([], PageEnd(has_next_page=False, end_cursor=None))
 _NOTICE_COOKIE = "engram_notice"
 
 Endpoint = Callable[[Request], Awaitable[Response]]
-View = Callable[["Visit"], Awaitable[Response]]
+View = Callable[["PageRequest"], Awaitable[Response]]
 
 
 @dataclass
-class Visit:
-    request: Request
+class PageRequest:
+    http: Request
     caller: Caller
     posted: Fields = field(default_factory=Fields)
     error: EngramError | None = None
 
     @property
     def id(self) -> str:
-        return str(self.request.path_params["id"])
+        return str(self.http.path_params["id"])
 
     @property
     def query(self) -> Fields:
-        return Fields(self.request.query_params)
+        return Fields(self.http.query_params)
 
     @property
     def after(self) -> str | None:
@@ -57,7 +57,7 @@ class Visit:
     def address(self, path: str = "", **changes: str | None) -> str:
         """This page's, or `path` with this page's query. An empty change drops a parameter."""
         query = {name: value for name, value in {**self.query.sent, **changes}.items() if value}
-        return (path or quote(self.request.url.path)) + (f"?{urlencode(query)}" if query else "")
+        return (path or quote(self.http.url.path)) + (f"?{urlencode(query)}" if query else "")
 
     def form(self, action: str, key: str = "", initial: Mapping[str, Any] | None = None) -> Form:
         if self.error and (self.posted["do"], self.posted["key"]) == (action, key):
@@ -82,15 +82,15 @@ class Visit:
             self.error = error
 
     async def show(self, template: str, **context: Any) -> Response:
-        actor, notice = self.caller.actor, self.request.cookies.get(_NOTICE_COOKIE, "")
+        actor, notice = self.caller.actor, self.http.cookies.get(_NOTICE_COOKIE, "")
         waiting = await reading.count(self.caller, PROPOSED) if actor.can(Capability.REVIEW) else 0
         response = render(
             template,
             self.error,
-            visit=self,
+            request=self,
             actor=actor,
             now=self.caller.now(),
-            csrf_token=cookies.csrf_token(self.request),
+            csrf_token=cookies.csrf_token(self.http),
             notice=unquote(notice),
             waiting=waiting,
             **context,
@@ -102,7 +102,7 @@ class Visit:
     def done(self, notice: str, then: str = "") -> Response:
         """Redirect, so that reloading repeats nothing. `notice` must not quote a memory."""
         response = redirect(then or self.address())
-        cookies.set_cookie(self.request, response, _NOTICE_COOKIE, quote(notice))
+        cookies.set_cookie(self.http, response, _NOTICE_COOKIE, quote(notice))
         return response
 
 
@@ -112,16 +112,16 @@ def page(path: str, show: View, needs: Capability = Capability.READ, **actions: 
     `needs` only hides the page. What an action may do is for its operation to decide.
     """
 
-    async def respond(request: Request) -> Response:
-        visit = Visit(request, await _caller_of(request))
-        if request.method == "POST":
-            async with request.form(max_files=1) as posted:
-                visit.posted = Fields(posted)
-                cookies.require_token(request, visit.posted["csrf"])
-                with visit.showing_errors():
-                    return await actions.get(visit.posted["do"], _unknown)(visit)
-        visit.caller.actor.require(needs)
-        return await show(visit)
+    async def respond(http: Request) -> Response:
+        request = PageRequest(http, await _caller_of(http))
+        if http.method == "POST":
+            async with http.form(max_files=1) as posted:
+                request.posted = Fields(posted)
+                cookies.require_token(http, request.posted["csrf"])
+                with request.showing_errors():
+                    return await actions.get(request.posted["do"], _unknown)(request)
+        request.caller.actor.require(needs)
+        return await show(request)
 
     return guarded(path, respond)
 
@@ -161,5 +161,5 @@ async def _caller_of(request: Request) -> Caller:
     raise Unauthenticated("Sign in first.")
 
 
-async def _unknown(visit: Visit) -> Response:
+async def _unknown(request: PageRequest) -> Response:
     raise InvalidInput("This page has no such action.")

@@ -123,11 +123,11 @@ def heading_of(workspace_name: str) -> str:
 
 def section_of(memory: Memory) -> str:
     """No text of the memory's is taken as markup, so none can pose as another memory."""
-    standing = [memory.memory_class, memory.kind, f"{memory.weight.lower()} weight"]
+    labels = [memory.memory_class, memory.kind, f"{memory.weight.lower()} weight"]
     if memory.enforcement:
-        standing.append(f"enforcement {memory.enforcement}")
+        labels.append(f"enforcement {memory.enforcement}")
     details = {
-        "Standing": ", ".join(standing),
+        "Standing": ", ".join(labels),
         "Scope": memory.scope.name and f"{memory.scope.type.lower()} {memory.scope.name}",
         "About": ", ".join(entity.name for entity in memory.listed_entities),
         "Tags": ", ".join(memory.tags),

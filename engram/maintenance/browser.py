@@ -15,7 +15,7 @@ DEMO_WORKSPACE = "'Demo'"
 
 
 @dataclass(frozen=True)
-class Invitation:
+class BrowserLink:
     url: str
     username: str
     password: str = field(repr=False)
@@ -32,7 +32,7 @@ def starter_query(name: str, credentials: Credentials | None) -> str:
     return query
 
 
-def invitation(settings: Settings, query: str) -> Invitation:
+def browser_link(settings: Settings, query: str) -> BrowserLink:
     """A link to the private server's Browser, with `query` in its editor."""
     server = running_server(neo4j_home(settings))
     if server is None:
@@ -44,7 +44,7 @@ def invitation(settings: Settings, query: str) -> Invitation:
         raise SetupError("Neo4j Browser is off. Start Engram without ENGRAM_NEO4J_BROWSER=false.")
     dbms = f"bolt://{server.username}@{urlsplit(server.uri).netloc}"
     arguments = urlencode({"dbms": dbms, "cmd": "edit", "arg": query}, quote_via=quote)
-    return Invitation(f"{server.browser_url}?{arguments}", server.username, server.password)
+    return BrowserLink(f"{server.browser_url}?{arguments}", server.username, server.password)
 
 
 def usual_address(uri: str) -> str:

@@ -18,7 +18,7 @@ from engram.domain.memories.keyring import Keyring
 from engram.local_neo4j import LocalNeo4jSettings, describe_jars, has_database, java_version
 from engram.maintenance.backups import SECRET_FILES
 from engram.maintenance.connection import neo4j_home, reach_database
-from engram.providers.embeddings import open_embedder
+from engram.providers.embedder_factory import open_embedder
 from engram.providers.language import open_language_model
 from engram.service.memories import encryption_keys
 from engram.service.settings import Settings
@@ -38,7 +38,7 @@ class Finding:
     detail: str
 
 
-class Examination:
+class Doctor:
     def __init__(self, report: Callable[[Finding], None]) -> None:
         self._report = report
         self._store = StoreState()

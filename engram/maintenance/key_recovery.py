@@ -8,17 +8,17 @@ from engram.credentials import Credentials
 from engram.maintenance.connection import reach_database
 from engram.service.access.bootstrap import credentials_for
 from engram.service.access.key_recovery import find_workspace, issue_owner_key
-from engram.service.access.workspaces import Founded
+from engram.service.access.workspaces import NewWorkspace
 from engram.service.runtime import open_runtime
 from engram.service.settings import Settings
 
 
-def recover_owner_key(settings: Settings, workspace: str | None) -> Founded:
+def recover_owner_key(settings: Settings, workspace: str | None) -> NewWorkspace:
     with reach_database(settings) as reached:
         return asyncio.run(_recover(reached, workspace))
 
 
-async def _recover(settings: Settings, wanted: str | None) -> Founded:
+async def _recover(settings: Settings, wanted: str | None) -> NewWorkspace:
     data_dir = settings.server.data_dir
     saved = Credentials.read(data_dir)
     async with open_runtime(settings) as runtime:
@@ -28,4 +28,4 @@ async def _recover(settings: Settings, wanted: str | None) -> Founded:
             (await credentials_for(runtime, DEFAULT_URL, key)).write(data_dir)
         elif saved.workspace == workspace.id:
             replace(saved, owner_key=key).write(data_dir)
-    return Founded(workspace, key)
+    return NewWorkspace(workspace, key)

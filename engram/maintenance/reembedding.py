@@ -5,7 +5,8 @@ from contextlib import aclosing
 from engram.domain.errors import EngramError, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.maintenance.progress import Advance, progress_bar
-from engram.providers.embeddings import Embedder, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.embeddings import Embedder
 from engram.service.settings import Settings
 from engram.store import migrations
 from engram.store.access import workspaces

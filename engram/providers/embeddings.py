@@ -1,13 +1,9 @@
-"""Text to vectors, by a local model or a server."""
+"""What every embedder offers, whether its model is local or on a server."""
 
-import asyncio
 from collections.abc import Sequence
 from typing import Protocol
 
-from engram.domain.errors import SetupError
 from engram.providers.settings import EmbeddingSettings
-
-__all__ = ["Embedder", "EmbeddingSettings", "Vector", "open_embedder"]
 
 Vector = list[float]
 """An embedding of unit length, so that a dot product is a cosine."""
@@ -31,28 +27,7 @@ class Embedder(Protocol):
         """Release threads and connections."""
 
 
-async def open_embedder(settings: EmbeddingSettings) -> Embedder:
-    """Load or reach the configured model, or raise a `SetupError` that says what to do."""
-    # Either provider's library takes about a second to import, so only the chosen one is.
-    if settings.provider == "openai":
-        from engram.providers.remote_embedder import RemoteEmbedder
-
-        return await RemoteEmbedder.connect(settings)
-    if settings.base_url:
-        raise SetupError(
-            "ENGRAM_EMBEDDING_BASE_URL is set, but the embedding provider is local. "
-            "Set ENGRAM_EMBEDDING_PROVIDER=openai to use that server, or unset the URL."
-        )
-    return await asyncio.to_thread(_load_local, settings)
-
-
-def _load_local(settings: EmbeddingSettings) -> Embedder:
-    from engram.providers.local_embedder import LocalEmbedder
-
-    return LocalEmbedder(settings)
-
-
-def identity(name: str, settings: EmbeddingSettings) -> str:
+def model_identity(name: str, settings: EmbeddingSettings) -> str:
     """A model's name, with each setting that moves its stored vectors to another space."""
     if settings.provider == "local" and settings.pooling != "mean":
         name += f" pooling={settings.pooling}"

@@ -18,7 +18,8 @@ from fastembed.common.model_description import ModelSource, PoolingType
 from fastembed.common.utils import available_cpu_count
 
 from engram.domain.errors import SetupError
-from engram.providers.embeddings import EmbeddingSettings, Vector, identity
+from engram.providers.embeddings import Vector, model_identity
+from engram.providers.settings import EmbeddingSettings
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_TOKENS = 256  # What its authors use. The ONNX export says 512.
@@ -54,7 +55,7 @@ class LocalEmbedder:
                 f"{name} makes vectors of {self.dimensions} dimensions, not "
                 f"{settings.dimensions}. Unset ENGRAM_EMBEDDING_DIMENSIONS."
             )
-        self.model = identity(name, settings)
+        self.model = model_identity(name, settings)
         self._threads = settings.threads or min(available_cpu_count(), MAX_THREADS)
         self._interactive = ThreadPoolExecutor(self._threads + 1, "embed")
         self._bulk = ThreadPoolExecutor(self._threads, "embed-bulk")

@@ -7,8 +7,9 @@ from typing import Self
 from pydantic import BaseModel
 
 from engram.domain.errors import ModelUnavailable, SetupError
-from engram.providers.embeddings import EmbeddingSettings, Vector, identity
+from engram.providers.embeddings import Vector, model_identity
 from engram.providers.model_server import ModelServer
+from engram.providers.settings import EmbeddingSettings
 
 DEFAULT_MODEL = "text-embedding-3-small"
 # OpenAI's limits. No token is shorter than a byte, so counting bytes needs no tokenizer.
@@ -32,7 +33,7 @@ class RemoteEmbedder:
         self._settings = settings
         self._name = settings.model or DEFAULT_MODEL
         self._server = ModelServer(settings, role="embedding model")
-        self.model = identity(self._name, settings)
+        self.model = model_identity(self._name, settings)
         self.dimensions = settings.dimensions or 0
 
     @classmethod

@@ -25,7 +25,7 @@ Job = Callable[[Runtime], Awaitable[None]]
 JOBS: tuple[Job, ...] = (
     workspaces.finish_deletions,
     feed.wake_followers,
-    access_counts.keep_storing,
+    access_counts.store_periodically,
     consolidation.run_on_schedule,
 )
 """Each runs in every server process, from its start until it returns or the server stops."""

@@ -49,12 +49,12 @@ async def _serve_as_first(
 ) -> None:
     """The first process migrates and bootstraps, and only then starts the other workers."""
     from engram.server.startup import open_server
-    from engram.service.warmup import rehearse
+    from engram.service.warmup import warm_up
 
     async def open_up(server: "Server") -> None:
         """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
         await announce(server)
-        await rehearse(server.runtime)
+        await warm_up(server.runtime)
 
     async with open_server(settings) as server:
         workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))

@@ -1,4 +1,4 @@
-"""Builds the demo workspace by acting out demo.toml through the usual operations."""
+"""Builds the demo workspace by running the steps of demo.toml through the usual operations."""
 
 import tomllib
 from dataclasses import dataclass, field, replace
@@ -23,34 +23,34 @@ async def create_demo(runtime: Runtime) -> str:
     """Return the key of the new workspace's owner."""
     script = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))
     at_first = _days_ago(runtime, script["days_ago"])
-    _, owner_key = await workspaces.found_first(at_first, script["name"], script["owner"])
+    _, owner_key = await workspaces.create_first(at_first, script["name"], script["owner"])
     owner = await authenticate(at_first, owner_key)
-    play = _Play(runtime, {script["owner"]: owner})
+    builder = _DemoBuilder(runtime, {script["owner"]: owner})
     for member in script["members"]:
-        await play.enrol(owner, **member)
+        await builder.add_member(owner, **member)
     for step in script["steps"]:
-        await play.perform(**step)
+        await builder.run_step(**step)
     return owner_key
 
 
 @dataclass
-class _Play:
+class _DemoBuilder:
     runtime: Runtime
-    cast: dict[str, Caller]
+    callers: dict[str, Caller]
     labelled: dict[str, str] = field(default_factory=dict)
 
-    async def enrol(self, owner: Caller, name: str, role: Role, acts_for: str = "") -> None:
+    async def add_member(self, owner: Caller, name: str, role: Role, acts_for: str = "") -> None:
         kind = PrincipalKind.AGENT if acts_for else PrincipalKind.USER
         member = await members.add(owner, members.MemberDraft(name=name, kind=kind, role=role))
-        human = self.cast[acts_for].actor.principal.id if acts_for else None
+        human = self.callers[acts_for].actor.principal.id if acts_for else None
         key = members.KeyDraft(principal=member.principal.id, on_behalf_of=human)
         issued = await members.create_key(owner, key)
-        self.cast[name] = await authenticate(owner.runtime, issued.secret)
+        self.callers[name] = await authenticate(owner.runtime, issued.secret)
 
-    async def perform(
+    async def run_step(
         self, days_ago: float, by: str, do: str = "write", of: str = "", **fields: Any
     ) -> None:
-        caller = replace(self.cast[by], runtime=_days_ago(self.runtime, days_ago))
+        caller = replace(self.callers[by], runtime=_days_ago(self.runtime, days_ago))
         id = self.labelled.get(of, "")
         match do:
             case "write":

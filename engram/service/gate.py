@@ -14,7 +14,7 @@ from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from engram import logs, metrics
-from engram.domain.access.key_cache import LEASE
+from engram.domain.access.key_cache import KEY_CACHE_TTL
 from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit.chain import Outcome
 from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated
@@ -84,7 +84,7 @@ class Caller:
         async with self.runtime.write_queue(workspace_id):
             result, alters_access = await self.runtime.database.transact(locked)
         if alters_access:
-            await asyncio.sleep(LEASE.total_seconds())
+            await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
         return result
 
     async def refreshed(self) -> "Caller":
@@ -111,13 +111,13 @@ async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
     if not secret:
         raise Unauthenticated("Send a key, in the header `Authorization: Bearer KEY`.")
     now = runtime.clock()
-    if actor := runtime.leases.holder(secret, now):
+    if actor := runtime.key_cache.get(secret, now):
         return Caller(runtime, actor)
-    # Judged at the lease's end, so that no lease outlasts a key's expiry.
-    if not (actor := await members.actor_by_secret(runtime.database, secret, now + LEASE)):
+    # Judged at the cache entry's end, so that none outlasts its key's expiry.
+    if not (actor := await members.actor_by_secret(runtime.database, secret, now + KEY_CACHE_TTL)):
         raise Unauthenticated(_BAD_KEY)
     if not runtime.settings.database.is_routed:  # In a cluster, that query keeps reads current.
-        runtime.leases.grant(secret, actor, now)
+        runtime.key_cache.put(secret, actor, now)
     return Caller(runtime, actor)
 
 
@@ -186,12 +186,12 @@ def _declare(
 
 @contextmanager
 def _observed(name: str) -> Iterator[None]:
-    logs.trail().operations.add(name)
+    logs.request_info().operations.add(name)
     try:
         with metrics.OPERATION_SECONDS.labels(name).time():
             yield
     except Exception as error:
         code = error.code if isinstance(error, EngramError) else EngramError.code
         metrics.OPERATION_ERRORS.labels(name, code).inc()
-        logs.trail().error = code
+        logs.request_info().error = code
         raise

@@ -12,11 +12,12 @@ from cachetools import LRUCache
 from numpy import float32
 from numpy.typing import NDArray
 
-from engram.domain.access.key_cache import Leases
-from engram.domain.access.rate_limit import Allowance
+from engram.domain.access.key_cache import KeyCache
+from engram.domain.access.rate_limit import RateLimit
 from engram.domain.memories.keyring import Keyring
-from engram.domain.recall.access_counts import Accesses
-from engram.providers.embeddings import Embedder, open_embedder
+from engram.domain.recall.access_counts import AccessCounts
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.embeddings import Embedder
 from engram.providers.language import LanguageModel, open_language_model
 from engram.service.memories.encryption_keys import read_keys
 from engram.service.settings import Settings
@@ -38,10 +39,10 @@ class Runtime:
     language_model: LanguageModel | None
     keyring: Keyring
     clock: Clock
-    accesses: Accesses = field(default_factory=Accesses)
-    leases: Leases = field(default_factory=Leases)
-    requests: Allowance = field(default_factory=lambda: Allowance("requests"))
-    failed_sign_ins: Allowance = field(default_factory=lambda: Allowance("failed sign-ins"))
+    access_counts: AccessCounts = field(default_factory=AccessCounts)
+    key_cache: KeyCache = field(default_factory=KeyCache)
+    requests: RateLimit = field(default_factory=lambda: RateLimit("requests"))
+    failed_sign_ins: RateLimit = field(default_factory=lambda: RateLimit("failed sign-ins"))
     followers: dict[asyncio.Event, tuple[str, int]] = field(default_factory=dict)
     """Change feeds that wait for more, each with its workspace and cursor."""
     concept_vectors: LRUCache[str, NDArray[float32]] = field(

@@ -42,15 +42,15 @@ class _InOneTransaction(Database):
         return await work(self._transaction)
 
 
-async def rehearse(runtime: Runtime) -> None:
-    async def play(transaction: Run) -> None:
-        stage = replace(runtime, database=_InOneTransaction(runtime.database, transaction))
-        founded = await workspaces.found_first(stage, "Rehearsal", "Owner")
-        caller = await authenticate(stage, founded.owner_key)
+async def warm_up(runtime: Runtime) -> None:
+    async def run(transaction: Run) -> None:
+        in_transaction = replace(runtime, database=_InOneTransaction(runtime.database, transaction))
+        created = await workspaces.create_first(in_transaction, "Warm-up", "Owner")
+        caller = await authenticate(in_transaction, created.owner_key)
         await writing.write(caller, MemoryDraft(content=_TEXT))
         await search.recall(caller, search.RecallRequest(query=_TEXT))
         await reading.page(caller, MemoryFilter())
         raise _RollBack
 
     with suppress(_RollBack, EngramError):
-        await runtime.database.transact(play)
+        await runtime.database.transact(run)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from engram.domain.access.key_cache import LEASE
+from engram.domain.access.key_cache import KEY_CACHE_TTL
 from tests.support.api import Refused, refused
 from tests.support.server import running
 from tests.support.sockets import following
@@ -124,7 +124,7 @@ def _standing(api):
 def test_an_acknowledged_change_of_access_binds_a_key_just_used_elsewhere(team, second, alter):
     member = team.member.id
     key = team.owner.query("keys", "nodes { id }")["nodes"][-1]["id"]
-    time.sleep(LEASE.total_seconds())  # So that the next request begins a whole lease.
+    time.sleep(KEY_CACHE_TTL.total_seconds())  # So that the next request begins a whole lease.
     before = _standing(team.member)
 
     alter(second.api(team.owner.key), key, member)

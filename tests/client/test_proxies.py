@@ -16,7 +16,7 @@ from engram.client.transport.wire import Request
 
 
 @contextmanager
-def answering(name):
+def printing_answer(name):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             self.rfile.read(int(self.headers["Content-Length"]))
@@ -41,7 +41,7 @@ def test_only_a_server_elsewhere_is_reached_through_the_proxy(transport, monkeyp
 
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
-    with answering("server") as server, answering("proxy") as proxy:
+    with printing_answer("server") as server, printing_answer("proxy") as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy)
         assert asyncio.run(answered_by(server)) == "server"
 

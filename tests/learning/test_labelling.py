@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engram.domain.learning.labelling import infer
+from engram.domain.learning.labelling import label
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ from engram.domain.learning.labelling import infer
     ],
 )
 def test_the_lead_in_is_dropped_and_may_declare_a_rule(text, content, is_rule):
-    inferred = infer(text)
+    inferred = label(text)
     assert (inferred.content, inferred.memory_class) == (
         content,
         "RULE" if is_rule else "OBSERVATION",
@@ -46,11 +46,11 @@ def test_the_lead_in_is_dropped_and_may_declare_a_rule(text, content, is_rule):
     ],
 )
 def test_kind_and_weight_follow_the_wording(text, kind, weight):
-    inferred = infer(text)
+    inferred = label(text)
     assert (inferred.kind, inferred.weight) == (kind, weight.upper())
 
 
 @settings(derandomize=True, deadline=None)
 @given(st.text())
 def test_nothing_but_the_lead_in_is_lost(text):
-    assert infer(f"Remember that {text}.").content.lower() == f"{text}.".strip().lower()
+    assert label(f"Remember that {text}.").content.lower() == f"{text}.".strip().lower()

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from engram.domain.errors import SetupError
-from engram.providers.embeddings import EmbeddingSettings, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.settings import EmbeddingSettings
 
 pytestmark = pytest.mark.anyio
 

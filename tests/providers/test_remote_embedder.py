@@ -4,7 +4,8 @@ from math import hypot
 import pytest
 
 from engram.domain.errors import ModelUnavailable, SetupError
-from engram.providers.embeddings import EmbeddingSettings, open_embedder
+from engram.providers.embedder_factory import open_embedder
+from engram.providers.settings import EmbeddingSettings
 from tests.support.model_server import Reply, embeds, fails, vector_for
 
 pytestmark = pytest.mark.anyio

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from engram.domain.memories.memory import MemoryClass, Weight
 from engram.domain.recall.question import Question
-from engram.domain.recall.ranking import Bridge, Candidate, Turn, rank
+from engram.domain.recall.ranking import Candidate, SharedEntity, Turn, rank
 from engram.domain.recall.terms import analyse
 
 NOW = datetime(2026, 3, 11, tzinfo=UTC)
@@ -26,9 +26,11 @@ def found(text, similarity, **changes):
     return plain._replace(**changes)
 
 
-def ranked(query, *candidates, bridges=()):
+def ranked(query, *candidates, shared_entities=()):
     speakers = {each.turn.speaker for each in candidates if each.turn}
-    return rank(Question.read(query, NOW).about_speakers(speakers), candidates, bridges, NOW)
+    return rank(
+        Question.read(query, NOW).about_speakers(speakers), candidates, shared_entities, NOW
+    )
 
 
 def order(*arguments, **options):
@@ -63,10 +65,17 @@ def test_standing_breaks_a_near_tie(field):
 def test_the_hop_goes_through_the_entity_that_the_question_does_not_name():
     best, far = found("Ana maintains billing", 0.8), found("Ana lives in Oslo", 0.2)
     near = found("Billing is slow", 0.4)
-    bridges = [Bridge("Ana", [best.id, far.id], 2), Bridge("Billing", [best.id, near.id], 2)]
+    shared_entities = [
+        SharedEntity("Ana", [best.id, far.id], 2),
+        SharedEntity("Billing", [best.id, near.id], 2),
+    ]
     query = "Where is the billing maintainer?"
     assert order(query, best, far, near) == [best.id, near.id, far.id]
-    assert order(query, best, far, near, bridges=bridges) == [best.id, far.id, near.id]
+    assert order(query, best, far, near, shared_entities=shared_entities) == [
+        best.id,
+        far.id,
+        near.id,
+    ]
 
 
 def test_an_answer_gains_from_the_question_before_it():

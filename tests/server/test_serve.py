@@ -15,7 +15,7 @@ from engram import logs
 from engram.cli import serve
 from engram.server.startup import open_server
 from engram.service.runtime import open_runtime
-from engram.service.warmup import rehearse
+from engram.service.warmup import warm_up
 from tests.support.api import Api
 from tests.support.cli import run
 from tests.support.process import ServeProcess
@@ -143,14 +143,14 @@ def test_an_address_beyond_loopback_brings_a_warning_about_tls(new_settings, cap
 
 
 def test_the_rehearsal_runs_its_operations_and_leaves_nothing(new_settings, cypher):
-    async def rehearsed():
-        logs.current_trail.set(logs.Trail())
+    async def warmed_up():
+        logs.current_request.set(logs.RequestInfo())
         async with open_runtime(new_settings()) as runtime:
-            await rehearse(runtime)
-        return logs.trail()
+            await warm_up(runtime)
+        return logs.request_info()
 
-    trail = asyncio.run(rehearsed())
+    request_info = asyncio.run(warmed_up())
 
-    assert {"memory.write", "memory.recall", "memory.list"} <= trail.operations
-    assert trail.error is None
-    assert cypher("MATCH (w:Workspace {name: 'Rehearsal'}) RETURN w") == []
+    assert {"memory.write", "memory.recall", "memory.list"} <= request_info.operations
+    assert request_info.error is None
+    assert cypher("MATCH (w:Workspace {name: 'Warm-up'}) RETURN w") == []

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 
-from engram.providers.embeddings import EmbeddingSettings
 from engram.providers.language import LanguageSettings
+from engram.providers.settings import EmbeddingSettings
 
 
 @dataclass(frozen=True)

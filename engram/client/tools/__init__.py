@@ -1,22 +1,20 @@
 """The tools that a model may call. MCP and OpenAI's function calling both draw on this list."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
+from engram.client.api import Api
 from engram.client.connection import Unreachable
 from engram.client.tools import knowledge, memory
 from engram.client.tools.tool import Tool
 from engram.domain.errors import EngramError, InvalidInput, NotFound
 
-if TYPE_CHECKING:
-    from engram.client.api import Api
-
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in (*memory.TOOLS, *knowledge.TOOLS)}
 
 
-async def offered(api: "Api") -> list[type[Tool]]:
+async def offered(api: Api) -> list[type[Tool]]:
     """The tools that the workspace's policy has not switched off."""
     try:
         policy = await api.policy()
@@ -25,7 +23,7 @@ async def offered(api: "Api") -> list[type[Tool]]:
     return [tool for tool in TOOLS.values() if tool.is_on(policy)]
 
 
-async def run(api: "Api", name: str, arguments: str | Mapping[str, Any]) -> str:
+async def run(api: Api, name: str, arguments: str | Mapping[str, Any]) -> str:
     if name not in TOOLS:
         raise NotFound(f"There is no such tool. There are: {', '.join(TOOLS)}.")
     try:

@@ -1,10 +1,11 @@
 """The tools for entities, profiles and sessions' contexts."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 
+from engram.client.api import Api
 from engram.client.entities import Entity, PicturedEntity, Relation
 from engram.client.formatting import line, outcome, outcomes
 from engram.client.inputs import EntityInput, EntityTool
@@ -12,9 +13,6 @@ from engram.client.results import Policy
 from engram.client.tools.tool import Tool, described
 from engram.domain.errors import InvalidInput
 from engram.domain.quoting import quoted
-
-if TYPE_CHECKING:
-    from engram.client.api import Api
 
 MOST_LINES = 20
 
@@ -42,7 +40,7 @@ class FindEntity(Tool):
     name: Annotated[str, described("Its name, or a part such as a first name.")]
     type: Type = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         found = await api.find_entity(self.name, type=self.type)
         if found.entity:
             return _picture(await api.entity(found.entity.id))
@@ -61,7 +59,7 @@ class CreateEntity(EntityChange):
     type: Type = None
     properties: Annotated[dict[str, Any] | None, described("Such as a website or an email.")] = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         entity = await api.create_entity(self.name, type=self.type, properties=self.properties)
         return f"Saved {_heading(entity)}"
 
@@ -77,7 +75,7 @@ class AddFact(EntityChange):
     fact: Annotated[str, described("One statement about it.")]
     entity_type: Type = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         return outcome(await api.add_fact(_named(self.entity, self.entity_type), self.fact))
 
 
@@ -99,7 +97,7 @@ class AddRelationship(EntityChange):
     source_type: Type = None
     target_type: Type = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         source, target = (
             _named(self.source, self.source_type),
             _named(self.target, self.target_type),
@@ -118,7 +116,7 @@ class AddEvent(EntityChange):
     date: Annotated[str, described("When, as 2026-03-01 or 2026-03-01T09:00+01:00.")]
     entity_type: Type = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         try:
             moment = datetime.fromisoformat(self.date)
         except ValueError:
@@ -141,7 +139,7 @@ class UpdateProfile(Tool):
     def is_on(cls, policy: Policy) -> bool:
         return policy.profile_mode != "OFF"
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         return outcomes(await api.update_profile(self.user, self.fields))
 
 
@@ -163,7 +161,7 @@ class UpdateSessionContext(Tool):
     def is_on(cls, policy: Policy) -> bool:
         return policy.session_mode != "OFF"
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         return outcomes(await api.update_session_context(**msgspec.structs.asdict(self)))
 
 

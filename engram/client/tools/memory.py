@@ -1,13 +1,11 @@
 """The tools that read and write memories. None approves, promotes or confirms."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
+from engram.client.api import Api
 from engram.client.formatting import line, outcome
 from engram.client.inputs import Adherence, Influence, ScopeInput, Weight
 from engram.client.tools.tool import Tool, described
-
-if TYPE_CHECKING:
-    from engram.client.api import Api
 
 User = Annotated[str | None, described("The user's id, if it concerns only that user.")]
 
@@ -32,7 +30,7 @@ class Recall(Tool):
         described("The user's id, to search only their memories and the whole workspace's."),
     ] = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         own = _scope_of(self.user)
         scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, own] if own else []
         found = await api.recall(self.query, self.limit, scopes=scopes)
@@ -54,7 +52,7 @@ class Context(Tool):
     session: Annotated[str | None, described("The session's id, to include its context.")] = None
     token_budget: Annotated[int | None, described("The most tokens to return.")] = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         found = await api.context(
             self.query, self.token_budget, user=self.user, session=self.session
         )
@@ -82,7 +80,7 @@ class Write(Tool):
     supersedes: Annotated[str | None, described("The id of your memory that it replaces.")] = None
     user: User = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         return outcome(
             await api.write(
                 self.content,
@@ -105,7 +103,7 @@ class Remember(Tool):
     text: Annotated[str, described("What the user said.")]
     user: User = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         return outcome(await api.remember(self.text, scope=_scope_of(self.user)))
 
 
@@ -120,7 +118,7 @@ class Cite(Tool):
     adherence: Annotated[Adherence, described("Whether you did as they say.")] = "FOLLOWED"
     note: Annotated[str | None, described("What they were used for, or why you deviated.")] = None
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         cited = await api.cite(
             *self.ids, influence=self.influence, adherence=self.adherence, note=self.note
         )
@@ -138,7 +136,7 @@ class ProposeCorrection(Tool):
     id: Annotated[str, described("The memory's id.")]
     content: Annotated[str | None, described("Its whole corrected text, or null to retire it.")]
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         if self.content is None:
             return outcome(await api.archive(self.id, propose=True))
         return outcome(await api.update(self.id, content=self.content, propose=True))

@@ -1,14 +1,12 @@
 """A tool's fields are its arguments, and its docstring is what the model reads about it."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import msgspec
 
+from engram.client.api import Api
 from engram.client.results import Policy
 from engram.client.transport.wire import Json
-
-if TYPE_CHECKING:
-    from engram.client.api import Api
 
 
 def described(text: str) -> msgspec.Meta:
@@ -19,7 +17,7 @@ class Tool(msgspec.Struct, forbid_unknown_fields=True):
     tool_name: ClassVar[str]
     read_only: ClassVar[bool] = False
 
-    async def run(self, api: "Api") -> str:
+    async def run(self, api: Api) -> str:
         raise NotImplementedError
 
     @classmethod

@@ -8,7 +8,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from engram.console.page_request import NO_ITEMS, Visit, download, page
+from engram.console.page_request import NO_ITEMS, PageRequest, download, page
 from engram.console.principals import to_choose_from
 from engram.domain import limits
 from engram.domain.access.permissions import REQUIREMENTS, Capability, Principal
@@ -28,13 +28,13 @@ _CHECKPOINT = re.compile(r"(?P<length>\d+):(?P<hash>[0-9a-f]{64})")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-async def browse(visit: Visit, verification: Verification | None = None) -> Response:
-    caller = visit.caller
+async def browse(request: PageRequest, verification: Verification | None = None) -> Response:
+    caller = request.caller
     found = NO_ITEMS
-    with visit.showing_errors():
-        found = await chain.page(caller, _filter(visit), PAGE_SIZE, visit.after)
+    with request.showing_errors():
+        found = await chain.page(caller, _filter(request), PAGE_SIZE, request.after)
     principals = await _principals(caller, found.items)
-    return await visit.show(
+    return await request.show(
         "audit.html",
         page=found,
         principals=principals,
@@ -45,26 +45,26 @@ async def browse(visit: Visit, verification: Verification | None = None) -> Resp
     )
 
 
-async def verify(visit: Visit) -> Response:
+async def verify(request: PageRequest) -> Response:
     checkpoint = None
-    if saved := visit.posted["checkpoint"].strip():
+    if saved := request.posted["checkpoint"].strip():
         if not (parts := _CHECKPOINT.fullmatch(saved)):
             raise InvalidInput("checkpoint: must be LENGTH:HASH", field="checkpoint")
         checkpoint = Checkpoint.parse(parts.groupdict())
-    return await browse(visit, await chain.verify(visit.caller, checkpoint))
+    return await browse(request, await chain.verify(request.caller, checkpoint))
 
 
-async def as_csv(visit: Visit) -> Response:
-    return download(_csv(visit.caller, _filter(visit)), "engram-audit.csv", "text/csv")
+async def as_csv(request: PageRequest) -> Response:
+    return download(_csv(request.caller, _filter(request)), "engram-audit.csv", "text/csv")
 
 
 def _writing_operations() -> list[str]:
     return [name for name, known in OPERATIONS.items() if REQUIREMENTS[known.capability].writes]
 
 
-def _filter(visit: Visit) -> AuditFilter:
-    since, until = visit.query.days()
-    fields = visit.query.filled("actor", "action", "outcome", "target")
+def _filter(request: PageRequest) -> AuditFilter:
+    since, until = request.query.days()
+    fields = request.query.filled("actor", "action", "outcome", "target")
     return AuditFilter.parse(fields | {"since": since, "until": until})
 
 

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from engram.console.neighbourhood import neighbours
-from engram.console.page_request import NO_ITEMS, Visit, page
+from engram.console.page_request import NO_ITEMS, PageRequest, page
 from engram.domain.errors import NotFound
 from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.service.knowledge import entities
@@ -11,20 +11,20 @@ from engram.service.knowledge import entities
 PAGE_SIZE = 48
 
 
-async def browse(visit: Visit) -> Response:
+async def browse(request: PageRequest) -> Response:
     found = NO_ITEMS
-    with visit.showing_errors():
-        wanted = EntityFilter.parse(visit.query.filled("search", "type"))
-        found = await entities.page(visit.caller, wanted, PAGE_SIZE, visit.after)
-    return await visit.show("entities.html", page=found)
+    with request.showing_errors():
+        wanted = EntityFilter.parse(request.query.filled("search", "type"))
+        found = await entities.page(request.caller, wanted, PAGE_SIZE, request.after)
+    return await request.show("entities.html", page=found)
 
 
-async def show(visit: Visit) -> Response:
-    entity = (await entities.get_many(visit.caller, [visit.id])).get(visit.id)
+async def show(request: PageRequest) -> Response:
+    entity = (await entities.get_many(request.caller, [request.id])).get(request.id)
     if entity is None:
         raise NotFound("There is no such entity. It may have been erased.")
-    picture = await entities.picture(visit.caller, entity.id)
-    return await visit.show(
+    picture = await entities.picture(request.caller, entity.id)
+    return await request.show(
         "entity.html", entity=entity, picture=picture, neighbours=neighbours(entity.id, picture)
     )
 

@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from engram.console.memory_form import draft_from, outcome
-from engram.console.page_request import NO_ITEMS, Visit, page
+from engram.console.page_request import NO_ITEMS, PageRequest, page
 from engram.console.principals import to_choose_from
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import Ambiguous, NotFound
@@ -19,51 +19,51 @@ PAGE_SIZE = 25
 _LISTS = {"kinds": "kind", "classes": "class", "weights": "weight", "statuses": "status"}
 
 
-async def browse(visit: Visit) -> Response:
+async def browse(request: PageRequest) -> Response:
     found, is_cut = NO_ITEMS, False
-    with visit.showing_errors():
-        wanted = await _filter(visit)
-        if query := visit.query["q"].strip():
-            request = search.RecallRequest.parse(
+    with request.showing_errors():
+        wanted = await _filter(request)
+        if query := request.query["q"].strip():
+            search_request = search.RecallRequest.parse(
                 {"query": query, "limit": PAGE_SIZE, "filter": wanted}
             )
-            hits = (await search.recall(visit.caller, request)).hits
+            hits = (await search.recall(request.caller, search_request)).hits
             found = Page([hit.memory for hit in hits], found.end)
             is_cut = len(hits) == PAGE_SIZE
         else:
-            found = await reading.page(visit.caller, wanted, PAGE_SIZE, visit.after)
-    authors = await to_choose_from(visit.caller, (memory.created_by for memory in found.items))
-    return await visit.show("memories.html", page=found, authors=authors, is_cut=is_cut)
+            found = await reading.page(request.caller, wanted, PAGE_SIZE, request.after)
+    authors = await to_choose_from(request.caller, (memory.created_by for memory in found.items))
+    return await request.show("memories.html", page=found, authors=authors, is_cut=is_cut)
 
 
-async def blank(visit: Visit) -> Response:
-    return await visit.show("memory_form.html", memory=None)
+async def blank(request: PageRequest) -> Response:
+    return await request.show("memory_form.html", memory=None)
 
 
-async def create(visit: Visit) -> Response:
-    written = await writing.write(visit.caller, draft_from(visit))
+async def create(request: PageRequest) -> Response:
+    written = await writing.write(request.caller, draft_from(request))
     success = "Saved." if written.created else "The workspace already has this memory."
-    return visit.done(outcome(written, success), f"/memories/{written.memory.id}")
+    return request.done(outcome(written, success), f"/memories/{written.memory.id}")
 
 
-async def _filter(visit: Visit) -> MemoryFilter:
-    query = visit.query
+async def _filter(request: PageRequest) -> MemoryFilter:
+    query = request.query
     start, end = query.days()
     return MemoryFilter.parse(
         {name: query.all(parameter) for name, parameter in _LISTS.items()}
         | {
             "created_by": query["author"] or None,
-            "entity": await _entity_id(visit, query["entity"].strip()),
+            "entity": await _entity_id(request, query["entity"].strip()),
             "created_after": start,
             "created_before": end,
         }
     )
 
 
-async def _entity_id(visit: Visit, name_or_id: str) -> str | None:
+async def _entity_id(request: PageRequest, name_or_id: str) -> str | None:
     if not name_or_id or is_id(name_or_id):
         return name_or_id or None
-    found = await entities.find(visit.caller, EntityRef.parse({"name": name_or_id}))
+    found = await entities.find(request.caller, EntityRef.parse({"name": name_or_id}))
     if found.entity:
         return found.entity.id
     if found.candidates:

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from engram.console.confidence_plot import plot
 from engram.console.memory_form import edit_from, memory_for, outcome
-from engram.console.page_request import Visit, page
+from engram.console.page_request import PageRequest, page
 from engram.console.pages.review import promote
 from engram.domain.access.permissions import Capability
 from engram.domain.memories.drafts import ClassChange
@@ -13,12 +13,12 @@ from engram.service.memories import editing, erasure, reading
 from engram.service.review import promotion
 
 
-async def show(visit: Visit) -> Response:
-    caller, id = visit.caller, visit.id
-    memory = await memory_for(visit, id)
+async def show(request: PageRequest) -> Response:
+    caller, id = request.caller, request.id
+    memory = await memory_for(request, id)
     revisions = (await reading.revisions(caller, [id]))[id]
     evidence = (await reading.evidence(caller, [id]))[id]
-    return await visit.show(
+    return await request.show(
         "memory.html",
         memory=memory,
         versions=[*(revision.memory for revision in revisions), memory],
@@ -29,46 +29,46 @@ async def show(visit: Visit) -> Response:
     )
 
 
-async def form(visit: Visit) -> Response:
-    return await visit.show("memory_form.html", memory=await memory_for(visit, visit.id))
+async def form(request: PageRequest) -> Response:
+    return await request.show("memory_form.html", memory=await memory_for(request, request.id))
 
 
-async def save(visit: Visit) -> Response:
-    posted = visit.posted
+async def save(request: PageRequest) -> Response:
+    posted = request.posted
     written = await editing.update(
-        visit.caller,
-        visit.id,
-        await edit_from(visit, visit.id),
+        request.caller,
+        request.id,
+        await edit_from(request, request.id),
         posted["version"],
         **posted.filled("propose", "confirm"),
     )
-    return visit.done(outcome(written, "Saved."), f"/memories/{visit.id}")
+    return request.done(outcome(written, "Saved."), f"/memories/{request.id}")
 
 
-async def demote(visit: Visit) -> Response:
-    wanted = ClassChange.parse(visit.posted.filled("to", "reason"))
-    memory = await promotion.demote(visit.caller, visit.id, visit.posted["version"], wanted)
-    return visit.done(f"Demoted to {memory.memory_class}.")
+async def demote(request: PageRequest) -> Response:
+    wanted = ClassChange.parse(request.posted.filled("to", "reason"))
+    memory = await promotion.demote(request.caller, request.id, request.posted["version"], wanted)
+    return request.done(f"Demoted to {memory.memory_class}.")
 
 
-async def archive(visit: Visit) -> Response:
-    posted = visit.posted
+async def archive(request: PageRequest) -> Response:
+    posted = request.posted
     memory = await editing.archive(
-        visit.caller, visit.id, posted["version"], **posted.filled("propose")
+        request.caller, request.id, posted["version"], **posted.filled("propose")
     )
     if memory.status is Status.ARCHIVED:
-        return visit.done("Archived. Agents no longer recall it.")
-    return visit.done("An admin will review your request to archive it.")
+        return request.done("Archived. Agents no longer recall it.")
+    return request.done("An admin will review your request to archive it.")
 
 
-async def restore(visit: Visit) -> Response:
-    memory = await editing.restore(visit.caller, visit.id, visit.posted["version"])
-    return visit.done(outcome(Written(memory=memory), "Restored."))
+async def restore(request: PageRequest) -> Response:
+    memory = await editing.restore(request.caller, request.id, request.posted["version"])
+    return request.done(outcome(Written(memory=memory), "Restored."))
 
 
-async def erase(visit: Visit) -> Response:
-    await erasure.erase(visit.caller, visit.id)
-    return visit.done("Erased the memory and its history.", "/memories")
+async def erase(request: PageRequest) -> Response:
+    await erasure.erase(request.caller, request.id)
+    return request.done("Erased the memory and its history.", "/memories")
 
 
 routes = [

@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 from starlette.responses import Response
 
-from engram.console.page_request import Visit, page
+from engram.console.page_request import PageRequest, page
 from engram.domain.access.permissions import Capability
 from engram.domain.pages import DEFAULT_PAGE_SIZE, page_of, read_cursor
 from engram.domain.review.policy import EntityTool, Policy
@@ -12,66 +12,66 @@ from engram.service.access import members, workspaces
 _POSITION = TypeAdapter(str)
 
 
-async def list_members(visit: Visit) -> Response:
-    after = read_cursor(visit.after, _POSITION) or ""
-    later = [m for m in await members.list_members(visit.caller) if m.principal.id > after]
+async def list_members(request: PageRequest) -> Response:
+    after = read_cursor(request.after, _POSITION) or ""
+    later = [m for m in await members.list_members(request.caller) if m.principal.id > after]
     found = page_of(later, DEFAULT_PAGE_SIZE, lambda member: member.principal.id)
-    return await visit.show("members.html", page=found)
+    return await request.show("members.html", page=found)
 
 
-async def add_member(visit: Visit) -> Response:
-    draft = members.MemberDraft.parse(visit.posted.filled("name", "kind", "role"))
-    member = await members.add(visit.caller, draft)
+async def add_member(request: PageRequest) -> Response:
+    draft = members.MemberDraft.parse(request.posted.filled("name", "kind", "role"))
+    member = await members.add(request.caller, draft)
     then = f"/settings/keys?principal={member.principal.id}"
-    return visit.done("Added the member. Now create a key for them.", then)
+    return request.done("Added the member. Now create a key for them.", then)
 
 
-async def set_role(visit: Visit) -> Response:
-    await members.set_role(visit.caller, visit.posted["key"], visit.posted["role"])
-    return visit.done("Changed the role.")
+async def set_role(request: PageRequest) -> Response:
+    await members.set_role(request.caller, request.posted["key"], request.posted["role"])
+    return request.done("Changed the role.")
 
 
-async def remove_member(visit: Visit) -> Response:
-    await members.remove(visit.caller, visit.posted["key"])
-    return visit.done("Removed the member, and ended their keys.")
+async def remove_member(request: PageRequest) -> Response:
+    await members.remove(request.caller, request.posted["key"])
+    return request.done("Removed the member, and ended their keys.")
 
 
-async def list_keys(visit: Visit, issued: members.IssuedKey | None = None) -> Response:
-    return await visit.show(
+async def list_keys(request: PageRequest, issued: members.IssuedKey | None = None) -> Response:
+    return await request.show(
         "keys.html",
-        page=await members.keys(visit.caller, after=visit.after),
-        members=await members.list_members(visit.caller),
+        page=await members.keys(request.caller, after=request.after),
+        members=await members.list_members(request.caller),
         issued=issued,
     )
 
 
-async def create_key(visit: Visit) -> Response:
+async def create_key(request: PageRequest) -> Response:
     """Answers with the page itself, because a redirect would have to keep the secret somewhere."""
-    fields = visit.posted.filled("principal", "onBehalfOf", "name", "expiresAt")
+    fields = request.posted.filled("principal", "onBehalfOf", "name", "expiresAt")
     return await list_keys(
-        visit, await members.create_key(visit.caller, members.KeyDraft.parse(fields))
+        request, await members.create_key(request.caller, members.KeyDraft.parse(fields))
     )
 
 
-async def revoke_key(visit: Visit) -> Response:
-    await members.revoke_key(visit.caller, visit.posted["key"])
-    return visit.done("Revoked the key.")
+async def revoke_key(request: PageRequest) -> Response:
+    await members.revoke_key(request.caller, request.posted["key"])
+    return request.done("Revoked the key.")
 
 
-async def show_policy(visit: Visit) -> Response:
-    values = visit.caller.actor.policy.model_dump(by_alias=True)
-    return await visit.show("policy.html", values=values, tools=EntityTool)
+async def show_policy(request: PageRequest) -> Response:
+    values = request.caller.actor.policy.model_dump(by_alias=True)
+    return await request.show("policy.html", values=values, tools=EntityTool)
 
 
-async def save_policy(visit: Visit) -> Response:
-    posted = visit.posted
+async def save_policy(request: PageRequest) -> Response:
+    posted = request.posted
     # A box that is not ticked is not sent at all.
     changes = {
         name: bool(posted[name]) if isinstance(default, bool) else posted[name]
         for name, default in Policy().model_dump(by_alias=True).items()
     } | {"disabledEntityTools": posted.all("disabledEntityTools")}
-    await workspaces.update_policy(visit.caller, changes)
-    return visit.done("Saved the policy.")
+    await workspaces.update_policy(request.caller, changes)
+    return request.done("Saved the policy.")
 
 
 _ADMIN = Capability.ADMINISTER

@@ -8,7 +8,7 @@ from starlette.responses import Response
 from engram.api.authentication import admit, runtime_of
 from engram.console import cookies
 from engram.console.fields import Fields
-from engram.console.page_request import Visit, guarded, page, redirect
+from engram.console.page_request import PageRequest, guarded, page, redirect
 from engram.console.rendering import render
 from engram.domain import limits
 from engram.domain.errors import EngramError, Forbidden
@@ -35,14 +35,14 @@ async def log_in(request: Request) -> Response:
     return response
 
 
-async def sign_out(visit: Visit) -> Response:
-    await sign_in.end(visit.caller, visit.request.cookies[cookies.SIGN_IN_COOKIE])
+async def sign_out(request: PageRequest) -> Response:
+    await sign_in.end(request.caller, request.http.cookies[cookies.SIGN_IN_COOKIE])
     response = redirect("/login")
     response.delete_cookie(cookies.SIGN_IN_COOKIE)
     return response
 
 
-async def go_home(visit: Visit) -> Response:
+async def go_home(request: PageRequest) -> Response:
     return redirect("/")
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from engram.console.page_request import Visit, download, page
+from engram.console.page_request import PageRequest, download, page
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput
@@ -28,23 +28,23 @@ class _Choices(Input):
     dry_run: bool = False
 
 
-async def show(visit: Visit, report: Report | None = None) -> Response:
-    return await visit.show("transfer.html", report=report, largest=limits.BODY_BYTES)
+async def show(request: PageRequest, report: Report | None = None) -> Response:
+    return await request.show("transfer.html", report=report, largest=limits.BODY_BYTES)
 
 
-async def import_upload(visit: Visit) -> Response:
-    upload = visit.posted.sent.get("file")
+async def import_upload(request: PageRequest) -> Response:
+    upload = request.posted.sent.get("file")
     if not isinstance(upload, UploadFile) or not upload.filename:
         raise InvalidInput("file: choose one to import", field="file")
     chosen = _Choices.parse(
-        visit.posted.filled("format", "dateOrder", "passphrase", "propose", "dryRun")
+        request.posted.filled("format", "dateOrder", "passphrase", "propose", "dryRun")
     )
     options = ReadOptions(date_order=chosen.date_order, passphrase=chosen.passphrase)
     with TemporaryDirectory(prefix="engram-upload-") as folder:
         path = Path(folder, "upload")
         await asyncio.to_thread(_save, upload, path)
         report = await importing.import_file(
-            visit.caller,
+            request.caller,
             path,
             upload.filename,
             options,
@@ -52,12 +52,12 @@ async def import_upload(visit: Visit) -> Response:
             propose=chosen.propose,
             dry_run=chosen.dry_run,
         )
-    return await show(visit, report)
+    return await show(request, report)
 
 
-async def export(visit: Visit) -> Response:
-    format, passphrase = visit.posted["format"], visit.posted["passphrase"] or None
-    content = await exporting.export(visit.caller, format, passphrase)
+async def export(request: PageRequest) -> Response:
+    format, passphrase = request.posted["format"], request.posted["passphrase"] or None
+    content = await exporting.export(request.caller, format, passphrase)
     name = file_name(ExportFormat(format), encrypted=passphrase is not None)
     return download(content, name, "application/octet-stream")
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
-from engram.console.page_request import Visit, page
+from engram.console.page_request import PageRequest, page
 from engram.console.principals import to_choose_from
 from engram.console.template_filters import counted
 from engram.domain.access.permissions import Capability
@@ -13,12 +13,12 @@ from engram.service.review import undo
 SUGGESTED_SPAN = timedelta(days=1)
 
 
-async def preview(visit: Visit) -> Response:
-    caller, query, found = visit.caller, visit.query, None
+async def preview(request: PageRequest) -> Response:
+    caller, query, found = request.caller, request.query, None
     if query["principal"] and query["since"]:
-        with visit.showing_errors():
+        with request.showing_errors():
             found = await undo.preview(caller, query["principal"], query["since"])
-    return await visit.show(
+    return await request.show(
         "undo.html",
         preview=found,
         principals=await to_choose_from(caller),
@@ -26,9 +26,11 @@ async def preview(visit: Visit) -> Response:
     )
 
 
-async def apply(visit: Visit) -> Response:
-    undone = await undo.undo_writes(visit.caller, visit.query["principal"], visit.query["since"])
-    return visit.done(
+async def apply(request: PageRequest) -> Response:
+    undone = await undo.undo_writes(
+        request.caller, request.query["principal"], request.query["since"]
+    )
+    return request.done(
         f"Archived {counted(undone.archived_count, 'memory', 'memories')}, and brought back "
         f"{undone.restored_count:,}."
     )

@@ -1,6 +1,6 @@
-"""Remembers for a moment what each key stands for, which saves a burst of requests a query each.
+"""Caches for a moment what each key stands for, which saves a burst of requests a query each.
 
-A change of access is acknowledged a lease's length later, and so holds on every server by then.
+A change of access is acknowledged `KEY_CACHE_TTL` later, and so holds on every server by then.
 """
 
 from datetime import datetime, timedelta
@@ -9,17 +9,17 @@ from cachetools import LRUCache
 
 from engram.domain.access.permissions import Actor, hash_secret
 
-LEASE = timedelta(milliseconds=250)
+KEY_CACHE_TTL = timedelta(milliseconds=250)
 
 
-class Leases:
+class KeyCache:
     def __init__(self) -> None:
-        self._held: LRUCache[str, tuple[Actor, datetime]] = LRUCache(1000)
+        self._actors: LRUCache[str, tuple[Actor, datetime]] = LRUCache(1000)
 
-    def grant(self, secret: str, actor: Actor, asked_at: datetime) -> None:
+    def put(self, secret: str, actor: Actor, asked_at: datetime) -> None:
         """It runs from before the database was asked, since the answer may be that old."""
-        self._held[hash_secret(secret)] = (actor, asked_at)
+        self._actors[hash_secret(secret)] = (actor, asked_at)
 
-    def holder(self, secret: str, now: datetime) -> Actor | None:
-        actor, asked_at = self._held.get(hash_secret(secret), (None, now))
-        return actor if asked_at <= now < asked_at + LEASE else None
+    def get(self, secret: str, now: datetime) -> Actor | None:
+        actor, asked_at = self._actors.get(hash_secret(secret), (None, now))
+        return actor if asked_at <= now < asked_at + KEY_CACHE_TTL else None

@@ -120,7 +120,7 @@ class Actor(Record):
     own_role: Role
     on_behalf_of: Principal | None = None
     delegated_role: Role | None = None
-    workspace_size: int = 0
+    audit_length: int = 0
     """The length of its audit chain, which no count of its memories exceeds."""
 
     @property

@@ -96,17 +96,17 @@ class Entity(EntitySummary):
     updated_at: datetime
 
     @property
-    def callings(self) -> list[Alias]:
+    def identifiers(self) -> list[Alias]:
         """Its own name and external id, and then its aliases."""
         return [Alias(name=self.name, external_id=self.external_id), *self.aliases]
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(called.name for called in self.callings))
+        return list(dict.fromkeys(called.name for called in self.identifiers))
 
     @property
     def external_ids(self) -> set[str]:
-        return {called.external_id for called in self.callings if called.external_id}
+        return {called.external_id for called in self.identifiers if called.external_id}
 
 
 class Link(StrEnum):

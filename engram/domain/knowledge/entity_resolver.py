@@ -22,7 +22,7 @@ from engram.domain.knowledge.entities import (
 from engram.domain.values import normalise
 
 
-class Directory:
+class EntityResolver:
     """The entities that one write could mean. A name that is new gets a new entity."""
 
     def __init__(self) -> None:
@@ -58,7 +58,7 @@ class Directory:
             return [known]
         return list(self._by_name[normalise(reference.name or ""), reference.type].values())
 
-    def refuse_namesake(self, reference: EntityRef, field: str) -> None:
+    def refuse_same_name(self, reference: EntityRef, field: str) -> None:
         """A new external id with the name of an entity that has another means someone else."""
         given = reference.external_id
         if reference.id or not given or given in self._by_external_id:
@@ -70,7 +70,7 @@ class Directory:
 
     def find(self, reference: EntityRef, field: str) -> EntitySummary | None:
         """None means a name that is new."""
-        self.refuse_namesake(reference, field)
+        self.refuse_same_name(reference, field)
         entity = only(self.fitting(reference), field)
         if entity is None and (reference.id or not reference.name):
             raise NotFound(f"{field}: there is no such entity", field=field)

@@ -97,8 +97,8 @@ class Fact(Record):
         return self.subject.priority if self.subject else float("-inf")
 
     @property
-    def rung(self) -> int:
-        return max(promotion.rung(memory.memory_class) for memory in self.memories)
+    def class_rank(self) -> int:
+        return max(promotion.class_rank(memory.memory_class) for memory in self.memories)
 
 
 def fact_claim(
@@ -128,13 +128,15 @@ def prevailing(facts: Iterable[Fact]) -> list[Fact]:
     facts = list(facts)
     highest: dict[tuple[str, int], float] = defaultdict(lambda: float("-inf"))
     for fact in facts:
-        for rung in range(fact.rung + 1):
-            highest[fact.concept.id, rung] = max(highest[fact.concept.id, rung], fact.rank)
+        for class_rank in range(fact.class_rank + 1):
+            highest[fact.concept.id, class_rank] = max(
+                highest[fact.concept.id, class_rank], fact.rank
+            )
     return [
         fact
         for fact in facts
         if fact.concept.cardinality is Cardinality.MULTIPLE
-        or fact.rank == highest[fact.concept.id, fact.rung]
+        or fact.rank == highest[fact.concept.id, fact.class_rank]
     ]
 
 

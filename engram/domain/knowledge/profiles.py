@@ -21,7 +21,7 @@ _IS_JSON = {"format": "json"}
 
 
 @dataclass(frozen=True)
-class Form:
+class RecordSlots:
     """The slots of one record."""
 
     kind: str
@@ -68,8 +68,8 @@ class ProfileUpdate(Input):
     propose: bool = False
 
     @property
-    def form(self) -> Form:
-        return Form.of_user(self.user)
+    def slots(self) -> RecordSlots:
+        return RecordSlots.of_user(self.user)
 
     @property
     def cleared(self) -> list[str]:
@@ -84,8 +84,8 @@ class ProfileUpdate(Input):
 
     def _claim(self, name: str, value: Any) -> Claim:
         if isinstance(value, str) and value.strip():
-            return self.form.claim(name, value, {})
-        return self.form.claim(name, canonical_json(value), _IS_JSON)
+            return self.slots.claim(name, value, {})
+        return self.slots.claim(name, canonical_json(value), _IS_JSON)
 
 
 class Profile(Record):
@@ -94,7 +94,7 @@ class Profile(Record):
 
     @property
     def fields(self) -> dict[str, Any]:
-        held = Form.of_user(self.user).fields(self.memories)
+        held = RecordSlots.of_user(self.user).fields(self.memories)
         return {name: _value_of(memory) for name, memory in held.items()}
 
 
@@ -115,8 +115,8 @@ class SessionUpdate(Input):
     propose: bool = False
 
     @property
-    def form(self) -> Form:
-        return Form.of_session(self.session)
+    def slots(self) -> RecordSlots:
+        return RecordSlots.of_session(self.session)
 
     @property
     def cleared(self) -> list[str]:
@@ -125,7 +125,7 @@ class SessionUpdate(Input):
     def claims(self) -> list[Claim]:
         metadata = {"user": self.user} if self.user else {}
         return [
-            self.form.claim(name, text, metadata) for name, text in self._texts().items() if text
+            self.slots.claim(name, text, metadata) for name, text in self._texts().items() if text
         ]
 
     def _texts(self) -> dict[str, str]:
@@ -147,7 +147,7 @@ class SessionContext(Record):
 
     @classmethod
     def of(cls, session: str, memories: list[Memory]) -> Self:
-        held = Form.of_session(session).fields(memories)
+        held = RecordSlots.of_session(session).fields(memories)
         parts = {name: memory.content for name, memory in held.items()}
         return cls.model_validate({**parts, "session": session, "memories": memories})
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from engram.domain.access.permissions import Actor
 from engram.domain.learning import findings
-from engram.domain.learning.extraction_input import Scene
+from engram.domain.learning.extraction_input import ExtractionInput
 from engram.domain.learning.findings import Entities, Finding
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Source
@@ -40,20 +40,20 @@ class Extraction:
     parts: Sequence[Part]
 
     @classmethod
-    def under(cls, policy: Policy, scene: Scene) -> Self:
+    def under(cls, policy: Policy, given: ExtractionInput) -> Self:
         always, off = LearningMode.ALWAYS, LearningMode.OFF
 
         def of_tool(tool: EntityTool) -> LearningMode:
             return off if tool in policy.disabled_entity_tools else policy.entity_mode
 
-        for_facts = always if scene.subjects or scene.concepts else off
+        for_facts = always if given.subjects or given.concepts else off
         note = findings.NoteOnEntities if policy.entity_mode is always else findings.Note
         parts = [
             Part("entity_facts", findings.EntityFact, of_tool(EntityTool.ADD_FACT)),
             Part("relations", findings.Relation, of_tool(EntityTool.ADD_RELATIONSHIP)),
             Part("events", findings.Event, of_tool(EntityTool.ADD_EVENT)),
             Part("facts", findings.ConceptFact, for_facts),
-            Part("profile", findings.ProfileField, policy.profile_mode if scene.user else off),
+            Part("profile", findings.ProfileField, policy.profile_mode if given.user else off),
             Part("memories", note, always),
             Part("session_context", findings.SessionState, policy.session_mode),
         ]
@@ -74,18 +74,18 @@ class Extraction:
 
 
 def claims_of(
-    part: Part, finding: Finding, scene: Scene, entities: Entities, actor: Actor
+    part: Part, finding: Finding, given: ExtractionInput, entities: Entities, actor: Actor
 ) -> list[Claim]:
     """Replacing another author's memory, or another scope's, waits for review."""
     traced: dict[str, Any] = {
         "source": Source.CONVERSATION,
-        "derived_from": (finding.said(scene).turn.id,),
+        "derived_from": (finding.said(given).turn.id,),
         "propose": part.mode is LearningMode.PROPOSE,
     }
-    if target := finding.replaced(scene):
+    if target := finding.replaced(given):
         traced |= {"supersedes": target.id, "scope": target.scope}
-        traced["propose"] |= target.scope != scene.scope or not holds.is_own(actor, target)
-    return [claim.replace(**traced) for claim in finding.claims(scene, entities)]
+        traced["propose"] |= target.scope != given.scope or not holds.is_own(actor, target)
+    return [claim.replace(**traced) for claim in finding.claims(given, entities)]
 
 
 def _list_of(item: Any) -> Any:

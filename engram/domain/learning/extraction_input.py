@@ -32,7 +32,7 @@ class LearningRequest(Input):
     concepts: Annotated[tuple[ConceptDraft, ...], Field(max_length=limits.FILTER_VALUES)] = ()
 
 
-class Said(NamedTuple):
+class DatedTurn(NamedTuple):
     """A stored turn, with its time in the speaker's own zone, which decides what "tomorrow" is."""
 
     turn: Memory
@@ -40,12 +40,12 @@ class Said(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scene:
+class ExtractionInput:
     """The model names turns and memories by number, so it can reach only those it was shown."""
 
     session: str
     scope: Scope
-    turns: Mapping[int, Said]
+    turns: Mapping[int, DatedTurn]
     user: str | None = None
     earlier: Sequence[Memory] = ()
     related: Mapping[int, Memory] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from engram.domain.knowledge.entities import BUILT_IN_RELATIONS, BUILT_IN_TYPES,
 from engram.domain.knowledge.facts import FactDraft, fact_claim
 from engram.domain.knowledge.profiles import ProfileUpdate, SessionUpdate
 from engram.domain.knowledge.statements import EntityFactDraft, EventDraft, RelationDraft
-from engram.domain.learning.extraction_input import Said, Scene, not_given
+from engram.domain.learning.extraction_input import DatedTurn, ExtractionInput, not_given
 from engram.domain.learning.labelling import LABELS, Labels
 from engram.domain.learning.relative_time import resolve
 from engram.domain.memories.drafts import Claim
@@ -44,14 +44,14 @@ class Finding(BaseModel):
     def names(self) -> Sequence[Named]:
         return ()
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
         """`entities` resolves each of `names`. A finding that can't be right raises `UserError`."""
         raise NotImplementedError
 
-    def said(self, scene: Scene) -> Said:
-        return _shown(scene.turns, self.turn, "turn")
+    def said(self, given: ExtractionInput) -> DatedTurn:
+        return _shown(given.turns, self.turn, "turn")
 
-    def replaced(self, scene: Scene) -> Memory | None:
+    def replaced(self, given: ExtractionInput) -> Memory | None:
         return None
 
 
@@ -60,8 +60,8 @@ class _Replacing(Finding):
         default=None, description="The number of a known memory that this makes out of date."
     )
 
-    def replaced(self, scene: Scene) -> Memory | None:
-        return None if self.replaces is None else _shown(scene.related, self.replaces, "replaces")
+    def replaced(self, given: ExtractionInput) -> Memory | None:
+        return None if self.replaces is None else _shown(given.related, self.replaces, "replaces")
 
 
 class Note(_Replacing, Labels):
@@ -69,10 +69,10 @@ class Note(_Replacing, Labels):
 
     content: str
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
         fields = self.model_dump(include={"content", *Labels.model_fields})
         about = [entities[name] for name in self.names]
-        return [Claim.parse(fields | {"entities": about, "scope": scene.scope})]
+        return [Claim.parse(fields | {"entities": about, "scope": given.scope})]
 
 
 class NoteOnEntities(Note):
@@ -93,11 +93,13 @@ class EntityFact(_Replacing):
     def names(self) -> Sequence[Named]:
         return [self.entity]
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
-        return [EntityFactDraft.parse(self._statement(scene, entities, self.content)).claim()]
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
+        return [EntityFactDraft.parse(self._statement(given, entities, self.content)).claim()]
 
-    def _statement(self, scene: Scene, entities: Entities, content: str) -> dict[str, Any]:
-        return {"entity": entities[self.entity], "content": content, "scope": scene.scope}
+    def _statement(
+        self, given: ExtractionInput, entities: Entities, content: str
+    ) -> dict[str, Any]:
+        return {"entity": entities[self.entity], "content": content, "scope": given.scope}
 
 
 class Event(EntityFact):
@@ -113,16 +115,16 @@ class Event(EntityFact):
     def names(self) -> Sequence[Named]:
         return [self.entity, *self.participants]
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
-        said_at = self.said(scene).at
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
+        said_at = self.said(given).at
         if period := resolve(self.when, said_at):
-            event = self._statement(scene, entities, f"{self.content} ({period.label})")
+            event = self._statement(given, entities, f"{self.content} ({period.label})")
             others = [entities[name] for name in self.participants]
             dated = event | {"occurred_at": period.start, "participants": others}
             return [EventDraft.parse(dated).claim()]
         # A guessed date would be trusted later, so the speaker's words are kept as a fact.
         undated = f"{self.content} ({self.when}, as said on {said_at:%Y-%m-%d})"
-        return [EntityFactDraft.parse(self._statement(scene, entities, undated)).claim()]
+        return [EntityFactDraft.parse(self._statement(given, entities, undated)).claim()]
 
 
 class Relation(_Replacing):
@@ -136,9 +138,9 @@ class Relation(_Replacing):
     def names(self) -> Sequence[Named]:
         return [self.source, self.target]
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
         ends = {"source": entities[self.source], "target": entities[self.target]}
-        return [RelationDraft.parse(ends | {"type": self.type, "scope": scene.scope}).claim()]
+        return [RelationDraft.parse(ends | {"type": self.type, "scope": given.scope}).claim()]
 
 
 class ConceptFact(Finding):
@@ -151,12 +153,12 @@ class ConceptFact(Finding):
     concept: str
     value: str
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
-        subjects = {normalise(subject.name or ""): subject for subject in scene.subjects}
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
+        subjects = {normalise(subject.name or ""): subject for subject in given.subjects}
         subject = _shown(subjects, normalise(self.subject or ""), "subject") if subjects else None
-        concept = scene.concept(self.concept)
+        concept = given.concept(self.concept)
         draft = FactDraft.parse({"concept": concept, "values": [self.value]})
-        return [fact_claim(concept, draft.values[0], subject, scene.scope)]
+        return [fact_claim(concept, draft.values[0], subject, given.scope)]
 
 
 class ProfileField(Finding):
@@ -165,9 +167,9 @@ class ProfileField(Finding):
     field: str
     value: str
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
-        update = ProfileUpdate.parse({"user": scene.user, "fields": {self.field: self.value}})
-        if len(update.form.fields(scene.profile) | update.fields) > limits.RECORD_FIELDS:
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
+        update = ProfileUpdate.parse({"user": given.user, "fields": {self.field: self.value}})
+        if len(update.slots.fields(given.profile) | update.fields) > limits.RECORD_FIELDS:
             raise LimitExceeded(f"A profile has at most {limits.RECORD_FIELDS} fields.")
         return update.claims()
 
@@ -184,17 +186,17 @@ class SessionState(Finding):
     open_items: list[str] | None = None
     decisions: list[str] | None = None
 
-    def claims(self, scene: Scene, entities: Entities) -> list[Claim]:
-        return self._update(scene).claims()
+    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
+        return self._update(given).claims()
 
-    def cleared(self, scene: Scene) -> list[Memory]:
-        update = self._update(scene)
-        held = update.form.fields(scene.session_context)
+    def cleared(self, given: ExtractionInput) -> list[Memory]:
+        update = self._update(given)
+        held = update.slots.fields(given.session_context)
         return [held[name] for name in update.cleared if name in held]
 
-    def _update(self, scene: Scene) -> SessionUpdate:
+    def _update(self, given: ExtractionInput) -> SessionUpdate:
         parts = self.model_dump(exclude={"turn"})
-        return SessionUpdate.parse(parts | {"session": scene.session, "user": scene.user})
+        return SessionUpdate.parse(parts | {"session": given.session, "user": given.user})
 
 
 def _shown(choices: Mapping[Any, T], key: object, field: str) -> T:

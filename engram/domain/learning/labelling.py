@@ -134,25 +134,25 @@ _ORDER = re.compile(r"(?:to |we |you )?(?:always|never|must|do not|don't)\b")
 
 
 @dataclass(frozen=True)
-class Inference:
+class LabelledText:
     content: str
     kind: Kind
     weight: Weight
     memory_class: MemoryClass
 
 
-def infer(text: str) -> Inference:
+def label(text: str) -> LabelledText:
     """Sort a request such as "Remember that we bill through Stripe", and drop its lead-in."""
     content = text.strip()
     declared_rule = False
     if lead_in := _LEAD_IN.match(content):
         content = _as_sentence(content[lead_in.end() :])
         declared_rule = bool(lead_in["rule"])
-    wording = " ".join(content.casefold().replace("’", "'").split())
-    kind: Kind = "constraint" if declared_rule else _kind(wording)
-    is_rule = declared_rule or (kind == "constraint" and bool(_ORDER.match(wording)))
+    text = " ".join(content.casefold().replace("’", "'").split())
+    kind: Kind = "constraint" if declared_rule else _kind(text)
+    is_rule = declared_rule or (kind == "constraint" and bool(_ORDER.match(text)))
     memory_class = MemoryClass.RULE if is_rule else MemoryClass.OBSERVATION
-    return Inference(content, kind, _weight(wording, kind), memory_class)
+    return LabelledText(content, kind, _weight(text, kind), memory_class)
 
 
 def _as_sentence(clause: str) -> str:
@@ -161,20 +161,20 @@ def _as_sentence(clause: str) -> str:
     return clause[0].upper() + clause[1:] if opens_plainly else clause
 
 
-def _kind(wording: str) -> Kind:
-    scores = {kind: _score(wording, cues) for kind, cues in _KINDS.items()}
+def _kind(text: str) -> Kind:
+    scores = {kind: _score(text, cues) for kind, cues in _KINDS.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= _ENOUGH else "fact"
 
 
-def _weight(wording: str, kind: str) -> Weight:
+def _weight(text: str, kind: str) -> Weight:
     """What someone asks to have remembered matters, unless its wording says otherwise."""
-    stakes = _score(wording, _STAKES)
+    stakes = _score(text, _STAKES)
     if stakes >= _CRITICAL_STAKES and kind in _HAZARDS:
         return Weight.CRITICAL
-    is_small = kind in _HABITS or _score(wording, _TRIVIALITY) >= _ENOUGH
+    is_small = kind in _HABITS or _score(text, _TRIVIALITY) >= _ENOUGH
     return Weight.LOW if is_small and stakes < _ENOUGH else Weight.HIGH
 
 
-def _score(wording: str, cues: Cues) -> int:
-    return sum(points for points, pattern in cues if pattern.search(wording))
+def _score(text: str, cues: Cues) -> int:
+    return sum(points for points, pattern in cues if pattern.search(text))

@@ -25,7 +25,7 @@ class Admission:
         self._now = now
         self._by_id: dict[str, Memory] = {}
         self._by_key: dict[tuple[str, str], str] = {}
-        self._by_identity: dict[str, set[str]] = defaultdict(set)
+        self._by_duplicate_key: dict[str, set[str]] = defaultdict(set)
         self._by_slot: dict[str, str] = {}
         self._rejected: dict[str, Memory] = {}
         for memory in stored:
@@ -34,13 +34,13 @@ class Admission:
     def note(self, memory: Memory) -> None:
         """Take in a memory, or its newer version."""
         self._by_id[memory.id] = memory
-        self._by_identity[memory.identity].add(memory.id)
+        self._by_duplicate_key[memory.duplicate_key].add(memory.id)
         if memory.idempotency_key:
             self._by_key[memory.created_by.id, memory.idempotency_key] = memory.id
         if memory.slot and memory.status is Status.ACTIVE:
             self._by_slot[memory.slot] = memory.id
         if memory.status is Status.REJECTED:
-            self._rejected[memory.wording] = memory
+            self._rejected[memory.rejection_key] = memory
 
     def judge(self, memory: Memory, *, propose: bool, resembles: str | None) -> Verdict:
         if memory.memory_class is MemoryClass.FACT and not self._actor.can(Capability.PROMOTE):
@@ -48,11 +48,13 @@ class Admission:
         if earlier := self._by_key.get((memory.created_by.id, memory.idempotency_key or "")):
             return Verdict(self._by_id[earlier], is_new=False)
 
-        twin, target = self.twin_of(memory), self._target_of(memory)
-        if twin and twin.status is Status.PROPOSED and self._actor.is_human:
-            twin = None  # A person's word must not hang on the review of someone else's.
-        if twin and (target is None or target is twin or target.status is not Status.ACTIVE):
-            return Verdict(twin, is_new=False)
+        duplicate, target = self.duplicate_of(memory), self._target_of(memory)
+        if duplicate and duplicate.status is Status.PROPOSED and self._actor.is_human:
+            duplicate = None  # A person's word must not hang on the review of someone else's.
+        if duplicate and (
+            target is None or target is duplicate or target.status is not Status.ACTIVE
+        ):
+            return Verdict(duplicate, is_new=False)
         if target and target.status is not Status.ACTIVE:
             raise InvalidState(f"supersedes: that memory is {target.status}", field="supersedes")
         if target and target.sensitive and not memory.sensitive:
@@ -61,7 +63,7 @@ class Admission:
         self.refuse_if_rejected(memory)
 
         if target and memory.supersedes_id and not propose:
-            holds.require_standing(self._actor, target)
+            holds.require_permission_to_change(self._actor, target)
         reason = (
             (target and holds.hold_for_changing(self._actor, target))
             or holds.hold_for_content(self._actor, memory, resembles)
@@ -71,43 +73,51 @@ class Admission:
         memory = memory.replace(supersedes_id=target.id if target else None)
         if reason:
             return self._held(memory, target, reason)
-        if twin and twin.status is Status.ACTIVE:
-            return Verdict(twin, is_new=False, retires=target)
+        if duplicate and duplicate.status is Status.ACTIVE:
+            return Verdict(duplicate, is_new=False, retires=target)
         return Verdict(memory, is_new=True, retires=target)
 
     def refuse_if_rejected(self, memory: Memory) -> None:
         if self._actor.is_human:
             return
-        for wording in memory.barring_wordings:
-            if rejected := self._rejected.get(wording):
+        for rejection_key in memory.rejection_keys:
+            if rejected := self._rejected.get(rejection_key):
                 raise previously_rejected(rejected)
 
-    def twin_of(self, memory: Memory) -> Memory | None:
+    def duplicate_of(self, memory: Memory) -> Memory | None:
         """Another memory that says the same, and is active or else waiting."""
-        twins = self._twins(memory, Status.ACTIVE) or self._twins(memory, Status.PROPOSED)
-        return twins[0] if twins else None
+        duplicates = self._duplicates(memory, Status.ACTIVE) or self._duplicates(
+            memory, Status.PROPOSED
+        )
+        return duplicates[0] if duplicates else None
 
-    def holder_of(self, slot: str | None) -> Memory | None:
+    def active_in_slot(self, slot: str | None) -> Memory | None:
         holder = self._by_id.get(self._by_slot.get(slot or "", ""))
         return holder if holder and holder.status is Status.ACTIVE else None
 
     def named_target_of(self, memory: Memory) -> Memory | None:
         return self._by_id.get(memory.supersedes_id or "")
 
-    def _twins(self, memory: Memory, status: Status) -> list[Memory]:
-        alike = (self._by_id[id] for id in sorted(self._by_identity[memory.identity] - {memory.id}))
+    def _duplicates(self, memory: Memory, status: Status) -> list[Memory]:
+        alike = (
+            self._by_id[id]
+            for id in sorted(self._by_duplicate_key[memory.duplicate_key] - {memory.id})
+        )
         start = max(self._now, memory.valid_from or self._now)
         validity = (memory.valid_from, memory.valid_until)
         return [
-            twin
-            for twin in alike
-            if twin.status is status
-            and twin.sensitive == memory.sensitive
-            and (twin.is_valid_at(start) or (twin.valid_from, twin.valid_until) == validity)
+            duplicate
+            for duplicate in alike
+            if duplicate.status is status
+            and duplicate.sensitive == memory.sensitive
+            and (
+                duplicate.is_valid_at(start)
+                or (duplicate.valid_from, duplicate.valid_until) == validity
+            )
         ]
 
     def _target_of(self, memory: Memory) -> Memory | None:
-        holder, named = self.holder_of(memory.slot), self.named_target_of(memory)
+        holder, named = self.active_in_slot(memory.slot), self.named_target_of(memory)
         if memory.supersedes_id is None:
             return holder
         if named is None:
@@ -117,7 +127,7 @@ class Admission:
         return named
 
     def _held(self, memory: Memory, target: Memory | None, reason: str) -> Verdict:
-        for waiting in self._twins(memory, Status.PROPOSED):
+        for waiting in self._duplicates(memory, Status.PROPOSED):
             if waiting.supersedes_id == memory.supersedes_id:
                 return Verdict(waiting, is_new=False)
         proposal = Proposal(

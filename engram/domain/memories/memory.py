@@ -182,7 +182,7 @@ class Memory(Record):
         return next((entity for entity in self.entities if entity.link is Link.HAS_OBJECT), None)
 
     @property
-    def identity(self) -> str:
+    def duplicate_key(self) -> str:
         """Equal for two memories exactly when one is a duplicate of the other."""
         if self.relation_type and self.subject and self.object:
             # Not by its text, which calls the two ends by the names that they had then.
@@ -194,16 +194,16 @@ class Memory(Record):
         return canonical_json([text, self.scope.key, entity_ids, self.concept, self.distinction])
 
     @property
-    def wording(self) -> str:
+    def rejection_key(self) -> str:
         """What a rejection bars: the text, whatever its entities, except for another person."""
-        return self._wording_at(self._place)
+        return self._rejection_key_at(self._place)
 
     @property
-    def barring_wordings(self) -> list[str]:
+    def rejection_keys(self) -> list[str]:
         """Those whose rejection bars it. A date doesn't make a rejected text new."""
         if self._place is None or self.turn_index is not None or self.slot:
-            return [self.wording]
-        return [self.wording, self._wording_at(None)]
+            return [self.rejection_key]
+        return [self.rejection_key, self._rejection_key_at(None)]
 
     @property
     def text(self) -> str:
@@ -220,7 +220,7 @@ class Memory(Record):
     def _place(self) -> str | None:
         return None if (self.distinction or "").startswith(UNDER_HEADINGS) else self.distinction
 
-    def _wording_at(self, place: str | None) -> str:
+    def _rejection_key_at(self, place: str | None) -> str:
         personal = self.scope.type in (ScopeType.USER, ScopeType.SESSION)
         scope = self.scope.key if personal else None
         # A concept's value, such as "yes", says nothing without its question.

@@ -63,7 +63,7 @@ def count_tokens(text: str) -> int:
 
 def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) -> Line:
     """The brackets hold only what Engram vouches for. All that a caller wrote is quoted."""
-    standing = [
+    labels = [
         memory.id,
         memory.memory_class,
         _origin(memory),
@@ -73,7 +73,7 @@ def line_for(section: Section, memory: Memory, now: datetime, policy: Policy) ->
         brief(memory.occurred_at) if memory.occurred_at else None,
     ]
     said = ": ".join(filter(None, (memory.speaker, memory.title, memory.content)))
-    return Line(section, f"- [{', '.join(filter(None, standing))}] {quoted(said)}", memory)
+    return Line(section, f"- [{', '.join(filter(None, labels))}] {quoted(said)}", memory)
 
 
 def assemble(lines: Iterable[Line], budget: int, *, low_confidence: bool) -> PromptContext:

@@ -90,7 +90,7 @@ class Candidate(NamedTuple):
     turn: Turn | None = None
 
 
-class Bridge(NamedTuple):
+class SharedEntity(NamedTuple):
     """An entity, and the most promising of the memories that it joins."""
 
     entity_name: str
@@ -132,7 +132,10 @@ class Ranking:
 
 
 def rank(
-    question: Question, candidates: Sequence[Candidate], bridges: Iterable[Bridge], now: datetime
+    question: Question,
+    candidates: Sequence[Candidate],
+    shared_entities: Iterable[SharedEntity],
+    now: datetime,
 ) -> Ranking:
     if not candidates:
         return Ranking()
@@ -148,7 +151,7 @@ def rank(
         part.speaker = relevance * SPEAKER * _is_of_speaker(candidate, question)
         part.time = relevance * _timeliness(candidate, question)
         part.standing = relevance * STANDING * _standing(candidate, now)
-    _hop_from_best(question, bridges, parts)
+    _hop_from_best(question, shared_entities, parts)
     order = sorted(parts, key=lambda id: (-parts[id].total, id))
     return Ranking([Scored(id, parts[id]) for id in order], _is_doubtful(candidates, keywords))
 
@@ -250,7 +253,7 @@ def _standing(candidate: Candidate, now: datetime) -> float:
 
 
 def _hop_from_best(
-    question: Question, bridges: Iterable[Bridge], parts: dict[str, ScoreParts]
+    question: Question, shared_entities: Iterable[SharedEntity], parts: dict[str, ScoreParts]
 ) -> None:
     """Draw toward the best hit the memories that share an entity with it.
 
@@ -259,7 +262,7 @@ def _hop_from_best(
     """
     totals = {id: part.total for id, part in parts.items()}
     among_the_best = max(totals.values()) * NEAR_TIE
-    for name, memory_ids, degree in bridges:
+    for name, memory_ids, degree in shared_entities:
         summit = max(totals[id] for id in memory_ids)
         if summit < among_the_best or question.terms.keys() >= set(analyse(name)):
             continue

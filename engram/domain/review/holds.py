@@ -22,7 +22,7 @@ def may_manage(actor: Actor, memory: Memory) -> bool:
     return is_own(actor, memory) or actor.can(Capability.MANAGE)
 
 
-def require_standing(actor: Actor, target: Memory) -> None:
+def require_permission_to_change(actor: Actor, target: Memory) -> None:
     """Whether a change that was not marked as a proposal is considered at all."""
     if not may_manage(actor, target) and (actor.is_human or not target.is_settled):
         raise Forbidden("This is someone else's memory. Set `propose` to suggest the change.")

@@ -145,4 +145,4 @@ def _age(memory: Memory) -> tuple[float, str]:
 
 
 def _seniority(memory: Memory) -> tuple[int, int, float, str]:
-    return -promotion.rung(memory.memory_class), -(memory.enforcement or 0), *_age(memory)
+    return -promotion.class_rank(memory.memory_class), -(memory.enforcement or 0), *_age(memory)

@@ -1,4 +1,4 @@
-"""The climb from OBSERVATION to RULE to FACT, and the citations that argue for it."""
+"""Promotion from OBSERVATION to RULE to FACT, and the citations that argue for it."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from engram.domain.review.policy import Policy
 DEFAULT_ENFORCEMENT = 50
 BINDING_ENFORCEMENT = 70
 
-_RUNGS = list(MemoryClass)
+_CLASSES = list(MemoryClass)
 _CITATION_WORTH = {
     Influence.DECISIVE: 3.0,
     Influence.CONTRIBUTING: 2.0,
@@ -19,8 +19,8 @@ _CITATION_WORTH = {
 _DEVIATION_WORTH = -1.0
 
 
-def rung(memory_class: MemoryClass) -> int:
-    return _RUNGS.index(memory_class)
+def class_rank(memory_class: MemoryClass) -> int:
+    return _CLASSES.index(memory_class)
 
 
 def enforcement_for(memory_class: MemoryClass, wanted: int | None) -> int | None:
@@ -37,7 +37,7 @@ def reclassed(
 ) -> Memory:
     """The new class's half-life runs from now, and only a climb can raise confidence."""
     confidence = confidence_at(memory, now, policy)
-    bound = max if rung(to) >= rung(memory.memory_class) else min
+    bound = max if class_rank(to) >= class_rank(memory.memory_class) else min
     return memory.replace(
         memory_class=to,
         enforcement=enforcement_for(to, enforcement or memory.enforcement),

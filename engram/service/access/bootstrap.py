@@ -18,7 +18,7 @@ async def ensure_credentials(runtime: Runtime, url: str) -> Credentials | None:
     credentials = Credentials.read(settings.data_dir)
     if credentials is None and settings.bootstrap:
         create_first_key(settings)
-        _, owner_key = await workspaces.found_first(runtime, "Default", "Owner")
+        _, owner_key = await workspaces.create_first(runtime, "Default", "Owner")
         credentials = await credentials_for(runtime, url, owner_key)
     if credentials:
         credentials = replace(credentials, url=url)

@@ -58,7 +58,7 @@ async def principals(caller: Caller, ids: Sequence[Id]) -> dict[str, Principal]:
 @transaction("member.add", Capability.ADMINISTER)
 async def add(change: Change, draft: MemberDraft) -> Member:
     change.actor.require_rank_of(draft.role)
-    return await enrol(change, Principal(id=new_id("prn"), **dict(draft)), draft.role)
+    return await add_member(change, Principal(id=new_id("prn"), **dict(draft)), draft.role)
 
 
 @transaction("member.set_role", Capability.ADMINISTER)
@@ -117,7 +117,7 @@ async def revoke_key(change: Change, id: Id) -> Key:
     return key.replace(revoked_at=change.now)
 
 
-async def enrol(change: Change, principal: Principal, role: Role) -> Member:
+async def add_member(change: Change, principal: Principal, role: Role) -> Member:
     member = Member(principal=principal, role=role, created_at=change.now)
     await members.save_member(change.graph, member)
     change.audit(principal.id, action="member.add")

@@ -9,31 +9,31 @@ from engram.service.change import Change
 from engram.service.gate import Caller, transaction
 from engram.service.runtime import Runtime
 from engram.store.access import sign_ins
-from engram.store.access.sign_ins import Carrier
+from engram.store.access.sign_ins import SignInKind
 
-LIFETIMES = {Carrier.LINK: timedelta(hours=1), Carrier.COOKIE: timedelta(hours=12)}
+LIFETIMES = {SignInKind.LINK: timedelta(hours=1), SignInKind.COOKIE: timedelta(hours=12)}
 _ENDED = {
-    Carrier.LINK: "This link has been used or has expired. Run `engram console` for a new one.",
-    Carrier.COOKIE: "Your sign-in has ended. Sign in again.",
+    SignInKind.LINK: "This link has been used or has expired. Run `engram console` for a new one.",
+    SignInKind.COOKIE: "Your sign-in has ended. Sign in again.",
 }
 
 
 @transaction("sign_in.create", Capability.SIGN_IN)
-async def create(change: Change, carrier: Carrier) -> str:
-    return await _issue(change, carrier)
+async def create(change: Change, kind: SignInKind) -> str:
+    return await _issue(change, kind)
 
 
 async def new_cookie(caller: Caller) -> str:
-    return await create(caller, Carrier.COOKIE)
+    return await create(caller, SignInKind.COOKIE)
 
 
 async def new_link(caller: Caller) -> str:
     """A path on the server that signs its first visitor in as the caller."""
-    return f"/login?link={await create(caller, Carrier.LINK)}"
+    return f"/login?link={await create(caller, SignInKind.LINK)}"
 
 
 async def holder_of_link(runtime: Runtime, link: str) -> Caller:
-    return await _holder_of(runtime, link, Carrier.LINK)
+    return await _holder_of(runtime, link, SignInKind.LINK)
 
 
 async def trade_link(caller: Caller, link: str) -> str:
@@ -41,15 +41,15 @@ async def trade_link(caller: Caller, link: str) -> str:
 
     async def trade(change: Change) -> str:
         if not await sign_ins.delete(change.graph, link):
-            raise Unauthenticated(_ENDED[Carrier.LINK])
-        return await _issue(change, Carrier.COOKIE)
+            raise Unauthenticated(_ENDED[SignInKind.LINK])
+        return await _issue(change, SignInKind.COOKIE)
 
     return await caller.transact_as("sign_in.follow_link", trade)
 
 
 async def resume(runtime: Runtime, cookie: str) -> Caller:
     """Asks the database every time, so a revoked key or a changed role takes effect at once."""
-    return await _holder_of(runtime, cookie, Carrier.COOKIE)
+    return await _holder_of(runtime, cookie, SignInKind.COOKIE)
 
 
 async def end(caller: Caller, cookie: str) -> None:
@@ -60,15 +60,15 @@ async def end(caller: Caller, cookie: str) -> None:
     await caller.transact_as("sign_in.end", forget)
 
 
-async def _issue(change: Change, carrier: Carrier) -> str:
-    secret, expires_at = secrets.token_hex(24), change.now + LIFETIMES[carrier]
+async def _issue(change: Change, kind: SignInKind) -> str:
+    secret, expires_at = secrets.token_hex(24), change.now + LIFETIMES[kind]
     await sign_ins.delete_expired(change.graph, change.now)
-    await sign_ins.create(change.graph, secret, carrier, change.actor.key_id, expires_at)
+    await sign_ins.create(change.graph, secret, kind, change.actor.key_id, expires_at)
     change.audit(change.actor.key_id)
     return secret
 
 
-async def _holder_of(runtime: Runtime, secret: str, carrier: Carrier) -> Caller:
-    if actor := await sign_ins.actor(runtime.database, secret, carrier, runtime.clock()):
+async def _holder_of(runtime: Runtime, secret: str, kind: SignInKind) -> Caller:
+    if actor := await sign_ins.actor(runtime.database, secret, kind, runtime.clock()):
         return Caller(runtime, actor)
-    raise Unauthenticated(_ENDED[carrier])
+    raise Unauthenticated(_ENDED[kind])

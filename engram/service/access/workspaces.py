@@ -18,7 +18,7 @@ from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.review.policy import Policy
 from engram.domain.values import Name
-from engram.service.access.members import enrol, issue_key
+from engram.service.access.members import add_member, issue_key
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.runtime import Runtime
@@ -26,7 +26,7 @@ from engram.store.access import workspaces
 from engram.store.database import Graph, Run
 
 
-class Founded(NamedTuple):
+class NewWorkspace(NamedTuple):
     workspace: Workspace
     owner_key: str
 
@@ -43,15 +43,15 @@ async def created_from_here(caller: Caller) -> list[Workspace]:
 
 
 @transaction("workspace.create", Capability.OWN)
-async def create(change: Change, name: Name) -> Founded:
-    return await _found_from(change, change.actor.workspace.organization_id, name)
+async def create(change: Change, name: Name) -> NewWorkspace:
+    return await _create_from(change, change.actor.workspace.organization_id, name)
 
 
 @transaction("organization.create", Capability.OWN)
-async def create_organization(change: Change, name: Name, workspace_name: Name) -> Founded:
+async def create_organization(change: Change, name: Name, workspace_name: Name) -> NewWorkspace:
     organization = Organization(id=new_id("org"), name=name)
     await workspaces.create_organization(change.graph, organization)
-    return await _found_from(change, organization.id, workspace_name)
+    return await _create_from(change, organization.id, workspace_name)
 
 
 @operation("workspace.delete", Capability.OWN)
@@ -77,15 +77,15 @@ async def update_policy(change: Change, changes: dict[str, Any]) -> Policy:
     return policy
 
 
-async def found_first(runtime: Runtime, name: str, owner_name: str) -> Founded:
+async def create_first(runtime: Runtime, name: str, owner_name: str) -> NewWorkspace:
     """A new organization and its workspace, for whoever holds the database's password."""
     organization = Organization(id=new_id("org"), name=name)
     workspace = _new_workspace(organization.id, name, runtime.clock())
 
-    async def work(transaction: Run) -> Founded:
+    async def work(transaction: Run) -> NewWorkspace:
         graph = runtime.graph(workspace.id, transaction)
         await workspaces.create_organization(graph, organization)
-        return await _found(graph, workspace, owner_name, created_from=None)
+        return await _create_with_owner(graph, workspace, owner_name, created_from=None)
 
     return await runtime.database.transact(work)
 
@@ -104,16 +104,18 @@ def _new_workspace(organization_id: str, name: str, now: datetime) -> Workspace:
     return Workspace(id=new_id("wsp"), name=name, organization_id=organization_id, created_at=now)
 
 
-async def _found_from(change: Change, organization_id: str, name: str) -> Founded:
+async def _create_from(change: Change, organization_id: str, name: str) -> NewWorkspace:
     workspace = _new_workspace(organization_id, name, change.now)
     change.audit(workspace.id)
     graph = replace(change.graph, workspace_id=workspace.id)
-    return await _found(graph, workspace, change.actor.principal.name, change.actor.workspace.id)
+    return await _create_with_owner(
+        graph, workspace, change.actor.principal.name, change.actor.workspace.id
+    )
 
 
-async def _found(
+async def _create_with_owner(
     graph: Graph, workspace: Workspace, owner_name: str, created_from: str | None
-) -> Founded:
+) -> NewWorkspace:
     await workspaces.create(graph, workspace, created_from)
     owner = Principal(id=new_id("prn"), name=owner_name, kind=PrincipalKind.USER)
     actor = Actor(
@@ -121,7 +123,7 @@ async def _found(
     )
     change = Change(graph, actor, workspace.created_at, "workspace.create", EMPTY_CHAIN)
     change.audit(workspace.id)
-    await enrol(change, owner, Role.OWNER)
+    await add_member(change, owner, Role.OWNER)
     issued = await issue_key(change, owner)
     await change.extend_chain()
-    return Founded(workspace, issued.secret)
+    return NewWorkspace(workspace, issued.secret)

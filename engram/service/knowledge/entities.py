@@ -12,7 +12,7 @@ from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion
 from engram.domain.ids import new_id
 from engram.domain.knowledge.entities import DEFAULT_TYPE, SHORTENED_TYPES, Entity, EntityRef
 from engram.domain.knowledge.entity_drafts import EntityDraft, EntityEdit, EntityFilter, edited
-from engram.domain.knowledge.entity_resolver import Directory, only
+from engram.domain.knowledge.entity_resolver import EntityResolver, only
 from engram.domain.knowledge.statements import must_propose_with, require_tool
 from engram.domain.knowledge.traversal import Match
 from engram.domain.memories.memory import Memory
@@ -140,8 +140,8 @@ async def save_all(
 ) -> list[SavedEntity | UserError]:
     """Create or update each, and answer for each. `created_at` holds an import's original times."""
     references = [reference for draft in drafts for reference in draft.references]
-    directory = await entity_lookup.directory(change.graph, references)
-    ids = [entity.id for reference in references for entity in directory.fitting(reference)]
+    resolver = await entity_lookup.resolver(change.graph, references)
+    ids = [entity.id for reference in references for entity in resolver.fitting(reference)]
     batch = await _Batch.open(change, await entities.get(change.graph, ids), references)
     results: list[SavedEntity | UserError] = []
     for draft, time in zip_longest(drafts, created_at):
@@ -183,7 +183,7 @@ class _Batch:
     """Changes entities in order, so that each change sees those before it."""
 
     change: Change
-    directory: Directory
+    resolver: EntityResolver
     known: dict[str, Entity]
     changed: dict[str, Entity] = field(default_factory=dict)
 
@@ -193,12 +193,10 @@ class _Batch:
     ) -> "_Batch":
         """A change of type can make any name that an entity already has clash with another's."""
         names = [EntityRef(name=name) for entity in known.values() for name in entity.names]
-        return cls(
-            change, await entity_lookup.directory(change.graph, [*references, *names]), known
-        )
+        return cls(change, await entity_lookup.resolver(change.graph, [*references, *names]), known)
 
     async def save(self, draft: EntityDraft, created_at: datetime) -> SavedEntity:
-        if found := self.directory.find(draft.reference, "name"):
+        if found := self.resolver.find(draft.reference, "name"):
             entity = self.known[found.id]
         else:
             entity = Entity(
@@ -216,11 +214,11 @@ class _Batch:
         result = edited(entity, edit, redactor)
         if entity.version == 0 or result != entity:
             self._require_free(entity, result)
-            await self._require_standing(entity, result)
+            await self._require_admin_if_settled(entity, result)
             result = result.replace(version=entity.version + 1, updated_at=self.change.now)
             self.known[result.id] = self.changed[result.id] = result
-            for called in result.callings:
-                self.directory.add(result, called)
+            for called in result.identifiers:
+                self.resolver.add(result, called)
         return SavedEntity(result, created=entity.version == 0, redacted=redactor.kinds)
 
     async def store(self) -> None:
@@ -238,11 +236,11 @@ class _Batch:
         if after.external_id:
             wanted.append(("externalId", EntityRef(external_id=after.external_id)))
         for at, reference in wanted:
-            for other in self.directory.fitting(reference):
+            for other in self.resolver.fitting(reference):
                 if other.id != after.id:
                     raise InvalidState(f"{at}: {other.id} has that. Merge the two.", field=at)
 
-    async def _require_standing(self, before: Entity, after: Entity) -> None:
+    async def _require_admin_if_settled(self, before: Entity, after: Entity) -> None:
         """A name decides what a rule or a fact is about, and a priority whether it prevails."""
         change = self.change
         changed = [at for at in ("name", "priority") if getattr(before, at) != getattr(after, at)]

@@ -1,14 +1,11 @@
-"""Erases all about an entity or a user, for good."""
+"""Erases all about an entity, for good."""
 
-from functools import partial
-
-from engram.domain import limits
 from engram.domain.access.permissions import Capability
-from engram.domain.values import Id, Name
+from engram.domain.values import Id
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.knowledge.entities import existing
-from engram.service.memories.erasure import Erased, erase_ids
+from engram.service.memories.erasure import Erased, erase_ids, erase_in_batches
 from engram.store.knowledge import entities, erasure_targets
 from engram.store.memories import erasure
 
@@ -30,25 +27,4 @@ async def erase_entity(
         change.audit(id)
         return late + Erased(entities=await entities.delete(change.graph, id))
 
-    return await _erase_in_batches(caller, ids) + await caller.transact(finish)
-
-
-@operation("user.erase", Capability.ADMINISTER)
-async def erase_user(caller: Caller, user: Name, dry_run: bool = False) -> Erased:
-    ids = await erasure_targets.of_user(caller.graph, user)
-    if dry_run:
-        return Erased(len(await erasure.with_copies(caller.graph, ids)))
-
-    async def finish(change: Change) -> None:
-        change.audit(None)
-
-    erased = await _erase_in_batches(caller, ids)
-    await caller.transact(finish)
-    return erased
-
-
-async def _erase_in_batches(caller: Caller, ids: list[str]) -> Erased:
-    total = Erased()
-    for start in range(0, len(ids), limits.BATCH):
-        total += await caller.transact(partial(erase_ids, ids=ids[start : start + limits.BATCH]))
-    return total
+    return await erase_in_batches(caller, ids) + await caller.transact(finish)

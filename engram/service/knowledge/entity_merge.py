@@ -5,7 +5,7 @@ from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput
 from engram.domain.knowledge.entities import Entity
 from engram.domain.knowledge.entity_drafts import merged
-from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.review import promotion
@@ -42,7 +42,7 @@ async def merge(change: Change, id: Id, into: Id) -> Entity:
 def _moved(memory: Memory, old_id: str, survivor: Entity) -> Memory:
     attached = [e.replace(id=survivor.id) if e.id == old_id else e for e in memory.entities]
     return memory.replace(
-        entities=Directory().with_mentions(attached, ""),
+        entities=EntityResolver().with_mentions(attached, ""),
         slot=memory.slot and memory.slot.replace(old_id, survivor.id),
     )
 
@@ -63,13 +63,13 @@ def _loser(memory: Memory, admission: Admission) -> Memory | None:
     """The more settled one stays. Among equals, the older duplicate or the newer value does."""
     if memory.status is not Status.ACTIVE:
         return None
-    twin, holder = admission.twin_of(memory), admission.holder_of(memory.slot)
-    if twin and twin.status is Status.ACTIVE:
-        rival, status = twin, Status.MERGED
+    duplicate, holder = admission.duplicate_of(memory), admission.active_in_slot(memory.slot)
+    if duplicate and duplicate.status is Status.ACTIVE:
+        rival, status = duplicate, Status.MERGED
     elif holder and holder.id != memory.id:
         rival, status = holder, Status.SUPERSEDED
     else:
         return None
     pair = sorted([memory, rival], key=lambda m: m.created_at, reverse=status is Status.MERGED)
-    loser, winner = sorted(pair, key=lambda m: promotion.rung(m.memory_class))
+    loser, winner = sorted(pair, key=lambda m: promotion.class_rank(m.memory_class))
     return loser.replace(status=status, replaced_by_id=winner.id)

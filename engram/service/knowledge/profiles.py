@@ -7,9 +7,9 @@ from engram.domain import limits
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import LimitExceeded
 from engram.domain.knowledge.profiles import (
-    Form,
     Profile,
     ProfileUpdate,
+    RecordSlots,
     SessionContext,
     SessionUpdate,
 )
@@ -35,7 +35,7 @@ class Updated(Generic[R]):
 
 @operation("profile.get", Capability.READ)
 async def profile(caller: Caller, user: Name) -> Profile | None:
-    held = await _held(caller, Form.of_user(user))
+    held = await _held(caller, RecordSlots.of_user(user))
     return Profile(user=user, memories=tuple(held)) if held else None
 
 
@@ -48,7 +48,7 @@ async def update_profile(caller: Caller, update: ProfileUpdate) -> Updated[Profi
 
 @operation("session_context.get", Capability.READ)
 async def session_context(caller: Caller, session: Name) -> SessionContext | None:
-    held = await _held(caller, Form.of_session(session))
+    held = await _held(caller, RecordSlots.of_session(session))
     return SessionContext.of(session, held) if held else None
 
 
@@ -59,24 +59,24 @@ async def update_session(caller: Caller, update: SessionUpdate) -> Updated[Sessi
     return Updated(SessionContext.of(update.session, held), written)
 
 
-async def _held(caller: Caller, form: Form) -> list[Memory]:
-    held = await memories.in_slots(caller.graph, form.prefix)
+async def _held(caller: Caller, slots: RecordSlots) -> list[Memory]:
+    held = await memories.in_slots(caller.graph, slots.prefix)
     return [memory for memory in held if memory.is_valid_at(caller.now())]
 
 
 async def _apply(
     caller: Caller, update: ProfileUpdate | SessionUpdate, *, propose: bool
 ) -> tuple[list[Memory], list[Written]]:
-    form = update.form
+    slots = update.slots
     prepared = await prepare(caller, [claim.replace(propose=propose) for claim in update.claims()])
 
     async def store(change: Change) -> tuple[list[Memory], list[Written]]:
-        before = form.fields(await memories.in_slots(change.graph, form.prefix))
+        before = slots.fields(await memories.in_slots(change.graph, slots.prefix))
         written = await commit_all(change, prepared)
         for name in update.cleared:
             if name in before:
                 written.append(Written(memory=await retire(change, before[name], propose=propose)))
-        after = await memories.in_slots(change.graph, form.prefix)
+        after = await memories.in_slots(change.graph, slots.prefix)
         if len(after) > max(limits.RECORD_FIELDS, len(before)):
             raise LimitExceeded(f"fields: at most {limits.RECORD_FIELDS} in all", field="fields")
         return after, written

@@ -33,20 +33,20 @@ async def append(
 
 
 async def _append(change: Change, session: str, items: list[Prepared]) -> list[Written]:
-    tail = await learning.latest(change.graph, session, len(items))
+    tail = await learning.latest_turns(change.graph, session, len(items))
     # For turns with neither id nor time, this is the only sign of a retry.
     if [_said(turn) for turn in tail] == [_said(item.claim) for item in items]:
         return [Written(memory=turn) for turn in tail]
 
     keys = [item.claim.idempotency_key for item in items]
-    known = await learning.by_key(change.graph, session, list(filter(None, keys)))
+    known = await learning.turns_by_key(change.graph, session, list(filter(None, keys)))
     is_new = [
         key is None or (key not in known and keys.index(key) == n) for n, key in enumerate(keys)
     ]
     fresh = [item for item, new in zip(items, is_new, strict=True) if new]
     added = await commit_all(change, _following(tail[-1] if tail else None, fresh))
     chain = [*tail[-1:], *(written.memory for written in added)]
-    await learning.join(change.graph, [turn.id for turn in chain])
+    await learning.link_turns(change.graph, [turn.id for turn in chain])
 
     known |= {turn.idempotency_key: turn for turn in chain}
     results = iter(added)

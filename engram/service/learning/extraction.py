@@ -14,7 +14,7 @@ from engram.domain.errors import (
 )
 from engram.domain.knowledge.entities import EntityRef
 from engram.domain.learning.extraction import Extraction, Part, claims_of
-from engram.domain.learning.extraction_input import LearningRequest, Scene
+from engram.domain.learning.extraction_input import ExtractionInput, LearningRequest
 from engram.domain.learning.findings import Finding, Named, SessionState
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Memory, Status, Written
@@ -52,54 +52,54 @@ class Learned:
 
 @operation("conversation.learn", Capability.WRITE)
 async def learn(caller: Caller, request: LearningRequest) -> Learned:
-    scene = await extraction_input.store_turns(caller, request)
+    given = await extraction_input.store_turns(caller, request)
     try:
-        results = await _extract(caller, scene)
+        results = await _extract(caller, given)
     except (ModelUnavailable, ModelNotConfigured, UserError) as error:
         results = [NotExtracted.of(error)]
     gaps = [result for result in results if isinstance(result, NotExtracted)]
     if any(gap.code is ErrorCode.FORBIDDEN for gap in gaps):
         await caller.audit_denial("conversation.learn")
     learned = {result.id: result for result in results if isinstance(result, Memory)}
-    return Learned([said.turn for said in scene.turns.values()], list(learned.values()), gaps)
+    return Learned([said.turn for said in given.turns.values()], list(learned.values()), gaps)
 
 
-async def _extract(caller: Caller, scene: Scene) -> list[Memory | NotExtracted]:
+async def _extract(caller: Caller, given: ExtractionInput) -> list[Memory | NotExtracted]:
     model = caller.runtime.language_model
     if model is None:
         raise ModelNotConfigured("No language model is configured. Set ENGRAM_LLM_MODEL.")
-    scene = await extraction_input.with_background(caller, scene)
-    extraction = Extraction.under(caller.actor.policy, scene)
-    answer = await model.ask(extraction.instructions, scene.material(), extraction.shape)
-    harvest = _Harvest(caller, scene)
+    given = await extraction_input.with_background(caller, given)
+    extraction = Extraction.under(caller.actor.policy, given)
+    answer = await model.ask(extraction.instructions, given.material(), extraction.shape)
+    writer = _FindingWriter(caller, given)
     for part, finding in extraction.findings(answer):
-        await harvest.add(part, finding)
-    return await harvest.store()
+        await writer.add(part, finding)
+    return await writer.store()
 
 
-class _Harvest:
+class _FindingWriter:
     """Turns findings into claims, and stores them together. One that is refused stops no other."""
 
-    def __init__(self, caller: Caller, scene: Scene) -> None:
+    def __init__(self, caller: Caller, given: ExtractionInput) -> None:
         self._caller = caller
-        self._scene = scene
+        self._scene = given
         self._entities: dict[Named, EntityRef] = {}
         self._claims: list[tuple[Part, Claim]] = []
         self._cleared: list[Memory] = []
         self._refused: list[NotExtracted] = []
 
     async def add(self, part: Part, finding: Finding) -> None:
-        caller, scene = self._caller, self._scene
+        caller, given = self._caller, self._scene
         try:
             for name in set(finding.names) - self._entities.keys():
                 self._entities[name] = await named(caller, EntityRef.parse(dict(name)), "entity")
-            claims = claims_of(part, finding, scene, self._entities, caller.actor)
+            claims = claims_of(part, finding, given, self._entities, caller.actor)
         except (UserError, Forbidden) as error:
             self._refused.append(NotExtracted.of(error, part))
             return
         self._claims += ((part, claim) for claim in claims)
         if isinstance(finding, SessionState):
-            self._cleared += finding.cleared(scene)
+            self._cleared += finding.cleared(given)
 
     async def store(self) -> list[Memory | NotExtracted]:
         items = await prepare(self._caller, [claim for _, claim in self._claims])

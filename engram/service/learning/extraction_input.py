@@ -7,7 +7,12 @@ from textwrap import wrap
 from engram.domain import limits
 from engram.domain.errors import LimitExceeded
 from engram.domain.knowledge.statements import EVENT_KIND
-from engram.domain.learning.extraction_input import LearningRequest, Said, Scene, Turn
+from engram.domain.learning.extraction_input import (
+    DatedTurn,
+    ExtractionInput,
+    LearningRequest,
+    Turn,
+)
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Scope, ScopeType, Status
 from engram.service.gate import Caller
@@ -16,7 +21,7 @@ from engram.service.learning import conversations
 from engram.service.recall.context import profile_and_session, scopes_of
 from engram.service.recall.search import Hit, RecallRequest, best_matches
 from engram.store.knowledge import concepts
-from engram.store.learning import latest
+from engram.store.learning import latest_turns
 
 EARLIER_TURNS = 6
 RELATED_MEMORIES = 30
@@ -24,7 +29,7 @@ BACKGROUND_CHARS = 2_000  # A longer memory or earlier turn would crowd out the 
 _QUERY_CHARS = 1_000  # About as much as one embedding takes in.
 
 
-async def store_turns(caller: Caller, request: LearningRequest) -> Scene:
+async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInput:
     """A request that is wrong in any way is refused before its turns are stored."""
     if sum(len(turn.text) for turn in request.turns) > limits.CONTENT_CHARS:
         problem = f"turns: at most {limits.CONTENT_CHARS} characters in all. Send fewer at once."
@@ -39,8 +44,8 @@ async def store_turns(caller: Caller, request: LearningRequest) -> Scene:
     scope = request.scope or personal
     drafts = request.model_dump()["turns"]
     stored = await conversations.append(caller, request.session, drafts, scope)
-    said = map(_said, request.turns, (written.memory for written in stored))
-    return Scene(
+    said = map(_dated, request.turns, (written.memory for written in stored))
+    return ExtractionInput(
         session=request.session,
         scope=scope,
         turns=dict(enumerate(said, 1)),
@@ -51,24 +56,26 @@ async def store_turns(caller: Caller, request: LearningRequest) -> Scene:
     )
 
 
-async def with_background(caller: Caller, scene: Scene) -> Scene:
-    scopes = (scene.scope, *scopes_of(caller, scene.user, scene.session))
-    first = min(said.turn.turn_index or 0 for said in scene.turns.values())
-    tail = await latest(caller.graph, scene.session, len(scene.turns) + EARLIER_TURNS)
+async def with_background(caller: Caller, given: ExtractionInput) -> ExtractionInput:
+    scopes = (given.scope, *scopes_of(caller, given.user, given.session))
+    first = min(said.turn.turn_index or 0 for said in given.turns.values())
+    tail = await latest_turns(caller.graph, given.session, len(given.turns) + EARLIER_TURNS)
     earlier = [turn for turn in tail if (turn.turn_index or 0) < first and turn.scope in scopes]
-    profile, session_context = await profile_and_session(caller, scene.user, scene.session)
+    profile, session_context = await profile_and_session(caller, given.user, given.session)
     return replace(
-        scene,
+        given,
         earlier=list(filter(_is_background, earlier)),
-        related=dict(enumerate(await _related(caller, scene, scopes), 1)),
+        related=dict(enumerate(await _related(caller, given, scopes), 1)),
         profile=profile,
         session_context=session_context,
     )
 
 
-async def _related(caller: Caller, scene: Scene, scopes: tuple[Scope, ...]) -> list[Memory]:
+async def _related(
+    caller: Caller, given: ExtractionInput, scopes: tuple[Scope, ...]
+) -> list[Memory]:
     """What the turns might repeat or replace. A slot's value is replaced without being named."""
-    text = "\n".join(said.turn.content for said in scene.turns.values())
+    text = "\n".join(said.turn.content for said in given.turns.values())
     filters = (  # Together they leave out the turns, which would match best.
         MemoryFilter(scopes=scopes, collection="semantic"),
         MemoryFilter(scopes=scopes, kinds=(EVENT_KIND,)),
@@ -87,6 +94,6 @@ def _is_background(memory: Memory) -> bool:
     return memory.status is Status.ACTIVE and len(memory.content) <= BACKGROUND_CHARS
 
 
-def _said(given: Turn, turn: Memory) -> Said:
-    zone = given.at.tzinfo if given.at else None
-    return Said(turn, (turn.occurred_at or turn.created_at).astimezone(zone or UTC))
+def _dated(sent: Turn, turn: Memory) -> DatedTurn:
+    zone = sent.at.tzinfo if sent.at else None
+    return DatedTurn(turn, (turn.occurred_at or turn.created_at).astimezone(zone or UTC))

@@ -5,7 +5,7 @@ from functools import partial
 
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput, ModelUnavailable
-from engram.domain.learning.labelling import LABELS, Inference, Inferrer, Labels, infer
+from engram.domain.learning.labelling import LABELS, Inferrer, LabelledText, Labels, label
 from engram.domain.memories.drafts import MemoryDraft
 from engram.domain.memories.memory import MemoryClass, Scope, Written
 from engram.domain.values import Content, Id
@@ -32,23 +32,23 @@ async def remember(
     idempotency_key: Id | None = None,
 ) -> Remembered:
     """A model only labels the text. The words that are kept are the caller's own."""
-    inference, inferrer, warning = infer(text), Inferrer.LOCAL, None
-    if not inference.content:
+    labelled, inferrer, warning = label(text), Inferrer.LOCAL, None
+    if not labelled.content:
         raise InvalidInput("text: says nothing to remember after its lead-in", field="text")
     if model := caller.runtime.language_model:
         try:
-            inference = await _relabelled(model, inference, redactor_for(caller).clean(text))
+            labelled = await _relabelled(model, labelled, redactor_for(caller).clean(text))
             inferrer = Inferrer.MODEL
         except ModelUnavailable as error:
             warning = error.message
     draft = MemoryDraft(
-        **vars(inference), scope=scope or Scope(), propose=propose, idempotency_key=idempotency_key
+        **vars(labelled), scope=scope or Scope(), propose=propose, idempotency_key=idempotency_key
     )
     [written] = await caller.transact(partial(commit_all, items=await prepare(caller, [draft])))
     return Remembered(**dict(written), inferred_by=inferrer, warning=warning)
 
 
-async def _relabelled(model: LanguageModel, inference: Inference, text: str) -> Inference:
+async def _relabelled(model: LanguageModel, labelled: LabelledText, text: str) -> LabelledText:
     labels = await model.ask(_INSTRUCTIONS, text, Labels)
     memory_class = MemoryClass(labels.memory_class)
-    return replace(inference, kind=labels.kind, weight=labels.weight, memory_class=memory_class)
+    return replace(labelled, kind=labels.kind, weight=labels.weight, memory_class=memory_class)

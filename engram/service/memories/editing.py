@@ -17,7 +17,7 @@ from engram.domain.review import holds, promotion
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
-from engram.service.memories.prepared_edit import Rewording, editable_fields
+from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.reading import existing
 from engram.service.memories.writing import admission_of, authorship, confirmation
 from engram.store.memories import history, memories
@@ -39,29 +39,29 @@ async def update(
 
     async def editable(context: Caller | Change) -> Memory:
         memory = await existing(context.graph, id, *_OPEN, version=expected_version)
-        _require_say(context, memory, propose=propose)
+        _require_permission(context, memory, propose=propose)
         if confirm:
             context.actor.require(Capability.PROMOTE)
         return memory
 
-    rewording = await Rewording.prepare(caller, await editable(caller), edit)
+    prepared = await PreparedEdit.prepare(caller, await editable(caller), edit)
 
     async def apply(change: Change) -> Memory:
         memory = await editable(change)
-        edited = await rewording.apply(change, memory)
+        edited = await prepared.apply(change, memory)
         if edited == memory:
             return memory
-        if edited.wording != memory.wording:
+        if edited.rejection_key != memory.rejection_key:
             (await admission_of(change, edited)).refuse_if_rejected(edited)
-        if reason := _hold_for_edit(change, memory, edited, rewording, propose=propose):
+        if reason := _hold_for_edit(change, memory, edited, prepared, propose=propose):
             return await _propose(change, ProposalAction.EDIT, memory, edited, reason)
         if memory.memory_class is MemoryClass.FACT and edited.text != memory.text:
-            edited = await _reconsider(change, edited, confirm=confirm)
+            edited = await _confirm_or_demote(change, edited, confirm=confirm)
         edited = change.next_version(edited)
-        await change.revise(rewording.indexed(edited))
+        await change.revise(prepared.indexed(edited))
         return edited
 
-    return Written(memory=await caller.transact(apply), redacted=rewording.redacted)
+    return Written(memory=await caller.transact(apply), redacted=prepared.redacted)
 
 
 @transaction("memory.archive", Capability.WRITE)
@@ -69,7 +69,7 @@ async def archive(
     change: Change, id: Id, expected_version: Version | None = None, propose: bool = False
 ) -> Memory:
     memory = await existing(change.graph, id, *_OPEN, Status.ARCHIVED, version=expected_version)
-    _require_say(change, memory, propose=propose)
+    _require_permission(change, memory, propose=propose)
     if memory.status is Status.ARCHIVED:
         return memory
     return await retire(change, memory, propose=propose)
@@ -92,7 +92,7 @@ async def restore(change: Change, id: Id, expected_version: Version | None = Non
     if not holds.may_manage(change.actor, memory):
         raise Forbidden("This is someone else's memory.")
     admission = await admission_of(change, memory)
-    if rival := admission.twin_of(memory) or admission.holder_of(memory.slot):
+    if rival := admission.duplicate_of(memory) or admission.active_in_slot(memory.slot):
         raise InvalidState(f"{rival.id} has taken its place. Archive that first.", field="id")
     proposal = memory.proposal
     if proposal is None and (reason := holds.hold_for_restoring(change.actor, memory)):
@@ -107,10 +107,10 @@ async def restore(change: Change, id: Id, expected_version: Version | None = Non
     return restored
 
 
-def _require_say(context: Caller | Change, memory: Memory, *, propose: bool) -> None:
+def _require_permission(context: Caller | Change, memory: Memory, *, propose: bool) -> None:
     if memory.status is Status.ACTIVE:
         if not propose:
-            holds.require_standing(context.actor, memory)
+            holds.require_permission_to_change(context.actor, memory)
     elif not holds.may_manage(context.actor, memory):
         raise Forbidden("This is someone else's memory.")
 
@@ -123,11 +123,11 @@ def _hold_for_change(change: Change, memory: Memory, *, propose: bool) -> str | 
 
 
 def _hold_for_edit(
-    change: Change, memory: Memory, edited: Memory, rewording: Rewording, *, propose: bool
+    change: Change, memory: Memory, edited: Memory, prepared: PreparedEdit, *, propose: bool
 ) -> str | None:
     if memory.status is Status.PROPOSED:
         return None
-    resembles = rewording.meaning.resembles if edited.text != memory.text else None
+    resembles = prepared.embedded.resembles if edited.text != memory.text else None
     return _hold_for_change(change, memory, propose=propose) or holds.hold_for_content(
         change.actor, edited, resembles
     )
@@ -165,7 +165,7 @@ async def _propose(
     return copy
 
 
-async def _reconsider(change: Change, fact: Memory, *, confirm: bool) -> Memory:
+async def _confirm_or_demote(change: Change, fact: Memory, *, confirm: bool) -> Memory:
     if confirm:
         await history.add_events(change.graph, [confirmation(change, fact)])
         return fact

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
@@ -76,6 +77,13 @@ async def erase_all(caller: Caller, wanted: MemoryFilter) -> Erased:
     total = Erased()
     while (erased := await caller.transact(erase_batch)).memories:
         total += erased
+    return total
+
+
+async def erase_in_batches(caller: Caller, ids: list[str]) -> Erased:
+    total = Erased()
+    for start in range(0, len(ids), limits.BATCH):
+        total += await caller.transact(partial(erase_ids, ids=ids[start : start + limits.BATCH]))
     return total
 
 

@@ -16,7 +16,7 @@ _PLAIN_CLAIM = Claim.model_construct(content="")
 
 
 @dataclass(frozen=True)
-class Meaning:
+class Embedded:
     vector: Vector | None = None
     resembles: str | None = None
     """The RULE or FACT that an agent's text is close to."""
@@ -25,7 +25,7 @@ class Meaning:
 @dataclass(frozen=True)
 class Prepared:
     claim: Claim
-    meaning: Meaning
+    embedded: Embedded
     redacted: list[str] = field(default_factory=list)
 
 
@@ -36,9 +36,9 @@ async def prepare(
     redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
     claims = list(map(_cleaned, drafts, redactors))
     texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
-    found = iter(await meanings(caller, texts) if embed else [Meaning()] * len(texts))
+    found = iter(await embed_and_compare(caller, texts) if embed else [Embedded()] * len(texts))
     return [
-        Prepared(claim, Meaning() if claim.sensitive else next(found), redactor.kinds)
+        Prepared(claim, Embedded() if claim.sensitive else next(found), redactor.kinds)
         for claim, redactor in zip(claims, redactors, strict=True)
     ]
 
@@ -48,7 +48,7 @@ def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redacto
     return Redactor(enabled=caller.actor.policy.redact_secrets and not sensitive)
 
 
-async def meanings(caller: Caller, texts: Sequence[str]) -> list[Meaning]:
+async def embed_and_compare(caller: Caller, texts: Sequence[str]) -> list[Embedded]:
     if not texts:
         return []
     vectors = await caller.runtime.embedder.embed_documents(texts)
@@ -56,7 +56,7 @@ async def meanings(caller: Caller, texts: Sequence[str]) -> list[Meaning]:
     if not caller.actor.is_human:
         threshold = caller.actor.policy.resemblance_threshold
         alike = await resemblance.closest_settled(caller.graph, vectors, threshold)
-    return [Meaning(vector, alike.get(position)) for position, vector in enumerate(vectors)]
+    return [Embedded(vector, alike.get(position)) for position, vector in enumerate(vectors)]
 
 
 def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:

@@ -5,14 +5,19 @@ from typing import Any
 
 from engram.domain.errors import InvalidInput, StaleVersion
 from engram.domain.knowledge.entities import Attachment, Link
-from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.knowledge.statements import words_of_properties
 from engram.domain.memories.drafts import MemoryEdit
 from engram.domain.memories.memory import Memory
 from engram.domain.review.promotion import enforcement_for
 from engram.service.change import Change
 from engram.service.gate import Caller
-from engram.service.memories.preparation import REDACTED_FIELDS, Meaning, meanings, redactor_for
+from engram.service.memories.preparation import (
+    REDACTED_FIELDS,
+    Embedded,
+    embed_and_compare,
+    redactor_for,
+)
 from engram.store.knowledge import entities, entity_lookup
 from engram.store.memories.memories import Indexed
 
@@ -20,16 +25,16 @@ EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
 
 
 @dataclass(frozen=True)
-class Rewording:
+class PreparedEdit:
     """An edit that has been redacted, and whose resulting text has been embedded if it is new."""
 
     fields: dict[str, Any]
     text: str
-    meaning: Meaning
+    embedded: Embedded
     redacted: tuple[str, ...]
 
     @classmethod
-    async def prepare(cls, caller: Caller, memory: Memory, edit: MemoryEdit) -> "Rewording":
+    async def prepare(cls, caller: Caller, memory: Memory, edit: MemoryEdit) -> "PreparedEdit":
         redactor = redactor_for(caller, sensitive=memory.sensitive)
         fields = {
             name: redactor.clean(value) if name in REDACTED_FIELDS else value
@@ -39,8 +44,8 @@ class Rewording:
         # A proposed copy has no vector, and approving it gives its text to its target.
         is_new = text != memory.text or (memory.proposal and memory.proposal.changes_target)
         is_embedded = is_new and not memory.sensitive
-        [meaning] = await meanings(caller, [text]) if is_embedded else [Meaning()]
-        return cls(fields, text, meaning, tuple(redactor.kinds))
+        [embedded] = await embed_and_compare(caller, [text]) if is_embedded else [Embedded()]
+        return cls(fields, text, embedded, tuple(redactor.kinds))
 
     async def apply(self, change: Change, memory: Memory) -> Memory:
         """The edited memory, not yet stored. Entities that it newly names are created."""
@@ -58,26 +63,26 @@ class Rewording:
     def indexed(self, edited: Memory) -> Indexed:
         """`edited` must have this rewording's text."""
         words = words_of_properties(edited.metadata) if edited.relation_type else None
-        return Indexed(edited, self.meaning.vector, words)
+        return Indexed(edited, self.embedded.vector, words)
 
     async def _entities(self, change: Change, memory: Memory) -> tuple[Attachment, ...]:
         references = self.fields.get("entities")
         if references is None and self.text == memory.text:
             return memory.entities
         text = "" if memory.sensitive else self.text
-        directory = await entity_lookup.directory(change.graph, references or (), [text])
-        listed = self._listed(memory, directory)
-        await entities.save_named(change.graph, directory, listed, change.now)
-        return directory.with_mentions(listed, text)
+        resolver = await entity_lookup.resolver(change.graph, references or (), [text])
+        listed = self._listed(memory, resolver)
+        await entities.save_named(change.graph, resolver, listed, change.now)
+        return resolver.with_mentions(listed, text)
 
-    def _listed(self, memory: Memory, directory: Directory) -> list[Attachment]:
+    def _listed(self, memory: Memory, resolver: EntityResolver) -> list[Attachment]:
         if "entities" not in self.fields:
             return list(memory.listed_entities)
         # A fact's subject and a relation's ends say what it is, so they stay.
         is_structured = memory.concept or memory.relation_type
         ends = [end for end in (memory.subject, memory.object) if end and is_structured]
         link = Link.MENTIONS if is_structured else Link.ABOUT
-        named = (directory.attach(given, link, "entities") for given in self.fields["entities"])
+        named = (resolver.attach(given, link, "entities") for given in self.fields["entities"])
         return [*ends, *(entity for entity in named if entity.id not in {end.id for end in ends})]
 
 

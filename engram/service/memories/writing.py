@@ -9,7 +9,7 @@ from engram.domain.access.permissions import Capability
 from engram.domain.errors import Forbidden, LimitExceeded, UserError
 from engram.domain.ids import new_id, new_salt
 from engram.domain.knowledge.entities import EntityRef, Link, slot_about
-from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories import confidence
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.drafts import Claim, MemoryDraft
@@ -66,19 +66,19 @@ async def commit_all(change: Change, items: Sequence[Prepared]) -> list[Written]
 
 async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Refusal]:
     """Store what is new, retire what it replaces, and answer for each item in order."""
-    directory = await entity_lookup.directory(
+    resolver = await entity_lookup.resolver(
         change.graph,
         [reference for item in items for reference, _, _ in _references(item.claim)],
         [_public_text(item.claim) for item in items],
     )
-    candidates = [_candidate(change, item.claim, directory) for item in items]
+    candidates = [_candidate(change, item.claim, resolver) for item in items]
     admission = await admission_of(change, *(c for c in candidates if isinstance(c, Memory)))
     batch = _Batch(change, admission)
     results = [
         batch.add(candidate, item) if isinstance(candidate, Memory) else candidate
         for candidate, item in zip(candidates, items, strict=True)
     ]
-    await batch.store(directory)
+    await batch.store(resolver)
     return results
 
 
@@ -92,7 +92,7 @@ class _Batch:
     def add(self, candidate: Memory, item: Prepared) -> Written | Refusal:
         try:
             memory, is_new, retires = self._admission.judge(
-                candidate, propose=item.claim.propose, resembles=item.meaning.resembles
+                candidate, propose=item.claim.propose, resembles=item.embedded.resembles
             )
         except (UserError, Forbidden) as refusal:
             return refusal
@@ -100,14 +100,14 @@ class _Batch:
             self._retired.append(superseded(self._change, retires, by=memory))
             self._admission.note(self._retired[-1])
         if is_new:
-            self._new.append(Indexed(memory, item.meaning.vector, item.claim.search_context))
+            self._new.append(Indexed(memory, item.embedded.vector, item.claim.search_context))
             self._admission.note(memory)
         return Written(memory=memory, created=is_new, redacted=tuple(item.redacted))
 
-    async def store(self, directory: Directory) -> None:
+    async def store(self, resolver: EntityResolver) -> None:
         change, new = self._change, [item.memory for item in self._new]
         attached = [entity for memory in new for entity in memory.entities]
-        await entities.save_named(change.graph, directory, attached, change.now)
+        await entities.save_named(change.graph, resolver, attached, change.now)
         await change.insert(self._new)
         await change.revise(*self._retired, action=SUPERSESSION)
         if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:
@@ -115,7 +115,7 @@ class _Batch:
 
 
 async def admission_of(change: Change, *newcomers: Memory) -> Admission:
-    return Admission(change.actor, change.now, await memories.rivals(change.graph, newcomers))
+    return Admission(change.actor, change.now, await memories.related_to(change.graph, newcomers))
 
 
 def superseded(change: Change, memory: Memory, *, by: Memory) -> Memory:
@@ -167,9 +167,9 @@ def _public_text(claim: Claim) -> str:
     return "" if claim.sensitive else searchable_text(claim.title, claim.content)
 
 
-def _candidate(change: Change, claim: Claim, directory: Directory) -> Memory | UserError:
+def _candidate(change: Change, claim: Claim, resolver: EntityResolver) -> Memory | UserError:
     try:
-        listed = [directory.attach(*reference) for reference in _references(claim)]
+        listed = [resolver.attach(*reference) for reference in _references(claim)]
     except UserError as error:
         return error
     usual_source = Source.USER_PROVIDED if change.actor.is_human else Source.OBSERVATION
@@ -178,7 +178,7 @@ def _candidate(change: Change, claim: Claim, directory: Directory) -> Memory | U
         "status": Status.ACTIVE,
         "enforcement": promotion.enforcement_for(claim.memory_class, claim.enforcement),
         "source": claim.source or usual_source,
-        "entities": directory.with_mentions(listed, _public_text(claim)),
+        "entities": resolver.with_mentions(listed, _public_text(claim)),
         "base_confidence": initial if claim.confidence is None else claim.confidence,
         "evidence_at": change.now,
         "created_at": claim.created_at or change.now,

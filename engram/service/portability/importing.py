@@ -98,13 +98,13 @@ async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
     async def store(change: Change) -> _Tally:
         stored = await _Import(change, records, tally.copy()).run(prepared)
         if batch.dry_run:
-            raise _Rehearsed(stored)
+            raise _DryRunRollback(stored)
         return stored
 
     try:
         outcome = await caller.transact(store)
-    except _Rehearsed as rehearsal:
-        return rehearsal.tally.result()
+    except _DryRunRollback as rollback:
+        return rollback.tally.result()
     if any(isinstance(error, Forbidden) for error in outcome.errors.values()):
         await caller.audit_denial("workspace.import")
     return outcome.result()
@@ -146,7 +146,7 @@ class _Tally:
 
 
 @dataclass
-class _Rehearsed(Exception):
+class _DryRunRollback(Exception):
     """Undoes a dry run's transaction."""
 
     tally: _Tally
@@ -228,7 +228,7 @@ class _Import:
             if not change.actor.can(Capability.ADMINISTER):
                 raise NotFound("agent: there is no such member, and only an admin can add one")
             agent = Principal(id=new_id("prn"), name=record.agent, kind=PrincipalKind.AGENT)
-            await members.enrol(change, agent, Role.MEMBER)
+            await members.add_member(change, agent, Role.MEMBER)
         fields = record.model_dump(include={"agent", "key", "value", "sensitive"})
         try:
             stored = await state.write(change, StateWrite(**fields, expected_version=0))

@@ -10,7 +10,7 @@ from engram.store.recall.search import add_accesses
 PAUSE_SECONDS = 2
 
 
-async def keep_storing(runtime: Runtime) -> None:
+async def store_periodically(runtime: Runtime) -> None:
     try:
         while True:
             await asyncio.sleep(PAUSE_SECONDS)
@@ -22,5 +22,5 @@ async def keep_storing(runtime: Runtime) -> None:
 
 async def _store(runtime: Runtime) -> None:
     with suppress(DatabaseUnavailable):
-        for workspace_id, tallies in runtime.accesses.take().items():
-            await add_accesses(runtime.graph(workspace_id, runtime.database.run_on_leader), tallies)
+        for workspace_id, counts in runtime.access_counts.take().items():
+            await add_accesses(runtime.graph(workspace_id, runtime.database.run_on_leader), counts)

@@ -64,7 +64,7 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
     found = assemble(lines.values(), request.token_budget, low_confidence=recalled.low_confidence)
 
     ids = (memory.id for memory in found.memories)
-    caller.runtime.accesses.note(caller.actor.workspace.id, ids, now)
+    caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
     return replace(
         found, omitted=found.omitted + unread, omitted_rules=found.omitted_rules + unread
     )

@@ -47,7 +47,7 @@ async def recall(caller: Caller, request: RecallRequest) -> Recall:
     found = await best_matches(caller, request)
     if request.as_of is None:
         ids = (hit.memory.id for hit in found.hits)
-        caller.runtime.accesses.note(caller.actor.workspace.id, ids, caller.now())
+        caller.runtime.access_counts.note(caller.actor.workspace.id, ids, caller.now())
     return found
 
 
@@ -62,7 +62,7 @@ async def best_matches(caller: Caller, request: RecallRequest) -> Recall:
     if narrowed.text != question.text:
         found = await _find(caller, search, narrowed)
 
-    ranking = rank(narrowed, found.candidates, found.bridges, search.moment)
+    ranking = rank(narrowed, found.candidates, found.shared_entities, search.moment)
     best = dict(ranking.best_first[: request.limit])
     memories = await search.load(list(best))
     # One may have been retired or erased between the two reads.
@@ -81,7 +81,7 @@ async def _search_for(caller: Caller, request: RecallRequest) -> Search:
         moment=moment,
         is_past=request.as_of is not None,
         limit=request.limit,
-        workspace_size=caller.actor.workspace_size,
+        audit_length=caller.actor.audit_length,
         unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
     )
 

@@ -10,7 +10,7 @@ from engram.domain.review.promotion import enforcement_for
 from engram.domain.values import Id, Reason, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
-from engram.service.memories.prepared_edit import Rewording, editable_fields
+from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.reading import existing
 from engram.service.memories.writing import SUPERSESSION, admission_of, confirmation, superseded
 from engram.store.memories import history, memories
@@ -32,19 +32,19 @@ async def approve(
     seen that too and says so with `expected_target_version`. Given, that holds any target to it.
     """
     proposed = await existing(caller.graph, id, Status.PROPOSED, version=expected_version)
-    rewording = await Rewording.prepare(caller, proposed, edit or MemoryEdit())
+    prepared = await PreparedEdit.prepare(caller, proposed, edit or MemoryEdit())
 
     async def decide(change: Change) -> Memory:
         memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
-        memory = await rewording.apply(change, memory)
+        memory = await prepared.apply(change, memory)
         proposal = memory.proposal
         if proposal and proposal.changes_target:
             target = await _target(change, proposal, expected_target_version)
-            return await _change_target(change, memory, proposal, target, rewording)
+            return await _change_target(change, memory, proposal, target, prepared)
         if proposal and proposal.target_id and expected_target_version:
             found = await memories.get(change.graph, [proposal.target_id])
             _require_unchanged(found.get(proposal.target_id), expected_target_version)
-        return await _activate(change, memory, rewording)
+        return await _activate(change, memory, prepared)
 
     return await caller.transact(decide)
 
@@ -59,29 +59,29 @@ async def reject(
     return rejected
 
 
-async def _activate(change: Change, memory: Memory, rewording: Rewording) -> Memory:
+async def _activate(change: Change, memory: Memory, prepared: PreparedEdit) -> Memory:
     admission = await admission_of(change, memory)
-    target = admission.holder_of(memory.slot) or admission.named_target_of(memory)
-    twin = admission.twin_of(memory)
-    if twin and twin.status is Status.ACTIVE:
-        standing = twin
-        decided = change.next_version(memory, status=Status.MERGED, replaced_by_id=twin.id)
+    target = admission.active_in_slot(memory.slot) or admission.named_target_of(memory)
+    duplicate = admission.duplicate_of(memory)
+    if duplicate and duplicate.status is Status.ACTIVE:
+        in_effect = duplicate
+        decided = change.next_version(memory, status=Status.MERGED, replaced_by_id=duplicate.id)
     elif target and target.status is Status.SUPERSEDED:
         raise StaleVersion(
             f"The memory that this replaces has since been superseded by {target.replaced_by_id}.",
             field="id",
         )
     else:
-        standing = decided = change.next_version(
+        in_effect = decided = change.next_version(
             memory,
             status=Status.ACTIVE,
             proposal=None,
             supersedes_id=target.id if target else memory.supersedes_id,
         )
-    await change.revise(rewording.indexed(decided))
-    if target and target.status is Status.ACTIVE and target.id != standing.id:
-        await change.revise(superseded(change, target, by=standing), action=SUPERSESSION)
-    return standing
+    await change.revise(prepared.indexed(decided))
+    if target and target.status is Status.ACTIVE and target.id != in_effect.id:
+        await change.revise(superseded(change, target, by=in_effect), action=SUPERSESSION)
+    return in_effect
 
 
 async def _target(change: Change, proposal: Proposal, seen_version: int | None) -> Memory:
@@ -101,7 +101,7 @@ def _require_unchanged(target: Memory | None, version: int | None) -> None:
 
 
 async def _change_target(
-    change: Change, copy: Memory, proposal: Proposal, target: Memory, rewording: Rewording
+    change: Change, copy: Memory, proposal: Proposal, target: Memory, prepared: PreparedEdit
 ) -> Memory:
     await change.revise(change.next_version(copy, status=Status.MERGED, replaced_by_id=target.id))
     if proposal.action is ProposalAction.ARCHIVE:
@@ -110,7 +110,7 @@ async def _change_target(
         return archived
     edited = change.next_version(target, **await _changes(change, copy, proposal, target))
     edited = edited.replace(enforcement=enforcement_for(edited.memory_class, edited.enforcement))
-    await change.revise(rewording.indexed(edited), action="memory.update")
+    await change.revise(prepared.indexed(edited), action="memory.update")
     if target.memory_class is MemoryClass.FACT and edited.text != target.text:
         await history.add_events(change.graph, [confirmation(change, edited)])
     return edited

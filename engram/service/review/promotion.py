@@ -33,7 +33,7 @@ from engram.store.memories import history, listing, memories
 async def promote(change: Change, id: Id, expected_version: Version, input: ClassChange) -> Memory:
     """Promoting a RULE to RULE changes its enforcement."""
     memory = await existing(change.graph, id, Status.ACTIVE, version=expected_version)
-    climb = promotion.rung(input.to) - promotion.rung(memory.memory_class)
+    climb = promotion.class_rank(input.to) - promotion.class_rank(memory.memory_class)
     if climb < 0 or (climb == 0 and input.enforcement in (None, memory.enforcement)):
         raise InvalidInput(f"to: must be above {memory.memory_class}", field="to")
     return await _reclass(change, memory, input)
@@ -42,7 +42,7 @@ async def promote(change: Change, id: Id, expected_version: Version, input: Clas
 @transaction("memory.demote", Capability.PROMOTE)
 async def demote(change: Change, id: Id, expected_version: Version, input: ClassChange) -> Memory:
     memory = await existing(change.graph, id, Status.ACTIVE, version=expected_version)
-    if promotion.rung(input.to) >= promotion.rung(memory.memory_class):
+    if promotion.class_rank(input.to) >= promotion.class_rank(memory.memory_class):
         raise InvalidInput(f"to: must be below {memory.memory_class}", field="to")
     return await _reclass(change, memory, input)
 
@@ -65,7 +65,7 @@ async def add_evidence(
     )
     memory = memory.replace(base_confidence=after, evidence_at=change.now)
     await history.add_events(change.graph, [evidence])
-    await memories.set_tallies(change.graph, [memory])
+    await memories.set_counters(change.graph, [memory])
     change.audit(id)
     return memory
 
@@ -95,7 +95,7 @@ async def cite(
         cited[memory.id] = promotion.with_citation(memory, events[-1])
         change.audit(memory.id)
     await history.add_events(change.graph, events)
-    await memories.set_tallies(change.graph, cited.values())
+    await memories.set_counters(change.graph, cited.values())
     return events
 
 

@@ -15,7 +15,7 @@ from engram.domain.values import Id, Moment
 from engram.service.access import members
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
-from engram.service.memories.prepared_edit import Rewording, editable_fields
+from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.writing import admission_of
 from engram.store.memories import memories
 from engram.store.review import undo
@@ -40,7 +40,7 @@ class Undone:
 
 @operation("principal.preview_undo", Capability.INSPECT)
 async def preview(caller: Caller, principal: Id, since: Moment) -> UndoPreview:
-    written, altered = await _doings(caller, principal, since)
+    written, altered = await _changes_by(caller, principal, since)
     shown = await memories.get(caller.graph, written[:PREVIEW_LENGTH])
     restored = [alteration.earlier for alteration in altered[:PREVIEW_LENGTH]]
     return UndoPreview(len(written), len(altered), list(shown.values()), restored)
@@ -49,7 +49,7 @@ async def preview(caller: Caller, principal: Id, since: Moment) -> UndoPreview:
 @operation("principal.undo", Capability.REVIEW)
 async def undo_writes(caller: Caller, principal: Id, since: Moment) -> Undone:
     """In many transactions, so that other writers get their turn. Run again, it resumes."""
-    written, altered = await _doings(caller, principal, since)
+    written, altered = await _changes_by(caller, principal, since)
     archived = restored = 0
     for start in range(0, len(written), limits.BATCH):
         ids = written[start : start + limits.BATCH]
@@ -59,7 +59,7 @@ async def undo_writes(caller: Caller, principal: Id, since: Moment) -> Undone:
     return Undone(archived, restored)
 
 
-async def _doings(
+async def _changes_by(
     caller: Caller, principal: str, since: datetime
 ) -> tuple[list[str], list[Alteration]]:
     if principal not in await members.principals(caller, [principal]):
@@ -73,27 +73,27 @@ async def _doings(
 
 async def _archive(change: Change, ids: Sequence[str]) -> int:
     found = (await memories.get(change.graph, ids)).values()
-    standing = [memory for memory in found if memory.status in (Status.ACTIVE, Status.PROPOSED)]
-    await change.revise(*(change.next_version(m, status=Status.ARCHIVED) for m in standing))
-    return len(standing)
+    live = [memory for memory in found if memory.status in (Status.ACTIVE, Status.PROPOSED)]
+    await change.revise(*(change.next_version(m, status=Status.ARCHIVED) for m in live))
+    return len(live)
 
 
 async def _restore(caller: Caller, alteration: Alteration) -> bool:
     """It stays as it is if it has just changed, or if another memory has taken its place."""
     seen = alteration.current
-    rewording = await Rewording.prepare(caller, seen, MemoryEdit(**_earlier_fields(alteration)))
+    prepared = await PreparedEdit.prepare(caller, seen, MemoryEdit(**_earlier_fields(alteration)))
 
     async def put_back(change: Change) -> bool:
         memory = (await memories.get(change.graph, [seen.id])).get(seen.id)
         if memory is None or memory.version != seen.version:
             return False
-        memory = await rewording.apply(change, memory)
+        memory = await prepared.apply(change, memory)
         admission = await admission_of(change, memory)
-        rival = admission.twin_of(memory) or admission.holder_of(memory.slot)
+        rival = admission.duplicate_of(memory) or admission.active_in_slot(memory.slot)
         if rival and memory.status is not Status.ACTIVE:
             return False
         restored = change.next_version(memory, status=Status.ACTIVE, replaced_by_id=None)
-        await change.revise(rewording.indexed(restored))
+        await change.revise(prepared.indexed(restored))
         return True
 
     return await caller.transact(put_back)

@@ -129,6 +129,6 @@ def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
         own_role=holder["role"],
         on_behalf_of=human,
         delegated_role=human and human["role"],
-        workspace_size=state.audit.length,
+        audit_length=state.audit.length,
     )
     return actor, state.audit

@@ -12,7 +12,7 @@ from engram.store.mapping import MomentProperty, TenantNode
 from engram.store.queries import cypher
 
 
-class Carrier(StrEnum):
+class SignInKind(StrEnum):
     """Where a sign-in's secret is kept. One kind is never accepted as the other."""
 
     LINK = "LINK"
@@ -29,7 +29,7 @@ class SignIn(TenantNode):
 
 
 async def create(
-    graph: Graph, secret: str, carrier: Carrier, key_id: str | None, expires_at: datetime
+    graph: Graph, secret: str, carrier: SignInKind, key_id: str | None, expires_at: datetime
 ) -> None:
     stored = SignIn.store(
         workspace_id=graph.workspace_id,
@@ -41,7 +41,9 @@ async def create(
     await graph.run("sign_ins.create", properties=stored)
 
 
-async def actor(database: Database, secret: str, carrier: Carrier, now: datetime) -> Actor | None:
+async def actor(
+    database: Database, secret: str, carrier: SignInKind, now: datetime
+) -> Actor | None:
     parameters = {
         "secretHash": hash_secret(secret),
         "carrier": str(carrier),

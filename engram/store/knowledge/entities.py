@@ -7,7 +7,7 @@ from typing import Any
 
 from engram.domain.knowledge.entities import BUILT_IN_TYPES, Alias, Attachment, Entity, phrase_of
 from engram.domain.knowledge.entity_drafts import EntityFilter
-from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.memory import Memory
 from engram.domain.values import normalise
 from engram.store import nodes
@@ -43,11 +43,11 @@ async def save(graph: Graph, entities: Sequence[Entity]) -> None:
 
 
 async def save_named(
-    graph: Graph, directory: Directory, attachments: Sequence[Attachment], now: datetime
+    graph: Graph, resolver: EntityResolver, attachments: Sequence[Attachment], now: datetime
 ) -> None:
     """Create the entities that these attachments are the first to name, or to give a type."""
-    named = directory.new_among(attachments, now)
-    if types := directory.types_learned(attachments):
+    named = resolver.new_among(attachments, now)
+    if types := resolver.types_learned(attachments):
         named += (
             entity.replace(type=types[id], version=entity.version + 1, updated_at=now)
             for id, entity in (await get(graph, types)).items()

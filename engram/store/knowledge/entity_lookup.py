@@ -11,7 +11,7 @@ from engram.domain.knowledge.entities import (
     phrases_in,
     words_in,
 )
-from engram.domain.knowledge.entity_resolver import Directory
+from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.drafts import MemoryFilter
 from engram.store.database import Graph
 
@@ -21,9 +21,9 @@ CANDIDATES = 20
 _LONG_CHARS = 2000
 
 
-async def directory(
+async def resolver(
     graph: Graph, references: Sequence[EntityRef], texts: Sequence[str] = ()
-) -> Directory:
+) -> EntityResolver:
     """Every entity that these references could mean, or that these texts name."""
     phrases = {phrase_of(reference.name) for reference in references if reference.name}
     first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
@@ -33,7 +33,7 @@ async def directory(
         externalIds=list({reference.external_id for reference in references} - {None}),
         phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
     )
-    known = Directory()
+    known = EntityResolver()
     for row in rows:
         known.add(EntitySummary(**row["entity"]), Alias(**row["called"]), implicit=row["implicit"])
     return known
@@ -50,8 +50,8 @@ async def fitting(
     graph: Graph, reference: EntityRef, shortened: Sequence[str] | None = None
 ) -> list[EntitySummary]:
     """What it names, or else those whose names hold its words: of any or the `shortened` types."""
-    known = await directory(graph, [reference])
-    known.refuse_namesake(reference, "externalId")
+    known = await resolver(graph, [reference])
+    known.refuse_same_name(reference, "externalId")
     exact = known.fitting(reference)
     phrase = phrase_of(reference.name or "")
     if exact or reference.id or reference.external_id or not phrase:

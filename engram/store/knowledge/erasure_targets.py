@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from engram.domain.knowledge.entities import Entity, phrase_of
-from engram.domain.knowledge.profiles import SESSION_KIND, Form
+from engram.domain.knowledge.profiles import SESSION_KIND, RecordSlots
 from engram.domain.memories.memory import Memory
 from engram.domain.values import leaves
 from engram.store.database import Graph, Row
@@ -32,7 +32,7 @@ async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str
 async def of_user(graph: Graph, user: str) -> list[str]:
     """Their memories and profile, their conversations, and what was learned from those."""
     [pair] = memories.metadata_pairs({"user": user})
-    scope = Form.of_user(user).scope.key
+    scope = RecordSlots.of_user(user).scope.key
     rows = await graph.run(
         "erasure_targets.of_user", user=user, scope=scope, sessionKind=SESSION_KIND, pair=pair
     )

@@ -51,7 +51,9 @@ def conditions(wanted: MemoryFilter, policy: Policy, now: datetime) -> Condition
 
 def decay_parameters(policy: Policy, now: datetime) -> dict[str, Any]:
     """What the `filters.confidence` fragment reads."""
-    half_lives = {str(rung): half_life_days(rung, policy) for rung in MemoryClass}
+    half_lives = {
+        str(memory_class): half_life_days(memory_class, policy) for memory_class in MemoryClass
+    }
     return {"now": now, "floor": policy.confidence_floor, "half_lives": half_lives}
 
 

@@ -19,7 +19,7 @@ _SEARCH_PROPERTIES = {"embedding", "terms", "contextTerms", "workspaceToken"}
 # Recalls count these without the workspace's lock, so a write must not put back older values.
 _ACCESS_PROPERTIES = {"accessCount", "lastAccessedAt"}
 _TIMES_AS_TEXT = ("createdAt", "updatedAt", "evidenceAt", "datedAt", "occurredAt")
-_TALLIES = (
+_COUNTERS = (
     "id",
     "baseConfidence",
     "evidenceAt",
@@ -54,16 +54,16 @@ async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
     return {stored["id"]: load(graph, stored) for stored in row["memories"]}
 
 
-async def rivals(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
+async def related_to(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
     """The stored memories that these could repeat or replace, or that were rejected before."""
     rows = await graph.run(
-        "memories.rivals",
+        "memories.related_to",
         ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
         idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
         fingerprints=[
-            graph.keyring.digest(identity, blind=memory.sensitive)
+            graph.keyring.digest(duplicate_key, blind=memory.sensitive)
             for memory in memories
-            for identity in (memory.identity, *memory.barring_wordings)
+            for duplicate_key in (memory.duplicate_key, *memory.rejection_keys)
         ],
         slots=[memory.slot for memory in memories if memory.slot],
     )
@@ -92,18 +92,22 @@ async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
     await graph.run("memories.link_replacements", ids=[item.memory.id for item in items])
 
 
-async def set_tallies(graph: Graph, memories: Iterable[Memory]) -> None:
+async def set_counters(graph: Graph, memories: Iterable[Memory]) -> None:
     """Store confidence and citation counts, which change without a new version."""
     stored = (properties(graph, memory) for memory in memories)
-    rows = [{name: values[name] for name in _TALLIES} for values in stored]
-    await graph.run("memories.set_tallies", rows=rows)
+    rows = [{name: values[name] for name in _COUNTERS} for values in stored]
+    await graph.run("memories.set_counters", rows=rows)
 
 
 def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
     """A memory's node, without its vector and terms."""
-    identity = memory.wording if memory.status is Status.REJECTED else memory.identity
+    duplicate_key = (
+        memory.rejection_key if memory.status is Status.REJECTED else memory.duplicate_key
+    )
     is_compared = memory.status in _COMPARED_STATUSES
-    fingerprint = graph.keyring.digest(identity, blind=memory.sensitive) if is_compared else None
+    fingerprint = (
+        graph.keyring.digest(duplicate_key, blind=memory.sensitive) if is_compared else None
+    )
     sealed = None
     if memory.sensitive:
         sealed = graph.keyring.seal(memory.model_dump(include=_SEALED_FIELDS), owner=memory.id)

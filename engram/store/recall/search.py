@@ -12,9 +12,9 @@ from neo4j.vector import Vector
 from engram.domain.memories.confidence import decayed, half_life_days
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, MemoryClass, Weight
-from engram.domain.recall.access_counts import Tally
+from engram.domain.recall.access_counts import AccessCount
 from engram.domain.recall.question import Question
-from engram.domain.recall.ranking import TOLD_WITHIN, Bridge, Candidate, Turn
+from engram.domain.recall.ranking import TOLD_WITHIN, Candidate, SharedEntity, Turn
 from engram.domain.recall.terms import analyse, workspace_token
 from engram.domain.review.policy import Policy
 from engram.store.database import Graph, Row
@@ -38,7 +38,7 @@ _INDEXED = frozenset(
 
 class Found(NamedTuple):
     candidates: list[Candidate]
-    bridges: list[Bridge]
+    shared_entities: list[SharedEntity]
 
     @property
     def speakers(self) -> set[str]:
@@ -56,22 +56,24 @@ class Search:
     is_past: bool
     """Whether `moment` is an earlier one, so that memories are read as they were then."""
     limit: int
-    workspace_size: int
+    audit_length: int
     unrelated_cosine: float
 
     async def find(self, question: Question, vector: Sequence[float]) -> Found:
         row = await self._gather(question, vector, exactly=False)
         if row["starved"]:  # A condition that no index holds removed most of what they found.
             row = await self._gather(question, vector, exactly=True)
-        bridges = []
+        shared_entities = []
         named: defaultdict[str, list[str]] = defaultdict(list)
         for name, phrase, degree, ids in row["entities"]:
             if phrase is None:
-                bridges.append(Bridge(name, ids, degree))
+                shared_entities.append(SharedEntity(name, ids, degree))
             else:
                 for id in ids:
                     named[id] += analyse(phrase)
-        return Found([self._candidate(each, named[each[0]]) for each in row["candidates"]], bridges)
+        return Found(
+            [self._candidate(each, named[each[0]]) for each in row["candidates"]], shared_entities
+        )
 
     async def load(self, ids: list[str]) -> dict[str, Memory]:
         if not self.is_past:
@@ -115,7 +117,7 @@ class Search:
                 "codes": list(question.codes),
             },
             keywordOptions={} if exactly else {"limit": 2 * pool},
-            depth=max(depth_for(self.workspace_size), 2 * pool),
+            depth=max(depth_for(self.audit_length), 2 * pool),
             pool=pool,
             least=self.limit,
         )
@@ -123,8 +125,8 @@ class Search:
 
     def _candidate(self, values: list[Any], entity_terms: Iterable[str]) -> Candidate:
         """A memory linked to an entity that the question names counts as holding that name."""
-        id, cosine, terms, rung, weight, confidence, evidence_at, dated_at, turn = values
-        memory_class = MemoryClass(rung)
+        id, cosine, terms, class_name, weight, confidence, evidence_at, dated_at, turn = values
+        memory_class = MemoryClass(class_name)
         days = (self.moment.timestamp() - evidence_at) / _SECONDS_A_DAY
         half_life = half_life_days(memory_class, self.policy)
         return Candidate(
@@ -139,14 +141,14 @@ class Search:
         )
 
 
-def depth_for(workspace_size: int) -> int:
+def depth_for(audit_length: int) -> int:
     """How far the vector index is read. The more it holds, the sooner it loses rare topics."""
-    return min(max(workspace_size // 100, 100), 1000)
+    return min(max(audit_length // 100, 100), 1000)
 
 
-async def add_accesses(graph: Graph, tallies: Mapping[str, Tally]) -> None:
+async def add_accesses(graph: Graph, counts: Mapping[str, AccessCount]) -> None:
     # Sorted, so that two processes lock memories in one order. Times go as text, which is faster.
-    rows = [[id, times, latest.isoformat()] for id, (times, latest) in sorted(tallies.items())]
+    rows = [[id, times, latest.isoformat()] for id, (times, latest) in sorted(counts.items())]
     await graph.run("search.add_accesses", rows=rows)
 
 

@@ -46,7 +46,9 @@ class FactType:
     subject: Entity | None = doc("Whom or what it is about. Null means everything.")
     scope: Scope = doc("What it is relevant to.")
     values: list[str] = doc("The answer, oldest value first.")
-    memories: list[Memory] = doc("The memory of each value, with its standing and history.")
+    memories: list[Memory] = doc(
+        "The memory of each value, with its class, confidence and history."
+    )
 
 
 @input_type

@@ -18,7 +18,7 @@ from engram.api.graphql.memories.memories import ErasurePayload
 from engram.api.graphql.request_context import Info
 from engram.domain.knowledge.profiles import Profile, SessionContext
 from engram.domain.memories.memory import Memory
-from engram.service.knowledge import entity_erasure, profiles
+from engram.service.knowledge import profiles, user_erasure
 
 
 @represents(Profile)
@@ -27,7 +27,9 @@ class ProfileType:
 
     user: str = doc("Your own id for the user.")
     fields: JSON = doc("An object with the current value of each field.")
-    memories: list[Memory] = doc("The memory of each field, with its standing and history.")
+    memories: list[Memory] = doc(
+        "The memory of each field, with its class, confidence and history."
+    )
 
 
 @represents(SessionContext)
@@ -40,7 +42,7 @@ class SessionContextType:
     plan: list[str] = doc("The steps towards it.")
     open_items: list[str] = doc("What is still to be settled.")
     decisions: list[str] = doc("What has been settled.")
-    memories: list[Memory] = doc("The memory of each part, with its standing and history.")
+    memories: list[Memory] = doc("The memory of each part, with its class, confidence and history.")
 
 
 @input_type
@@ -114,6 +116,4 @@ class Mutation:
     async def user_erase(self, info: Info, user: str, dry_run: bool = False) -> ErasurePayload:
         """Erase a user's profile, memories and conversations for good, with what was learned from
         them. `dryRun` only counts. For human admins."""
-        return ErasurePayload.of(
-            await entity_erasure.erase_user(info.context.caller, user, dry_run)
-        )
+        return ErasurePayload.of(await user_erasure.erase_user(info.context.caller, user, dry_run))
