@@ -14,6 +14,7 @@ from engram.api.graphql.schema import schema
 from engram.formats.export.file_format import json_schema
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.service.settings import Settings
+from scripts import client_inputs
 
 ROOT = Path(__file__).parents[1]
 CONFIGURATION = ROOT / "docs" / "configuration.md"
@@ -27,6 +28,7 @@ def generated() -> dict[Path, str]:
     return {
         ROOT / "schema" / "engram.graphql": schema.as_str() + "\n",
         ROOT / "schema" / "export-v1.schema.json": json.dumps(json_schema(), indent=2) + "\n",
+        ROOT / "engram" / "client" / "inputs.py": client_inputs.module(schema.as_str()),
         CONFIGURATION: f"{introduction}{MARKER}\n{tables}",
     }
 

@@ -1,4 +1,7 @@
-"""The keyword arguments of the client's calls. The GraphQL schema describes each field."""
+"""The keyword arguments of the client's calls. The GraphQL schema describes each field.
+
+`make schema` writes this file. To change it, change the schema or scripts/client_inputs.py.
+"""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -7,13 +10,18 @@ from typing import Any, Literal, Required, TypedDict
 Adherence = Literal["FOLLOWED", "DEVIATED"]
 AuditOutcome = Literal["SUCCESS", "DENIED", "THROTTLED"]
 Cardinality = Literal["SINGLE", "MULTIPLE"]
+EntityLink = Literal["ABOUT", "MENTIONS", "HAS_OBJECT"]
 EntityTool = Literal["CREATE_ENTITY", "ADD_FACT", "ADD_RELATIONSHIP", "ADD_EVENT"]
+Inferrer = Literal["LOCAL", "MODEL"]
 Influence = Literal["DECISIVE", "CONTRIBUTING", "CONSIDERED", "IGNORED"]
 LearningMode = Literal["ALWAYS", "AGENTIC", "PROPOSE", "OFF"]
+MemoryChangeKind = Literal["CREATED", "PROPOSED", "CHANGED", "ERASED"]
 MemoryClass = Literal["OBSERVATION", "RULE", "FACT"]
 MemoryStatus = Literal["PROPOSED", "ACTIVE", "REJECTED", "SUPERSEDED", "ARCHIVED", "MERGED"]
-PrincipalKind = Literal["USER", "AGENT"]
+NearMatchKind = Literal["DUPLICATE", "CONFLICT"]
 NearMatchResolution = Literal["MERGE", "SUPERSEDE", "KEEP_BOTH"]
+PrincipalKind = Literal["USER", "AGENT"]
+ProposalAction = Literal["CREATE", "SUPERSEDE", "EDIT", "ARCHIVE"]
 Role = Literal["VIEWER", "MEMBER", "ADMIN", "OWNER"]
 ScopeType = Literal["WORKSPACE", "PRODUCT", "FEATURE", "AGENT", "USER", "SESSION"]
 Source = Literal["USER_PROVIDED", "OBSERVATION", "CONVERSATION", "DOCUMENT", "INFERENCE", "SYSTEM"]
@@ -22,15 +30,13 @@ Weight = Literal["LOW", "HIGH", "CRITICAL"]
 
 class ScopeInput(TypedDict, total=False):
     type: Required[ScopeType]
-    name: str
+    name: str | None
 
 
 class EntityInput(TypedDict, total=False):
-    """An entity by id, by your own id, or by name and type."""
-
-    id: str
-    external_id: str
-    name: str
+    id: str | None
+    external_id: str | None
+    name: str | None
     type: str | None
 
 
@@ -51,51 +57,80 @@ class TurnInput(TypedDict, total=False):
     external_id: str | None
 
 
-class _Description(TypedDict, total=False):
+class MemoryFields(TypedDict, total=False):
     title: str | None
     kind: str | None
     weight: Weight | None
     enforcement: int | None
     source: Source | None
-    tags: Sequence[str]
+    tags: Sequence[str] | None
     collection: str | None
-    metadata: Mapping[str, Any]
+    metadata: Mapping[str, Any] | None
     scope: ScopeInput | None
-    entities: Sequence[EntityName]
+    entities: Sequence[EntityName] | None
     occurred_at: datetime | None
     valid_from: datetime | None
     valid_until: datetime | None
     external_id: str | None
-
-
-class MemoryFields(_Description, total=False):
     memory_class: MemoryClass | None
     confidence: float | None
     supersedes: str | None
-    propose: bool
-    sensitive: bool
-    idempotency_key: str
+    propose: bool | None
+    sensitive: bool | None
+    idempotency_key: str | None
 
 
-class MemoryInput(MemoryFields):
-    content: str
+class MemoryInput(TypedDict, total=False):
+    title: str | None
+    kind: str | None
+    weight: Weight | None
+    enforcement: int | None
+    source: Source | None
+    tags: Sequence[str] | None
+    collection: str | None
+    metadata: Mapping[str, Any] | None
+    scope: ScopeInput | None
+    entities: Sequence[EntityName] | None
+    occurred_at: datetime | None
+    valid_from: datetime | None
+    valid_until: datetime | None
+    external_id: str | None
+    content: Required[str]
+    memory_class: MemoryClass | None
+    confidence: float | None
+    supersedes: str | None
+    propose: bool | None
+    sensitive: bool | None
+    idempotency_key: str | None
 
 
-class MemoryUpdateInput(_Description, total=False):
-    """Only the fields that are given change. None clears a title, a time or an external id."""
-
-    content: str
+class MemoryUpdateInput(TypedDict, total=False):
+    title: str | None
+    kind: str | None
+    weight: Weight | None
+    enforcement: int | None
+    source: Source | None
+    tags: Sequence[str] | None
+    collection: str | None
+    metadata: Mapping[str, Any] | None
+    scope: ScopeInput | None
+    entities: Sequence[EntityName] | None
+    occurred_at: datetime | None
+    valid_from: datetime | None
+    valid_until: datetime | None
+    external_id: str | None
+    content: str | None
 
 
 class MemoryFilter(TypedDict, total=False):
-    statuses: Sequence[MemoryStatus]
-    classes: Sequence[MemoryClass]
-    kinds: Sequence[str]
-    weights: Sequence[Weight]
-    sources: Sequence[Source]
-    tags: Sequence[str]
+    statuses: Sequence[MemoryStatus] | None
+    classes: Sequence[MemoryClass] | None
+    kinds: Sequence[str] | None
+    weights: Sequence[Weight] | None
+    sources: Sequence[Source] | None
+    tags: Sequence[str] | None
     collection: str | None
-    scopes: Sequence[ScopeInput]
+    scopes: Sequence[ScopeInput] | None
     created_by: str | None
     entity: EntityName | None
     external_id: str | None
@@ -104,42 +139,44 @@ class MemoryFilter(TypedDict, total=False):
     created_after: datetime | None
     created_before: datetime | None
     valid_at: datetime | None
-    metadata: Mapping[str, Any]
+    metadata: Mapping[str, Any] | None
 
 
 class EntityFields(TypedDict, total=False):
     type: str | None
     external_id: str | None
-    aliases: Sequence[str]
+    aliases: Sequence[str] | None
     properties: Mapping[str, Any] | None
     description: str | None
-    priority: int
+    priority: int | None
 
 
-class EntityUpdateInput(EntityFields, total=False):
-    name: str
+class EntityUpdateInput(TypedDict, total=False):
+    type: str | None
+    external_id: str | None
+    aliases: Sequence[str] | None
+    properties: Mapping[str, Any] | None
+    description: str | None
+    priority: int | None
+    name: str | None
 
 
 class StatementFields(TypedDict, total=False):
-    """What an entity's fact, an event and a relation have in common."""
-
     confidence: float | None
     scope: ScopeInput | None
     valid_from: datetime | None
     valid_until: datetime | None
-    propose: bool
+    propose: bool | None
 
 
 class SessionFields(TypedDict, total=False):
-    """Only the parts that are given change. An empty text or list clears one."""
-
     user: str | None
     summary: str | None
     goal: str | None
     plan: Sequence[str] | None
     open_items: Sequence[str] | None
     decisions: Sequence[str] | None
-    propose: bool
+    propose: bool | None
 
 
 class AuditFilter(TypedDict, total=False):
@@ -152,15 +189,15 @@ class AuditFilter(TypedDict, total=False):
 
 
 class PolicyInput(TypedDict, total=False):
-    hold_agent_writes: bool
-    resemblance_threshold: float
-    observation_half_life_days: float
-    rule_half_life_days: float
-    confidence_floor: float
-    archive_faded: bool
-    faded_below: float
-    redact_secrets: bool
-    profile_mode: LearningMode
-    entity_mode: LearningMode
-    session_mode: LearningMode
-    disabled_entity_tools: Sequence[EntityTool]
+    hold_agent_writes: bool | None
+    resemblance_threshold: float | None
+    observation_half_life_days: float | None
+    rule_half_life_days: float | None
+    confidence_floor: float | None
+    archive_faded: bool | None
+    faded_below: float | None
+    redact_secrets: bool | None
+    profile_mode: LearningMode | None
+    entity_mode: LearningMode | None
+    session_mode: LearningMode | None
+    disabled_entity_tools: Sequence[EntityTool] | None

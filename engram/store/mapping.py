@@ -12,6 +12,7 @@ from neomodel import (
     IntegerProperty,
     StringProperty,
     StructuredNode,
+    StructuredRel,
 )
 from neomodel.properties import Property
 from pydantic.alias_generators import to_camel
@@ -45,15 +46,26 @@ class _Column(NamedTuple):
     declaration: Property[Any]
 
 
+def _name_in_camel_case(declared: type) -> None:
+    for name, declaration in vars(declared).items():
+        if isinstance(declaration, Property) and not declaration.db_property:
+            declaration.db_property = to_camel(name.replace("__", "_"))
+
+
+class Edge(StructuredRel):
+    """Only declared: edges are drawn in Cypher."""
+
+    def __init_subclass__(cls) -> None:
+        _name_in_camel_case(cls)
+
+
 class Node(StructuredNode):
     """`created_by__name` declares a record's `created_by.name`, stored as `createdByName`."""
 
     __abstract_node__ = True
 
     def __init_subclass__(cls) -> None:
-        for name, declaration in vars(cls).items():
-            if isinstance(declaration, Property) and not declaration.db_property:
-                declaration.db_property = to_camel(name.replace("__", "_"))
+        _name_in_camel_case(cls)
 
     @classmethod
     def store(cls, record: Record | None = None, /, **extra: Any) -> dict[str, Any]:

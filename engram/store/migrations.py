@@ -4,25 +4,15 @@ import re
 from typing import Any
 
 from neo4j.exceptions import Neo4jError
-from neomodel import ArrayProperty, IntegerProperty, StringProperty
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_random
 
 from engram.domain.errors import DatabaseUnavailable, SetupError
 from engram.domain.values import Record
+from engram.store import nodes
 from engram.store.database import Database
-from engram.store.mapping import Node, id_property
 from engram.store.queries import CYPHER_DIR, cypher
 
 _CREATION = re.compile(r"CREATE [A-Z ]*(?:INDEX|CONSTRAINT) (\w+) IF NOT EXISTS.*", re.DOTALL)
-
-
-class EngramStore(Node):
-    uid = id_property()
-    name = StringProperty()
-    migrations = ArrayProperty(IntegerProperty())
-    embedding_model = StringProperty()
-    dimensions = IntegerProperty()
-    reembedded_to = ArrayProperty(StringProperty())
 
 
 class StoreState(Record):
@@ -68,7 +58,7 @@ def known_migrations() -> dict[int, list[str]]:
 
 async def describe(database: Database) -> StoreState:
     rows = await database.run_on_leader(cypher("store.describe"), {})
-    return EngramStore.load(StoreState, rows[0]["store"] if rows else {})
+    return nodes.EngramStore.load(StoreState, rows[0]["store"] if rows else {})
 
 
 async def migrate(database: Database) -> None:
@@ -85,7 +75,7 @@ async def require_model(database: Database, model: str, dimensions: int) -> None
     if state.embedding_model is None:
         parameters = {"model": model, "dimensions": dimensions}
         [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
-        state = EngramStore.load(StoreState, row["store"])
+        state = nodes.EngramStore.load(StoreState, row["store"])
     state.check_model(model, dimensions)
     await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
     await database.run_on_leader(cypher("store.await_indexes"), {})

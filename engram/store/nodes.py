@@ -1,4 +1,7 @@
-"""The stored shape of memories, their history and their entities."""
+"""The graph's model: every kind of node and edge that Engram stores, with its properties.
+
+A test compares these declarations with a filled graph.
+"""
 
 from neomodel import (
     ArrayProperty,
@@ -6,10 +9,43 @@ from neomodel import (
     FloatProperty,
     IntegerProperty,
     JSONProperty,
+    RelationshipTo,
     StringProperty,
 )
 
-from engram.store.mapping import MomentProperty, TenantNode, id_property
+from engram.store.mapping import Edge, MomentProperty, Node, TenantNode, id_property
+
+# Edges
+
+
+class Position(Edge):
+    """Keeps a list in its order."""
+
+    position = IntegerProperty(required=True)
+
+
+class EntityLink(Position):
+    inferred = BooleanProperty(required=True)
+
+
+class Relation(Edge):
+    """Drawn while the memory that states it is active. `type` is the writer's own word for it."""
+
+    memory_id = StringProperty(required=True)
+    type = StringProperty(required=True)
+
+
+class NearPair(Edge):
+    """From the older to the newer of two similar memories, while both keep these fingerprints."""
+
+    workspace_id = StringProperty(required=True)
+    fingerprints = ArrayProperty(StringProperty(), required=True)
+    dismissed = BooleanProperty(required=True)
+    similarity = FloatProperty()
+    identical = BooleanProperty()
+
+
+# Memories
 
 
 class _MemoryVersion(TenantNode):
@@ -95,7 +131,19 @@ class _MemoryVersion(TenantNode):
 
 
 class AgentMemory(_MemoryVersion):
-    pass
+    about = RelationshipTo("Entity", "ABOUT", model=EntityLink)
+    mentions = RelationshipTo("Entity", "MENTIONS", model=EntityLink)
+    has_object = RelationshipTo("Entity", "HAS_OBJECT", model=EntityLink)
+    of_concept = RelationshipTo("Concept", "OF_CONCEPT")
+
+    supersedes = RelationshipTo("AgentMemory", "SUPERSEDES")
+    next_turn = RelationshipTo("AgentMemory", "NEXT")
+    near = RelationshipTo("AgentMemory", "NEAR", model=NearPair)
+
+    revisions = RelationshipTo("MemoryRevision", "HAS_REVISION")
+    promotions = RelationshipTo("PromotionEvent", "HAS_PROMOTION")
+    evidence = RelationshipTo("EvidenceEvent", "HAS_EVIDENCE")
+    citations = RelationshipTo("CitationEvent", "HAS_CITATION")
 
 
 class MemoryRevision(_MemoryVersion):
@@ -141,6 +189,9 @@ class CitationEvent(EventNode):
     note = StringProperty()
 
 
+# Knowledge
+
+
 class Entity(TenantNode):
     uid = id_property()
     version = IntegerProperty(required=True)
@@ -156,6 +207,18 @@ class Entity(TenantNode):
     created_at = MomentProperty(required=True)
     updated_at = MomentProperty(required=True)
 
+    # A relation of any other type is drawn as RELATED_TO.
+    related_to = RelationshipTo("Entity", "RELATED_TO", model=Relation)
+    works_at = RelationshipTo("Entity", "WORKS_AT", model=Relation)
+    knows_about = RelationshipTo("Entity", "KNOWS_ABOUT", model=Relation)
+    depends_on = RelationshipTo("Entity", "DEPENDS_ON", model=Relation)
+    owned_by = RelationshipTo("Entity", "OWNED_BY", model=Relation)
+    created_by = RelationshipTo("Entity", "CREATED_BY", model=Relation)
+    located_in = RelationshipTo("Entity", "LOCATED_IN", model=Relation)
+    part_of = RelationshipTo("Entity", "PART_OF", model=Relation)
+    uses = RelationshipTo("Entity", "USES", model=Relation)
+    produces = RelationshipTo("Entity", "PRODUCES", model=Relation)
+
 
 class EntityAlias(TenantNode):
     name = StringProperty(required=True)
@@ -164,3 +227,133 @@ class EntityAlias(TenantNode):
     type = StringProperty()
     former_id = StringProperty()
     external_id = StringProperty()
+
+    alias_of = RelationshipTo("Entity", "ALIAS_OF", model=Position)
+
+
+class Concept(TenantNode):
+    uid = id_property()
+    keyword = StringProperty(required=True)
+    description = StringProperty()
+    cardinality = StringProperty(required=True)
+    implicit = BooleanProperty()
+    created_at = MomentProperty(required=True)
+    # Neo4j Browser takes `name` for a caption.
+    name = StringProperty(required=True)
+
+
+class StateEntry(TenantNode):
+    uid = id_property()
+    agent_id = StringProperty(required=True)
+    key = StringProperty(required=True)
+    version = IntegerProperty(required=True)
+    updated_at = MomentProperty(required=True)
+    # A sensitive value is only in `sealed`, and JSON's null is in neither.
+    value = JSONProperty(ensure_ascii=False)
+    sensitive = BooleanProperty()
+    sealed = StringProperty()
+
+
+# Access and audit
+
+
+class EngramOrganization(Node):
+    """Not `Organization`, which labels the entities of that type."""
+
+    uid = id_property()
+    name = StringProperty(required=True)
+
+
+class Workspace(Node):
+    """It holds the head of the audit chain, and is what a writer locks."""
+
+    uid = id_property()
+    name = StringProperty(required=True)
+    organization_id = StringProperty(required=True)
+    created_at = MomentProperty(required=True)
+    created_from = StringProperty()
+    deleted_at = MomentProperty()
+    policy = JSONProperty()
+    audit__length = IntegerProperty(required=True)
+    audit__hash = StringProperty(required=True)
+
+    organization = RelationshipTo("EngramOrganization", "IN_ORGANIZATION")
+
+
+class Principal(TenantNode):
+    """It outlives its membership, because audit records name it."""
+
+    uid = id_property()
+    name = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    role = StringProperty(required=True)
+    created_at = MomentProperty(required=True)
+    removed_at = MomentProperty()
+    denials = IntegerProperty()
+    denial_hour = IntegerProperty()
+
+
+class ApiKey(TenantNode):
+    uid = id_property()
+    name = StringProperty()
+    secret_hash = StringProperty(required=True)
+    principal__id = StringProperty(required=True)
+    principal__name = StringProperty(required=True)
+    principal__kind = StringProperty(required=True)
+    on_behalf_of__id = StringProperty()
+    on_behalf_of__name = StringProperty()
+    on_behalf_of__kind = StringProperty()
+    created_at = MomentProperty(required=True)
+    expires_at = MomentProperty()
+    revoked_at = MomentProperty()
+
+
+class SignIn(TenantNode):
+    """It stands for a key, and so ends with it."""
+
+    secret_hash = StringProperty(required=True)
+    carrier = StringProperty(required=True)
+    key_id = StringProperty(required=True)
+    expires_at = MomentProperty(required=True)
+
+
+class AuditRecord(TenantNode):
+    """`body` is what was hashed. The other properties repeat it, to search by."""
+
+    sequence = IntegerProperty(required=True)
+    body = StringProperty(required=True)
+    hash = StringProperty(required=True)
+    at = MomentProperty(required=True)
+    action = StringProperty(required=True)
+    outcome = StringProperty(required=True)
+    actor_id = StringProperty(required=True)
+    on_behalf_of_id = StringProperty()
+    key_id = StringProperty()
+    target_id = StringProperty()
+    commitment = StringProperty()
+
+
+# Progress of long-running work
+
+
+class Consolidation(TenantNode):
+    """How far a workspace's audit chain has been compared, and when the schedule last began."""
+
+    compared_through = IntegerProperty()
+    started_at = MomentProperty()
+
+
+class Restoration(TenantNode):
+    export_sha256 = StringProperty(required=True)
+    done = IntegerProperty(required=True)
+    total = IntegerProperty(required=True)
+    had_memories = BooleanProperty(required=True)
+
+
+class EngramStore(Node):
+    uid = id_property()
+    name = StringProperty()
+    migrations = ArrayProperty(IntegerProperty())
+    embedding_model = StringProperty()
+    dimensions = IntegerProperty()
+    reembedded_to = ArrayProperty(StringProperty())

@@ -5,18 +5,16 @@ from contextlib import aclosing
 from datetime import datetime
 from typing import Any
 
-from neomodel import BooleanProperty, IntegerProperty, StringProperty
-
 from engram.domain import limits, portability
 from engram.domain.access.permissions import Member
 from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.domain.memories.memory import Citation, Evidence, Promotion
 from engram.domain.portability import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
 from engram.domain.values import Record
+from engram.store import nodes
 from engram.store.access import members
 from engram.store.database import Graph
 from engram.store.knowledge import concepts, entities, state
-from engram.store.mapping import TenantNode
 from engram.store.memories import history, memories
 from engram.store.memories.memories import Indexed
 from engram.store.nodes import MemoryRevision
@@ -24,13 +22,6 @@ from engram.store.nodes import MemoryRevision
 _NO_LIMIT = 2**31 - 1
 
 Vectors = Sequence[Sequence[float] | None]
-
-
-class Restoration(TenantNode):
-    export_sha256 = StringProperty(required=True)
-    done = IntegerProperty(required=True)
-    total = IntegerProperty(required=True)
-    had_memories = BooleanProperty(required=True)
 
 
 async def memory_ids(graph: Graph, after: str, limit: int) -> list[str]:
@@ -113,11 +104,11 @@ async def has_held_memories(graph: Graph) -> bool:
 
 async def restoration(graph: Graph) -> portability.Restoration | None:
     rows = await graph.run("portability.restoration")
-    return Restoration.load(portability.Restoration, rows[0]["restoration"]) if rows else None
+    return nodes.Restoration.load(portability.Restoration, rows[0]["restoration"]) if rows else None
 
 
 async def save_restoration(graph: Graph, progress: portability.Restoration) -> None:
-    stored = Restoration.store(progress, workspace_id=graph.workspace_id)
+    stored = nodes.Restoration.store(progress, workspace_id=graph.workspace_id)
     await graph.run("portability.save_restoration", properties=stored)
 
 

@@ -4,43 +4,13 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
-from neomodel import IntegerProperty, StringProperty
-
 from engram.domain.access import permissions
 from engram.domain.access.permissions import Actor, Key, Member, hash_secret
 from engram.domain.audit.chain import Checkpoint
+from engram.store import nodes
 from engram.store.access import workspaces
 from engram.store.database import Database, Graph, Row
-from engram.store.mapping import MomentProperty, TenantNode, id_property
 from engram.store.queries import cypher
-
-
-class Principal(TenantNode):
-    """It outlives its membership, because audit records name it."""
-
-    uid = id_property()
-    name = StringProperty(required=True)
-    kind = StringProperty(required=True)
-    role = StringProperty(required=True)
-    created_at = MomentProperty(required=True)
-    removed_at = MomentProperty()
-    denials = IntegerProperty()
-    denial_hour = IntegerProperty()
-
-
-class ApiKey(TenantNode):
-    uid = id_property()
-    name = StringProperty()
-    secret_hash = StringProperty(required=True)
-    principal__id = StringProperty(required=True)
-    principal__name = StringProperty(required=True)
-    principal__kind = StringProperty(required=True)
-    on_behalf_of__id = StringProperty()
-    on_behalf_of__name = StringProperty()
-    on_behalf_of__kind = StringProperty()
-    created_at = MomentProperty(required=True)
-    expires_at = MomentProperty()
-    revoked_at = MomentProperty()
 
 
 async def actor_by_secret(database: Database, secret: str, now: datetime) -> Actor | None:
@@ -75,7 +45,9 @@ async def principals(graph: Graph, ids: Iterable[str]) -> dict[str, Member]:
 
 
 async def save_member(graph: Graph, member: Member) -> None:
-    stored = Principal.store(member, workspace_id=graph.workspace_id, **dict(member.principal))
+    stored = nodes.Principal.store(
+        member, workspace_id=graph.workspace_id, **dict(member.principal)
+    )
     await graph.run("members.save_member", properties=stored)
 
 
@@ -87,12 +59,12 @@ async def count_denial(graph: Graph, principal_id: str, now: datetime) -> int:
 
 
 async def keys(graph: Graph, id: str | None = None) -> list[Key]:
-    return [ApiKey.load(Key, row["key"]) for row in await graph.run("members.keys", id=id)]
+    return [nodes.ApiKey.load(Key, row["key"]) for row in await graph.run("members.keys", id=id)]
 
 
 async def key_page(graph: Graph, after: str, limit: int) -> list[Key]:
     rows = await graph.run("members.key_page", after=after, limit=limit)
-    return [ApiKey.load(Key, row["key"]) for row in rows]
+    return [nodes.ApiKey.load(Key, row["key"]) for row in rows]
 
 
 async def count_keys(graph: Graph) -> int:
@@ -101,7 +73,9 @@ async def count_keys(graph: Graph) -> int:
 
 
 async def create_key(graph: Graph, key: Key, secret: str) -> None:
-    stored = ApiKey.store(key, workspace_id=graph.workspace_id, secret_hash=hash_secret(secret))
+    stored = nodes.ApiKey.store(
+        key, workspace_id=graph.workspace_id, secret_hash=hash_secret(secret)
+    )
     await graph.run("members.create_key", properties=stored)
 
 
@@ -111,7 +85,9 @@ async def revoke_keys(graph: Graph, id: str, now: datetime) -> None:
 
 
 def _member(stored: Mapping[str, Any]) -> Member:
-    return Principal.load(Member, stored, principal=Principal.load(permissions.Principal, stored))
+    return nodes.Principal.load(
+        Member, stored, principal=nodes.Principal.load(permissions.Principal, stored)
+    )
 
 
 def load_actor(rows: list[Row]) -> Actor | None:

@@ -3,12 +3,10 @@
 from datetime import datetime
 from enum import StrEnum
 
-from neomodel import StringProperty
-
 from engram.domain.access.permissions import Actor, hash_secret
+from engram.store import nodes
 from engram.store.access import members
 from engram.store.database import Database, Graph
-from engram.store.mapping import MomentProperty, TenantNode
 from engram.store.queries import cypher
 
 
@@ -19,19 +17,10 @@ class SignInKind(StrEnum):
     COOKIE = "COOKIE"
 
 
-class SignIn(TenantNode):
-    """It stands for a key, and so ends with it."""
-
-    secret_hash = StringProperty(required=True)
-    carrier = StringProperty(required=True)
-    key_id = StringProperty(required=True)
-    expires_at = MomentProperty(required=True)
-
-
 async def create(
     graph: Graph, secret: str, carrier: SignInKind, key_id: str | None, expires_at: datetime
 ) -> None:
-    stored = SignIn.store(
+    stored = nodes.SignIn.store(
         workspace_id=graph.workspace_id,
         secret_hash=hash_secret(secret),
         carrier=carrier,

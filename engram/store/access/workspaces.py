@@ -4,36 +4,13 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from neomodel import IntegerProperty, JSONProperty, StringProperty
-
 from engram.domain.access import permissions
 from engram.domain.audit.chain import EMPTY_CHAIN, Checkpoint
 from engram.domain.review.policy import Policy
 from engram.domain.values import Record
+from engram.store import nodes
 from engram.store.database import Database, Graph
-from engram.store.mapping import MomentProperty, Node, id_property
 from engram.store.queries import cypher
-
-
-class EngramOrganization(Node):
-    """Not `Organization`, which labels the entities of that type."""
-
-    uid = id_property()
-    name = StringProperty(required=True)
-
-
-class Workspace(Node):
-    """It holds the head of the audit chain, and is what a writer locks."""
-
-    uid = id_property()
-    name = StringProperty(required=True)
-    organization_id = StringProperty(required=True)
-    created_at = MomentProperty(required=True)
-    created_from = StringProperty()
-    deleted_at = MomentProperty()
-    policy = JSONProperty()
-    audit__length = IntegerProperty(required=True)
-    audit__hash = StringProperty(required=True)
 
 
 class WorkspaceState(Record):
@@ -43,23 +20,23 @@ class WorkspaceState(Record):
 
 
 def load(stored: Mapping[str, Any]) -> WorkspaceState:
-    return Workspace.load(
-        WorkspaceState, stored, workspace=Workspace.load(permissions.Workspace, stored)
+    return nodes.Workspace.load(
+        WorkspaceState, stored, workspace=nodes.Workspace.load(permissions.Workspace, stored)
     )
 
 
 async def create_organization(graph: Graph, organization: permissions.Organization) -> None:
-    stored = EngramOrganization.store(organization)
+    stored = nodes.EngramOrganization.store(organization)
     await graph.run("workspaces.create_organization", properties=stored)
 
 
 async def organization(graph: Graph) -> permissions.Organization:
     [row] = await graph.run("workspaces.organization")
-    return EngramOrganization.load(permissions.Organization, row["organization"])
+    return nodes.EngramOrganization.load(permissions.Organization, row["organization"])
 
 
 async def create(graph: Graph, workspace: permissions.Workspace, created_from: str | None) -> None:
-    stored = Workspace.store(workspace, created_from=created_from, audit=EMPTY_CHAIN)
+    stored = nodes.Workspace.store(workspace, created_from=created_from, audit=EMPTY_CHAIN)
     await graph.run("workspaces.create", properties=stored)
 
 

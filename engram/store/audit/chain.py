@@ -3,37 +3,20 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from neomodel import IntegerProperty, StringProperty
-
 from engram.domain.audit import chain
 from engram.domain.audit.chain import ERASURE, AuditFilter
 from engram.domain.memories.memory import Memory
+from engram.store import nodes
 from engram.store.database import Graph, Row
-from engram.store.mapping import MomentProperty, TenantNode
 from engram.store.memories import memories
 
 _PAST_THE_END = 2**63 - 1
 
 
-class AuditRecord(TenantNode):
-    """`body` is what was hashed. The other properties repeat it, to search by."""
-
-    sequence = IntegerProperty(required=True)
-    body = StringProperty(required=True)
-    hash = StringProperty(required=True)
-    at = MomentProperty(required=True)
-    action = StringProperty(required=True)
-    outcome = StringProperty(required=True)
-    actor_id = StringProperty(required=True)
-    on_behalf_of_id = StringProperty()
-    key_id = StringProperty()
-    target_id = StringProperty()
-    commitment = StringProperty()
-
-
 async def append(graph: Graph, records: Sequence[chain.AuditRecord]) -> None:
     stored = [
-        AuditRecord.store(record, workspace_id=graph.workspace_id) | {"at": record.at.isoformat()}
+        nodes.AuditRecord.store(record, workspace_id=graph.workspace_id)
+        | {"at": record.at.isoformat()}
         for record in records
     ]
     await graph.run("chain.append", records=stored)
@@ -75,4 +58,4 @@ async def _matching(
 
 
 def _load(rows: list[Row]) -> list[chain.AuditRecord]:
-    return [AuditRecord.load(chain.AuditRecord, row["record"]) for row in rows]
+    return [nodes.AuditRecord.load(chain.AuditRecord, row["record"]) for row in rows]

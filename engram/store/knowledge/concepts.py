@@ -4,28 +4,15 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from neomodel import BooleanProperty, StringProperty
-
 from engram.domain.knowledge import facts
 from engram.domain.memories.memory import Memory, Scope
+from engram.store import nodes
 from engram.store.database import Graph
-from engram.store.mapping import MomentProperty, TenantNode, id_property
 from engram.store.memories import memories
 
 
-class Concept(TenantNode):
-    uid = id_property()
-    keyword = StringProperty(required=True)
-    description = StringProperty()
-    cardinality = StringProperty(required=True)
-    implicit = BooleanProperty()
-    created_at = MomentProperty(required=True)
-    # Neo4j Browser takes `name` for a caption.
-    name = StringProperty(required=True)
-
-
 def load(stored: Mapping[str, Any]) -> facts.Concept:
-    return Concept.load(facts.Concept, stored)
+    return nodes.Concept.load(facts.Concept, stored)
 
 
 async def get(graph: Graph, keyword: str) -> facts.Concept | None:
@@ -43,7 +30,9 @@ async def count(graph: Graph) -> int:
 
 
 async def save(graph: Graph, concepts: Sequence[facts.Concept]) -> None:
-    rows = [Concept.store(c, workspace_id=graph.workspace_id, name=c.keyword) for c in concepts]
+    rows = [
+        nodes.Concept.store(c, workspace_id=graph.workspace_id, name=c.keyword) for c in concepts
+    ]
     await graph.run("concepts.save", rows=rows)
 
 

@@ -3,29 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from neomodel import BooleanProperty, IntegerProperty, JSONProperty, StringProperty
-
 from engram.domain.knowledge import state
+from engram.store import nodes
 from engram.store.database import Graph
-from engram.store.mapping import MomentProperty, TenantNode, id_property
-
-
-class StateEntry(TenantNode):
-    uid = id_property()
-    agent_id = StringProperty(required=True)
-    key = StringProperty(required=True)
-    version = IntegerProperty(required=True)
-    updated_at = MomentProperty(required=True)
-    # A sensitive value is only in `sealed`, and JSON's null is in neither.
-    value = JSONProperty(ensure_ascii=False)
-    sensitive = BooleanProperty()
-    sealed = StringProperty()
 
 
 def load(graph: Graph, stored: Mapping[str, Any]) -> state.StateEntry:
     sealed = stored.get("sealed")
     opened = {"value": graph.keyring.open(sealed, owner=stored["id"])} if sealed else {}
-    return StateEntry.load(state.StateEntry, stored, **opened)
+    return nodes.StateEntry.load(state.StateEntry, stored, **opened)
 
 
 async def agent_ids(graph: Graph, agent: str) -> list[str]:
@@ -60,4 +46,4 @@ def _properties(graph: Graph, entry: state.StateEntry) -> dict[str, Any]:
     hidden = {}
     if entry.sensitive:
         hidden = {"value": None, "sealed": graph.keyring.seal(entry.value, owner=entry.id)}
-    return StateEntry.store(entry, workspace_id=graph.workspace_id, **hidden)
+    return nodes.StateEntry.store(entry, workspace_id=graph.workspace_id, **hidden)

@@ -4,25 +4,15 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from neomodel import IntegerProperty
-
 from engram.domain.memories.memory import Memory
 from engram.domain.review.near_matches import NearPair, are_duplicates
 from engram.domain.review.policy import Policy
 from engram.store.database import Database, Graph, Row
-from engram.store.mapping import MomentProperty, TenantNode
 from engram.store.memories import memories
 from engram.store.memories.listing import decay_parameters
 from engram.store.queries import cypher
 
 NEIGHBOURS = 10
-
-
-class Consolidation(TenantNode):
-    """How far a workspace's audit chain has been compared, and when the schedule last began."""
-
-    compared_through = IntegerProperty()
-    started_at = MomentProperty()
 
 
 class Progress(NamedTuple):
