@@ -7,7 +7,7 @@ from typing import Any
 
 from engram.domain.access.permissions import Actor
 from engram.domain.audit import chain
-from engram.domain.audit.chain import AuditEntry, Checkpoint, Outcome
+from engram.domain.audit.chain import AuditEntry, Checkpoint, Details, Outcome
 from engram.domain.ids import new_id
 from engram.domain.memories.memory import Memory
 from engram.store.audit import chain as stored_chain
@@ -36,11 +36,13 @@ class Change:
         action: str | None = None,
         outcome: Outcome = Outcome.SUCCESS,
         commitment: str | None = None,
+        details: Details | None = None,
     ) -> None:
         """`target_id` must be an opaque id: the log holds nothing that a caller wrote."""
         actor = self.actor
         self._entries.append(
             AuditEntry(
+                v=chain.FORMAT_VERSION,
                 at=self.now,
                 action=action or self.action,
                 outcome=outcome,
@@ -49,6 +51,8 @@ class Change:
                 key_id=actor.key_id,
                 target_id=target_id,
                 commitment=commitment,
+                narrowed=actor.user is not None,
+                details=details or None,
             )
         )
 

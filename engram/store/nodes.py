@@ -331,6 +331,9 @@ class AuditRecord(TenantNode):
     key_id = StringProperty()
     target_id = StringProperty()
     commitment = StringProperty()
+    format_version = IntegerProperty()
+    narrowed = BooleanProperty()
+    details = JSONProperty()
 
 
 # Progress of long-running work

@@ -19,6 +19,14 @@ entries = st.builds(
     action=st.sampled_from(["memory.write", "key.revoke"]),
     outcome=st.sampled_from(Outcome),
     actor_id=st.text(min_size=1, max_size=5),
+    v=st.just(1),
+)
+values = st.sampled_from(["ADMIN", True, 30, 30.0, 0.55, ["ADD_FACT"], None])
+entries |= st.builds(
+    lambda entry, **more: entry.replace(format_version=2, **more),
+    entries,
+    narrowed=st.booleans(),
+    details=st.none() | st.dictionaries(st.sampled_from(["from", "to"]), values, min_size=1),
 )
 chains = st.lists(entries, min_size=2, max_size=8).map(lambda some: extend(EMPTY_CHAIN, some))
 
@@ -49,6 +57,8 @@ def test_any_loss_change_or_reordering_is_caught(chain, data):
 
     assert not is_intact(before + after, head)
     assert not is_intact([*before, forged, *after], head)
+    assert not is_intact([*before, record.replace(narrowed=not record.narrowed), *after], head)
+    assert not is_intact([*before, record.replace(details={"role": "OWNER"}), *after], head)
     assert not is_intact(chain[::-1], head)
 
 

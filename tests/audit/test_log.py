@@ -57,6 +57,7 @@ MEMORY = "MATCH (m:AgentMemory {workspaceId: $id, status: 'ACTIVE'})"
     [
         (f"{RECORD} SET r.body = replace(r.body, 'SUCCESS', 'DENIED')", "Record 4"),
         (f"{RECORD} SET r.actorId = 'prn_other'", "Record 4"),
+        (f"{RECORD} SET r.narrowed = true", "Record 4"),
         (f"{RECORD} SET r.outcome = 'FINE'", "malformed"),
         (f"{RECORD} SET r.at = 'yesterday'", "malformed"),
         (f"{RECORD} DELETE r", "Record 4"),

@@ -120,6 +120,8 @@ class Actor(Record):
     own_role: Role
     on_behalf_of: Principal | None = None
     delegated_role: Role | None = None
+    user: str | None = None
+    """The end user to whom the caller is narrowed."""
     audit_length: int = 0
     """The length of its audit chain, which no count of its memories exceeds."""
 

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Self
@@ -12,9 +13,13 @@ from pydantic import Field
 from engram.domain.memories.memory import Memory
 from engram.domain.values import Id, Input, Moment, Record, canonical_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 GENESIS = "0" * 64
 ERASURE = "memory.erase"
+_COMMITMENT_VERSION = 1
+
+Details = Mapping[str, str | bool | int | float | list[str] | None]
+"""Engram's own values, such as a role before and after. Never a text that a caller wrote."""
 
 
 class Outcome(StrEnum):
@@ -38,6 +43,8 @@ EMPTY_CHAIN = Checkpoint(length=0, hash=GENESIS)
 class AuditEntry(Record):
     """What a record says."""
 
+    format_version: int = Field(default=1, alias="v")
+    """A chain may mix formats. The stored records of format 1 don't name theirs."""
     at: datetime
     action: str
     outcome: Outcome
@@ -46,12 +53,16 @@ class AuditEntry(Record):
     key_id: str | None = None
     target_id: str | None = None
     commitment: str | None = None
+    narrowed: bool = False
+    """The caller acted for one end user. The user's id is left out, so that it can be erased."""
+    details: Details | None = None
 
     def body_at(self, sequence: int) -> str:
-        """Format 1. Stored chains depend on these exact bytes: a change needs a new version."""
+        """Stored chains depend on these exact bytes. Format 2's fields appear only when set."""
+        optional = {"narrowed": self.narrowed, "details": self.details}
         return canonical_json(
             {
-                "v": FORMAT_VERSION,
+                "v": self.format_version,
                 "sequence": sequence,
                 "at": self.at.astimezone(UTC).isoformat(timespec="microseconds"),
                 "action": self.action,
@@ -61,6 +72,7 @@ class AuditEntry(Record):
                 "keyId": self.key_id,
                 "targetId": self.target_id,
                 "commitment": self.commitment,
+                **{name: value for name, value in optional.items() if value},
             }
         )
 
@@ -117,7 +129,7 @@ def extend(head: Checkpoint, entries: list[AuditEntry]) -> list[AuditRecord]:
 def commitment_to(memory: Memory) -> str:
     """Proves what a memory said, to someone who still has its salt."""
     claim = [
-        FORMAT_VERSION,
+        _COMMITMENT_VERSION,
         memory.id,
         memory.version,
         memory.status,

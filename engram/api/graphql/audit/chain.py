@@ -5,6 +5,7 @@ from typing import Any
 
 import strawberry
 from strawberry import ID, Parent
+from strawberry.scalars import JSON
 
 from engram.api.graphql.declarations import (
     doc,
@@ -37,6 +38,8 @@ class AuditRecordType:
     outcome: Outcome = doc("How it ended.")
     target_id: ID | None = doc("What it was done to.")
     key_id: ID | None = doc("The key that was used.")
+    narrowed: bool = doc("Whether the caller was narrowed to one end user. It doesn't say which.")
+    details: JSON | None = doc("What changed, in Engram's own values, such as a role.")
     body: str = doc("The exact text that is hashed.")
     hash: str = doc("SHA-256, in hex, of the previous hash, a line feed and `body`.")
 
