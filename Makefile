@@ -8,7 +8,7 @@ run: .venv/.run
 	$(BIN)/engram serve --demo $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
 # Kills, load and refusals: about an hour. ARGS=--small only shows that they run.
 soak: .venv/.dev

@@ -1,11 +1,16 @@
 """One real Neo4j and one real server serve all tests. Each test has a workspace of its own."""
 
 import os
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 
 from engram.local_neo4j import LocalNeo4j
+from engram.local_neo4j.config import FIXED_SETTINGS
 from engram.service.settings import ServerSettings, Settings
 from engram.store.database import DatabaseSettings
 from tests.support.server import FakeClock, connected, running
@@ -15,16 +20,45 @@ _KEPT = ("ENGRAM_TEST_", "ENGRAM_NEO4J_", "ENGRAM_EMBEDDING_CACHE_DIR")
 for _name in list(os.environ):
     if _name.startswith(("ENGRAM_", "NEO4J_", "OPENAI_")) and not _name.startswith(_KEPT):
         del os.environ[_name]
+# A test's Neo4j ends before Java's optimizing compiler could repay the core that it takes.
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m"
+
+
+@contextmanager
+def shared_neo4j():
+    """ENGRAM_TEST_NEO4J_URI and ENGRAM_TEST_NEO4J_PASSWORD can name one that is running."""
+    with ExitStack() as stack:
+        if "ENGRAM_TEST_NEO4J_URI" not in os.environ:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            # The tests' graph keeps doubling, and each time Neo4j would plan every query anew.
+            with patch.dict(FIXED_SETTINGS, {"dbms.cypher.min_replan_interval": "24h"}):
+                private = stack.enter_context(LocalNeo4j(folder))
+            os.environ["ENGRAM_TEST_NEO4J_URI"] = private.uri
+            os.environ["ENGRAM_TEST_NEO4J_PASSWORD"] = private.password
+        yield DatabaseSettings(
+            uri=os.environ["ENGRAM_TEST_NEO4J_URI"],
+            password=os.environ["ENGRAM_TEST_NEO4J_PASSWORD"],
+        )
+
+
+def pytest_xdist_setupnodes(config):
+    """Parallel workers inherit one Neo4j, so that each query is planned once."""
+    stack = ExitStack()
+    stack.enter_context(shared_neo4j())
+    config.add_cleanup(stack.close)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A folder's tests stay on one worker, since they share fixtures that are slow to build."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 @pytest.fixture(scope="session")
-def database_settings(tmp_path_factory):
-    """ENGRAM_TEST_NEO4J_URI and ENGRAM_TEST_NEO4J_PASSWORD can name a running server."""
-    if uri := os.environ.get("ENGRAM_TEST_NEO4J_URI"):
-        yield DatabaseSettings(uri=uri, password=os.environ["ENGRAM_TEST_NEO4J_PASSWORD"])
-        return
-    with LocalNeo4j(tmp_path_factory.mktemp("neo4j")) as private:
-        yield DatabaseSettings(uri=private.uri, password=private.password)
+def database_settings():
+    with shared_neo4j() as settings:
+        yield settings
 
 
 @pytest.fixture(scope="session")

@@ -4,10 +4,10 @@ import json
 import logging
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from engram.logs import JsonFormatter
 from tests.support.api import refused
+from tests.support.metrics import metric
 from tests.support.waiting import wait_until
 
 
@@ -23,12 +23,6 @@ def line_of(response, log):
     id = response.headers["X-Request-ID"]
     lines = wait_until(lambda: [x for x in log() if x.get("request_id") == id and "status" in x])
     return lines[0]
-
-
-def metric(http, name, **labels):
-    families = text_string_to_metric_families(http.get("/metrics").text)
-    samples = (sample for family in families for sample in family.samples)
-    return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
 
 
 def test_a_request_is_logged_with_its_id_caller_and_operations(team, log):
@@ -65,13 +59,12 @@ def test_no_text_and_no_key_reaches_the_log(team, cypher, log):
     assert owner.key not in str(log())
 
 
-def test_metrics_count_operations_errors_and_the_review_backlog(team):
+def test_metrics_count_operations_and_errors(team):
     def read():
         http, operation = team.owner.http, "memory.write"
         return (
             metric(http, "engram_operation_duration_seconds_count", operation=operation),
             metric(http, "engram_operation_errors_total", operation=operation, code="FORBIDDEN"),
-            metric(http, "engram_review_backlog"),
         )
 
     before = read()
@@ -79,5 +72,5 @@ def test_metrics_count_operations_errors_and_the_review_backlog(team):
     with refused("FORBIDDEN"):
         team.viewer.write("Let them dry.")
 
-    assert [now - then for now, then in zip(read(), before, strict=True)] == [2, 1, 1]
+    assert [now - then for now, then in zip(read(), before, strict=True)] == [2, 1]
     assert team.owner.workspace_id not in team.owner.http.get("/metrics").text

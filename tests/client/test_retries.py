@@ -23,7 +23,7 @@ BAD_GATEWAY = 502, "<h1>Bad gateway</h1>"
 @pytest.fixture
 def pauses(monkeypatch):
     taken = []
-    monkeypatch.setattr("engram.client.transport.time", Mock(sleep=taken.append))
+    monkeypatch.setattr("engram.client.transport.http.time", Mock(sleep=taken.append))
     return taken
 
 

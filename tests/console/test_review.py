@@ -167,8 +167,8 @@ def test_the_pairs_and_the_candidates_say_when_there_are_more(team, admin, monke
     memories = [team.member.write(f"Uploads may be at most {n}5 MB.") for n in (2, 3, 4)]
     team.agent.mutate("memoriesCite", citations=[{"memory": it["id"]} for it in memories])
     assert "there are more" not in admin.open("/review/candidates").text()
-    monkeypatch.setattr("engram.console.review.PAGE_SIZE", 1)
-    monkeypatch.setattr("engram.console.review.CANDIDATES", 2)
+    monkeypatch.setattr("engram.console.pages.review.PAGE_SIZE", 1)
+    monkeypatch.setattr("engram.console.pages.review.CANDIDATES", 2)
 
     assert "Settle them to see the next." in admin.open("/review/pairs").text()
     assert "the 2 most cited, and there are more" in admin.open("/review/candidates").text()

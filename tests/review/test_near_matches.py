@@ -174,7 +174,7 @@ def test_decay_does_not_compound(team, clock):
 
 
 def test_a_long_backlog_is_reported_and_worked_off_in_runs(team, monkeypatch):
-    monkeypatch.setattr("engram.service.near_matches.CHANGES_AT_ONCE", 2)
+    monkeypatch.setattr("engram.service.review.near_matches.CHANGES_AT_ONCE", 2)
     monkeypatch.setattr(consolidation, "CHANGES_PER_RUN", 4)
     team.owner.write_many([{"content": text} for text in (SEMVER, MAY, MAY_NOT)])
     assert not team.owner.query("nearMatches", "upToDate")["upToDate"]
@@ -213,7 +213,7 @@ def test_a_server_consolidates_by_itself(team, new_settings, monkeypatch):
         """Other tests' workspaces share the database."""
         return {workspace} & set(await due(database, before))
 
-    monkeypatch.setattr("engram.store.consolidation.due", only_this_one)
+    monkeypatch.setattr("engram.store.review.consolidation.due", only_this_one)
     with running(new_settings(consolidation_hours=0.0001)):
         wait_until(lambda: team.owner.count() == 1)
     assert team.owner.count(statuses=["MERGED"]) == 1
