@@ -28,10 +28,35 @@ def test_a_secret_is_taken_out_wherever_it_stands(kind, secret):
     assert Redactor().clean(cleaned) == cleaned
 
 
-def test_a_password_in_a_url_goes_and_the_host_stays():
-    assert (
-        Redactor().clean("postgres://app:hunter2@db/x") == "postgres://[REDACTED url-password]@db/x"
-    )
+@pytest.mark.parametrize(
+    "password",
+    ["hunter2", "$ecret123", "${PW:-hunter2}", "pa${X}ss", "password1", "a:<b>", "{a1}!"],
+)
+def test_a_password_in_a_url_goes_and_the_host_stays(password):
+    cleaned = Redactor().clean(f"postgres://app:{password}@db/x")
+
+    assert cleaned == "postgres://[REDACTED url-password]@db/x"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            f"postgres://app:{placeholder}@db/app"
+            for placeholder in (
+                *("${DB_PASSWORD}", "$DB_PASSWORD", "$(DB_PASS)", "{{db.password}}", "{password}"),
+                *("${{secrets.DB}}", "<password>", "[YOUR-PASSWORD]", "%DB_PASS%", "%(pw)s"),
+                *("****", "xxxx", "password", "YOUR_PASSWORD"),
+            )
+        ),
+        "ghp_" + "x" * 36,
+        "sk-proj-your-api-key-goes-right-here",
+    ],
+)
+def test_a_placeholder_is_no_secret(text):
+    redactor = Redactor()
+
+    assert (redactor.clean(text), redactor.kinds) == (text, [])
 
 
 @pytest.mark.parametrize(

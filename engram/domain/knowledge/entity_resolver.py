@@ -19,6 +19,7 @@ from engram.domain.knowledge.entities import (
     phrases_in,
     words_in,
 )
+from engram.domain.knowledge.mentions import is_used_as_name
 from engram.domain.values import normalise
 
 
@@ -29,7 +30,8 @@ class EntityResolver:
         self._by_id: dict[str, EntitySummary] = {}
         self._by_external_id: dict[str, EntitySummary] = {}
         self._by_name: dict[tuple[str, str | None], dict[str, EntitySummary]] = defaultdict(dict)
-        self._by_phrase: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
+        self._by_phrase: dict[str, dict[str, str]] = defaultdict(dict)
+        """For each entity's id, the name that gives this phrase."""
         self._identified: set[str] = set()
         self._first_words: set[str] = set()
         self._untyped: set[str] = set()
@@ -47,7 +49,7 @@ class EntityResolver:
             self._identified.add(entity.id)
         for type in (None, entity.type, called.type):
             self._by_name[normalise(called.name), type][entity.id] = entity
-        self._by_phrase[phrase_of(called.name)][entity.id] = entity
+        self._by_phrase[phrase_of(called.name)][entity.id] = called.name
         self._first_words.update(words_in(called.name)[:1])
 
     def fitting(self, reference: EntityRef) -> list[EntitySummary]:
@@ -97,10 +99,10 @@ class EntityResolver:
             attached.setdefault((entity.id, entity.link is Link.HAS_OBJECT), entity)
         listed_ids = {id for id, _ in attached}
         mentioned = {
-            id: Attachment(**dict(entity), link=Link.MENTIONS, inferred=True)
+            id: Attachment(**dict(self._by_id[id]), link=Link.MENTIONS, inferred=True)
             for phrase in sorted(phrases_in(text, self._first_words) & self._by_phrase.keys())
-            for id, entity in self._by_phrase[phrase].items()
-            if id not in listed_ids
+            for id, name in self._by_phrase[phrase].items()
+            if id not in listed_ids and is_used_as_name(phrase, text, name)
         }
         return (*attached.values(), *list(mentioned.values())[: limits.ENTITIES])
 

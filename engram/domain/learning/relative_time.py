@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from dateutil.parser import isoparse
 from dateutil.relativedelta import relativedelta
 
-_UNITS = {
+UNITS = {
     "day": relativedelta(days=1),
     "week": relativedelta(weeks=1),
     "month": relativedelta(months=1),
@@ -24,9 +24,9 @@ _DAYS = {
     "day after tomorrow": 2,
 }
 _DIRECTIONS = {"last": -1, "this": 0, "next": 1}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COUNTS = {"a": 1} | {word: number for number, word in enumerate(_NUMBERS, 1)}
+COUNTS = {"a": 1} | {word: number for number, word in enumerate(_NUMBERS, 1)}
 _CLOCK = re.compile(r"\b(?:at )?(?:(\d\d?)(?::(\d\d))? ?([ap])\.?m\b\.?|(\d\d?):(\d\d)\b)")
 _FILLER = frozenset({"the", "on"})
 
@@ -79,17 +79,17 @@ def _shift(phrase: list[str], today: datetime) -> tuple[datetime, str] | None:
             return today + timedelta(_DAYS[" ".join(day)]), "day"
         case [day, "morning" | "afternoon" | "evening" | "night"]:
             return _shift(["today" if day == "this" else day], today)
-        case ["last" | "this" | "next" as which, unit] if unit in _UNITS:
-            return today + _UNITS[unit] * _DIRECTIONS[which], unit
-        case ["last", weekday] if weekday in _WEEKDAYS:
-            return today - timedelta((today.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7), "day"
-        case ["next", weekday] if weekday in _WEEKDAYS:
-            return today + timedelta((_WEEKDAYS.index(weekday) - today.weekday()) % 7 or 7), "day"
+        case ["last" | "this" | "next" as which, unit] if unit in UNITS:
+            return today + UNITS[unit] * _DIRECTIONS[which], unit
+        case ["last", weekday] if weekday in WEEKDAYS:
+            return today - timedelta((today.weekday() - WEEKDAYS.index(weekday)) % 7 or 7), "day"
+        case ["next", weekday] if weekday in WEEKDAYS:
+            return today + timedelta((WEEKDAYS.index(weekday) - today.weekday()) % 7 or 7), "day"
         case [count, units, "ago"] | ["in", count, units] | [count, units, "from", "now"]:
             unit = units.removesuffix("s")
-            number = int(count) if count.isdecimal() else _COUNTS.get(count)
-            if unit in _UNITS and number is not None:
-                return today + _UNITS[unit] * (-number if phrase[-1] == "ago" else number), unit
+            number = int(count) if count.isdecimal() else COUNTS.get(count)
+            if unit in UNITS and number is not None:
+                return today + UNITS[unit] * (-number if phrase[-1] == "ago" else number), unit
     return None
 
 

@@ -30,6 +30,17 @@ _KINDS = list(_SHAPES)
 _SECRET = re.compile(
     "(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in _SHAPES.values()) + ")", re.ASCII
 )
+# What stands in for a secret in a template or an example: a URL's password, or a token's body.
+_PLACEHOLDER = re.compile(
+    r"""[\w.%+-]*: (?:
+            \$\{\w+\} | \$[A-Z][A-Z_]*\d? | \$\([\w.-]+\) | \$?\{\{[\w.-]+\}\} | \#?\{[\w.]+\}
+          | <[A-Za-z_-]+> | \[[A-Za-z_-]+\] | %[A-Za-z_]+% | %\(\w+\)s | \*+ | \.{3}
+          | (?i: x+ | (?:(?:your|my|db)[_-]?)*(?:password|passwd|pass|pwd)(?:[_-]here)? )
+        )
+      | (?:[a-z]{2,7}[_-]){1,2} (?i: [x-]+ | your[a-z_-]*here )
+      | (?:AKIA|AIza) [Xx]+""",
+    re.VERBOSE,
+)
 
 
 class Redactor:
@@ -49,10 +60,12 @@ class Redactor:
         if isinstance(value, list | tuple):
             return type(value)(self._clean(item) for item in value)
         if isinstance(value, str) and _SECRET.search(value):
-            return _SECRET.sub(self._placeholder, value)
+            return _SECRET.sub(self._replacement, value)
         return value
 
-    def _placeholder(self, match: re.Match[str]) -> str:
+    def _replacement(self, match: re.Match[str]) -> str:
+        if _PLACEHOLDER.fullmatch(match[0]):
+            return match[0]
         kind = _KINDS[(match.lastindex or 0) - 1]
         if kind not in self.kinds:
             self.kinds.append(kind)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Self
 
 from engram.domain.knowledge.entities import phrases_in
+from engram.domain.knowledge.mentions import is_used_as_name
 from engram.domain.recall.periods import Span, span_named_in
 from engram.domain.recall.terms import STOP_WORDS, analyse, tokenise
 
@@ -44,7 +45,8 @@ class Question:
     @property
     def possible_names(self) -> list[str]:
         """The phrases that could name an entity. Each costs a look-up, so fragments stay out."""
-        return list(filter(_is_whole, phrases_in(self.text[:_NAMING_CHARS])))
+        text = self.text[:_NAMING_CHARS]
+        return [it for it in phrases_in(text) if _is_whole(it) and is_used_as_name(it, text)]
 
     def about_speakers(self, known: Iterable[str]) -> Self:
         """Move the names of known speakers out of the text, which then says what they spoke of.

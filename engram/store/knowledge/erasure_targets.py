@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from engram.domain.knowledge.entities import Entity, phrase_of
+from engram.domain.knowledge.mentions import is_used_as_name
 from engram.domain.knowledge.profiles import SESSION_KIND, RecordSlots
 from engram.domain.memories.memory import Memory
 from engram.domain.values import leaves
@@ -58,7 +59,13 @@ def _longest_word(name: str) -> str:
 
 def _concerns(version: Memory, entity: Entity) -> bool:
     parts = [version.text, version.speaker or "", *version.tags, *leaves(version.metadata)]
-    text = f" {phrase_of(' '.join(map(str, parts)))} "
-    phrases = filter(None, map(phrase_of, entity.names))
+    text = "\n".join(map(str, parts))
+    words = f" {phrase_of(text)} "
+    # A speaker or a tag is a name in any letter case.
+    labels = set(map(phrase_of, [version.speaker or "", *version.tags]))
     was_attached = any(attached.id == entity.id for attached in version.entities)
-    return was_attached or any(f" {phrase} " in text for phrase in phrases)
+    return was_attached or any(
+        f" {phrase} " in words and (phrase in labels or is_used_as_name(phrase, text, name))
+        for name in entity.names
+        if (phrase := phrase_of(name))
+    )
