@@ -78,11 +78,18 @@ ORDER BY similarity DESC, newer DESC LIMIT $limit
 {{ consolidation.open_pairs }}
 RETURN count(near) AS count
 
-// name: known
+// name: stored_pairs
 UNWIND $pairs AS pair
 MATCH (older:AgentMemory {workspaceId: $workspace, id: pair.older})-[near:NEAR]->(newer)
 WHERE newer.id = pair.newer AND near.fingerprints = pair.fingerprints
+
+// name: known
+{{ consolidation.stored_pairs }}
 RETURN pair.older AS older, pair.newer AS newer
+
+// name: dismissed
+{{ consolidation.stored_pairs }} AND near.dismissed
+RETURN pair.older AS older
 
 // name: faded
 // A slot holds a current value, and a turn is a record of what was said.

@@ -25,16 +25,21 @@ class ReviewCalls(WritingCalls):
         version: int,
         *,
         target_version: int | None = None,
+        confirm: bool = False,
         **edit: Unpack[MemoryUpdateInput],
     ) -> Memory:
-        """Approve the version of a proposal that you read, and return the memory that stands."""
+        """Approve the version of a proposal that you read, and return the memory that stands.
+
+        With `confirm` it becomes a FACT.
+        """
         return await self._change(
             "memoryApprove(id: ID!, expectedVersion: Int!, edit: MemoryUpdateInput, "
-            "expectedTargetVersion: Int)",
+            "expectedTargetVersion: Int, confirm: Boolean!)",
             id=id,
             expected_version=version,
             edit=memory_input(edit) or None,
             expected_target_version=target_version,
+            confirm=confirm,
         )
 
     @call

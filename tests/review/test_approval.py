@@ -148,7 +148,7 @@ def test_superseding_a_fact_waits_for_approval(team, fact):
 
     assert proposal["proposal"]["target"] == {"id": fact["id"]}
     assert team.owner.get(fact) == fact
-    assert team.admin.approve(proposal)["memoryClass"] == "OBSERVATION"
+    assert team.admin.approve(proposal)["memoryClass"] == "RULE"
     assert team.owner.get(fact)["status"] == "SUPERSEDED"
 
 

@@ -10,6 +10,9 @@ ROWS = {
     "principal.preview_undo": reads(
         "ADMIN", lambda api, team: api.query("undoPreview", "archivedCount", **nothing_yet(team))
     ),
+    "memory.preview_approval": humans(
+        "ADMIN", lambda api, team: api.query("approvalPreview", "obstacle", id="mem_1")
+    ),
     "principal.undo": humans(
         "ADMIN", lambda api, team: api.mutate("principalUndo", **nothing_yet(team))
     ),

@@ -1,20 +1,22 @@
 """Decides what becomes of each new memory: a repeat, a proposal, or an active memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from datetime import datetime
 from typing import NamedTuple
 
 from engram.domain.access.permissions import Actor, Capability
 from engram.domain.errors import Forbidden, InvalidState, NotFound, PreviouslyRejected
+from engram.domain.memories import replacement
 from engram.domain.memories.memory import Memory, MemoryClass, Proposal, ProposalAction, Status
-from engram.domain.review import holds
+from engram.domain.memories.replacement import Effect
+from engram.domain.review import holds, protection
+from engram.domain.values import normalise
 
 
 class Verdict(NamedTuple):
-    memory: Memory
+    effect: Effect
     is_new: bool
-    retires: Memory | None = None
 
 
 class Admission:
@@ -42,40 +44,53 @@ class Admission:
         if memory.status is Status.REJECTED:
             self._rejected[memory.rejection_key] = memory
 
-    def judge(self, memory: Memory, *, propose: bool, resembles: str | None) -> Verdict:
+    def judge(
+        self, memory: Memory, *, named: Set[str], propose: bool, resembles: str | None
+    ) -> Verdict:
+        """`named` holds the fields that the author gave, as opposed to defaults."""
         if memory.memory_class is MemoryClass.FACT and not self._actor.can(Capability.PROMOTE):
             raise Forbidden("Only a human admin can confirm a FACT.", field="memoryClass")
         if earlier := self._by_key.get((memory.created_by.id, memory.idempotency_key or "")):
-            return Verdict(self._by_id[earlier], is_new=False)
+            return Verdict(Effect(self._by_id[earlier]), is_new=False)
 
-        duplicate, target = self.duplicate_of(memory), self._target_of(memory)
-        if duplicate and duplicate.status is Status.PROPOSED and self._actor.is_human:
-            duplicate = None  # A person's word must not hang on the review of someone else's.
-        if duplicate and (
-            target is None or target is duplicate or target.status is not Status.ACTIVE
-        ):
-            return Verdict(duplicate, is_new=False)
-        if target and target.status is not Status.ACTIVE:
-            raise InvalidState(f"supersedes: that memory is {target.status}", field="supersedes")
-        if target and target.sensitive and not memory.sensitive:
-            problem = f"sensitive: this replaces {target.id}, so it must be sensitive too"
-            raise InvalidState(problem, field="sensitive")
+        target = self._target_of(memory)
+        if target and target.status is Status.ACTIVE:
+            memory = replacement.inheriting(memory, target, named)
+        effect = self.effect_of(memory, target)
+        if repeated := self._repeated(memory, effect):
+            return Verdict(Effect(repeated), is_new=False)
+        if target:
+            self._require_replaceable(memory, target, propose=propose)
         self.refuse_if_rejected(memory)
 
-        if target and memory.supersedes_id and not propose:
-            holds.require_permission_to_change(self._actor, target)
+        raised = effect.duplicate if effect.duplicate != effect.memory else None
         reason = (
             (target and holds.hold_for_changing(self._actor, target))
             or holds.hold_for_content(self._actor, memory, resembles)
+            or (raised and holds.hold_for_changing(self._actor, raised))
             or holds.hold_for_learning(memory, target)
             or (holds.ASKED_FOR_REVIEW if propose else None)
         )
-        memory = memory.replace(supersedes_id=target.id if target else None)
         if reason:
-            return self._held(memory, target, reason)
-        if duplicate and duplicate.status is Status.ACTIVE:
-            return Verdict(duplicate, is_new=False, retires=target)
-        return Verdict(memory, is_new=True, retires=target)
+            return self._held(memory, effect.target, reason)
+        return Verdict(effect, is_new=effect.duplicate is None)
+
+    def effect_of(self, memory: Memory, target: Memory | None) -> Effect:
+        """What would happen if `memory` became active now."""
+        duplicate = next(iter(self._repeats_of(memory, Status.ACTIVE)), None)
+        if target and (target.status is not Status.ACTIVE or target is duplicate):
+            target = None
+        standing = duplicate or memory
+        if duplicate and protection.adds_protection(memory, duplicate):
+            policy = self._actor.policy
+            standing = protection.with_protection_of(duplicate, [memory], self._now, policy)
+        if target is None:
+            return Effect(standing, duplicate)
+        remainder = replacement.remainder_of(target, memory.replace(id=standing.id), self._now)
+        if duplicate is None:
+            is_replaced = replacement.covers(memory, target)
+            standing = standing.replace(supersedes_id=target.id if is_replaced else None)
+        return Effect(standing, duplicate, target, remainder)
 
     def refuse_if_rejected(self, memory: Memory) -> None:
         if self._actor.is_human:
@@ -126,17 +141,52 @@ class Admission:
             raise InvalidState(f"supersedes: the current value is {holder.id}", field="supersedes")
         return named
 
+    def _repeats_of(self, memory: Memory, status: Status) -> list[Memory]:
+        """A relation is known by its ends, so new words for it count only as its replacement."""
+        return [
+            duplicate
+            for duplicate in self._duplicates(memory, status)
+            if not (memory.relation_type and memory.supersedes_id)
+            or normalise(duplicate.content) == normalise(memory.content)
+        ]
+
+    def _repeated(self, memory: Memory, effect: Effect) -> Memory | None:
+        """The memory that answers a write which would change nothing."""
+        if effect.remainder != effect.target:
+            return None
+        if effect.duplicate:
+            return effect.duplicate if effect.duplicate == effect.memory else None
+        # A person's word must not hang on the review of someone else's.
+        return None if self._actor.is_human else next(self._waiting(memory), None)
+
+    def _waiting(self, memory: Memory) -> Iterator[Memory]:
+        for waiting in self._repeats_of(memory, Status.PROPOSED):
+            if not protection.adds_protection(memory, waiting):
+                yield waiting
+
+    def _require_replaceable(self, memory: Memory, target: Memory, *, propose: bool) -> None:
+        if target.status is not Status.ACTIVE:
+            raise InvalidState(f"supersedes: that memory is {target.status}", field="supersedes")
+        if target.sensitive and not memory.sensitive:
+            problem = f"sensitive: this replaces {target.id}, so it must be sensitive too"
+            raise InvalidState(problem, field="sensitive")
+        replacement.require_room(memory, self._now)
+        if memory.supersedes_id and not propose:
+            holds.require_permission_to_change(self._actor, target)
+
     def _held(self, memory: Memory, target: Memory | None, reason: str) -> Verdict:
-        for waiting in self._duplicates(memory, Status.PROPOSED):
-            if waiting.supersedes_id == memory.supersedes_id:
-                return Verdict(waiting, is_new=False)
+        target_id = target.id if target else None
+        for waiting in self._waiting(memory):
+            if waiting.supersedes_id == target_id:
+                return Verdict(Effect(waiting), is_new=False)
         proposal = Proposal(
             action=ProposalAction.SUPERSEDE if target else ProposalAction.CREATE,
             reason=reason,
-            target_id=target.id if target else None,
+            target_id=target_id,
             target_version=target.version if target else None,
         )
-        return Verdict(memory.replace(status=Status.PROPOSED, proposal=proposal), is_new=True)
+        held = memory.replace(status=Status.PROPOSED, proposal=proposal, supersedes_id=target_id)
+        return Verdict(Effect(held), is_new=True)
 
 
 def previously_rejected(rejected: Memory) -> PreviouslyRejected:

@@ -37,11 +37,13 @@ Tags = Annotated[
     AfterValidator(lambda tags: tuple(dict.fromkeys(tags))),
 ]
 EntityRefs = Annotated[tuple[EntityRef, ...], Field(max_length=limits.ENTITIES)]
+ONLY_FOR_RULES = "an OBSERVATION has none; make it a RULE"
 
 
 class MemoryDraft(Input):
     content: Content
     title: Title | None = None
+    supersedes: Id | None = None
     memory_class: MemoryClass = MemoryClass.OBSERVATION
     kind: Label = "note"
     weight: Weight = Weight.LOW
@@ -56,7 +58,6 @@ class MemoryDraft(Input):
     occurred_at: Moment | None = None
     valid_from: Moment | None = None
     valid_until: Moment | None = None
-    supersedes: Id | None = None
     propose: bool = False
     sensitive: bool = False
     external_id: Id | None = None
@@ -65,8 +66,10 @@ class MemoryDraft(Input):
     @field_validator("enforcement")
     @classmethod
     def _is_for_a_rule(cls, value: int | None, info: ValidationInfo) -> int | None:
-        if value is not None and info.data.get("memory_class") is MemoryClass.OBSERVATION:
-            raise ValueError("an OBSERVATION has none; set memoryClass to RULE")
+        is_observation = info.data.get("memory_class") is MemoryClass.OBSERVATION
+        # A replacement may yet take its target's class.
+        if value is not None and is_observation and not info.data.get("supersedes"):
+            raise ValueError(ONLY_FOR_RULES)
         return value
 
     @field_validator("valid_until")

@@ -235,6 +235,8 @@ class Written(Record):
     created: bool = False
     redacted: tuple[str, ...] = ()
     """The kinds of secret that were taken out."""
+    warning: str | None = None
+    """What went otherwise than the writer may expect."""
 
 
 class Revision(Record):

@@ -6,6 +6,7 @@ from engram.domain.knowledge.profiles import PROFILE_KIND, SESSION_KIND
 from engram.domain.knowledge.statements import ENTITY_FACT_KIND, EVENT_KIND, RELATION_KIND
 from engram.domain.memories.memory import Memory, MemoryClass, Status, Weight
 from engram.domain.review.policy import LearningMode, Policy
+from engram.domain.review.protection import is_protected
 
 ASKED_FOR_REVIEW = "Its author asked for a review."
 
@@ -64,8 +65,7 @@ def hold_for_changing(actor: Actor, target: Memory) -> str | None:
 
 def hold_for_learning(memory: Memory, target: Memory | None) -> str | None:
     """What a model made of a conversation is no human's word, whoever's key stored it."""
-    weighty = (m.is_settled or m.weight is Weight.CRITICAL for m in (memory, target) if m)
-    if memory.derived_from and any(weighty):
+    if memory.derived_from and any(is_protected(m) for m in (memory, target) if m):
         return "A model learned it, and it is or replaces a rule, a fact or a critical memory."
     return None
 
@@ -74,6 +74,15 @@ def hold_for_restoring(actor: Actor, memory: Memory) -> str | None:
     if not actor.can(Capability.MANAGE) and memory.updated_by.id != actor.principal.id:
         return "It brings back a memory that someone else retired."
     return hold_for_changing(actor, memory) or hold_for_content(actor, memory, None)
+
+
+def evidence_counts(actor: Actor, memory: Memory, *, supports: bool) -> bool:
+    """Whether this actor's evidence moves the confidence. It is recorded in any case."""
+    if memory.memory_class is MemoryClass.FACT:
+        return actor.can(Capability.PROMOTE)
+    if actor.is_human:
+        return True
+    return not actor.policy.hold_agent_writes and (supports or not is_protected(memory))
 
 
 def _mode_for(memory: Memory, policy: Policy) -> LearningMode | None:

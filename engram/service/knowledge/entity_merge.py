@@ -1,5 +1,7 @@
 """Merges two entities that turn out to be one."""
 
+from typing import NamedTuple
+
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput
@@ -8,7 +10,7 @@ from engram.domain.knowledge.entity_drafts import merged
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.memory import Memory, Status
-from engram.domain.review import promotion
+from engram.domain.review import promotion, protection
 from engram.domain.values import Id
 from engram.service.change import Change
 from engram.service.gate import transaction
@@ -16,6 +18,12 @@ from engram.service.knowledge.entities import existing
 from engram.service.memories.writing import admission_of
 from engram.store.knowledge import entities
 from engram.store.memories import memories
+
+
+class _Rivals(NamedTuple):
+    loser: Memory
+    winner: Memory
+    fate: Status
 
 
 @transaction("entity.merge", Capability.ADMINISTER)
@@ -29,7 +37,7 @@ async def merge(change: Change, id: Id, into: Id) -> Entity:
     for start in range(0, len(ids), limits.BATCH):
         batch = await memories.get(change.graph, ids[start : start + limits.BATCH])
         moved = [_moved(memory, id, survivor) for memory in batch.values()]
-        settled = _reconciled(moved, await admission_of(change, *moved))
+        settled = _reconciled(change, moved, await admission_of(change, *moved))
         await change.revise(*map(change.next_version, settled))
     await entities.repoint_revisions(change.graph, id, into)
     await entities.delete(change.graph, id)
@@ -47,19 +55,25 @@ def _moved(memory: Memory, old_id: str, survivor: Entity) -> Memory:
     )
 
 
-def _reconciled(moved: list[Memory], admission: Admission) -> list[Memory]:
+def _reconciled(change: Change, moved: list[Memory], admission: Admission) -> list[Memory]:
     """The moved memories, and those of the survivor that they displace."""
     result = {memory.id: memory for memory in moved}
     for id in list(result):
-        if loser := _loser(result[id], admission):
-            retired = {"status": loser.status, "replaced_by_id": loser.replaced_by_id}
-            result[loser.id] = result.get(loser.id, loser).replace(**retired)
+        if rivals := _rivals(result[id], admission):
+            loser, winner = (
+                result.get(memory.id, memory) for memory in (rivals.loser, rivals.winner)
+            )
+            result[loser.id] = loser.replace(status=rivals.fate, replaced_by_id=winner.id)
+            kept = protection.with_protection_of(winner, [loser], change.now, change.actor.policy)
+            if kept != winner:
+                result[winner.id] = kept
             admission.note(result[loser.id])
+            admission.note(kept)
         admission.note(result[id])
     return list(result.values())
 
 
-def _loser(memory: Memory, admission: Admission) -> Memory | None:
+def _rivals(memory: Memory, admission: Admission) -> _Rivals | None:
     """The more settled one stays. Among equals, the older duplicate or the newer value does."""
     if memory.status is not Status.ACTIVE:
         return None
@@ -72,4 +86,4 @@ def _loser(memory: Memory, admission: Admission) -> Memory | None:
         return None
     pair = sorted([memory, rival], key=lambda m: m.created_at, reverse=status is Status.MERGED)
     loser, winner = sorted(pair, key=lambda m: promotion.class_rank(m.memory_class))
-    return loser.replace(status=status, replaced_by_id=winner.id)
+    return _Rivals(loser, winner, status)

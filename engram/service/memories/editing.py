@@ -7,7 +7,6 @@ from engram.domain.memories.drafts import MemoryEdit
 from engram.domain.memories.memory import (
     Memory,
     MemoryClass,
-    Promotion,
     Proposal,
     ProposalAction,
     Status,
@@ -17,9 +16,10 @@ from engram.domain.review import holds, promotion
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.effects import close_gap, confirmation, promotion_of
 from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.reading import existing
-from engram.service.memories.writing import admission_of, authorship, confirmation
+from engram.service.memories.writing import admission_of, authorship
 from engram.store.memories import history, memories
 from engram.store.memories.memories import Indexed
 
@@ -59,6 +59,7 @@ async def update(
             edited = await _confirm_or_demote(change, edited, confirm=confirm)
         edited = change.next_version(edited)
         await change.revise(prepared.indexed(edited))
+        await close_gap(change, memory, edited)
         return edited
 
     return Written(memory=await caller.transact(apply), redacted=prepared.redacted)
@@ -81,6 +82,7 @@ async def retire(change: Change, memory: Memory, *, propose: bool) -> Memory:
         return await _propose(change, ProposalAction.ARCHIVE, memory, memory, reason)
     archived = change.next_version(memory, status=Status.ARCHIVED)
     await change.revise(archived)
+    await close_gap(change, memory, archived)
     return archived
 
 
@@ -170,12 +172,7 @@ async def _confirm_or_demote(change: Change, fact: Memory, *, confirm: bool) -> 
         await history.add_events(change.graph, [confirmation(change, fact)])
         return fact
     to = promotion.unconfirmed_class(fact)
-    demotion = Promotion(
-        **change.event_fields(fact),
-        from_class=MemoryClass.FACT,
-        to_class=to,
-        enforcement=fact.enforcement,
-        reason="Its text changed, so it needs fresh confirmation.",
-    )
-    await history.add_events(change.graph, [demotion])
-    return promotion.reclassed(fact, to, None, change.now, change.actor.policy)
+    demoted = promotion.reclassed(fact, to, None, change.now, change.actor.policy)
+    reason = "Its text changed, so it needs fresh confirmation."
+    await history.add_events(change.graph, [promotion_of(change, fact, demoted, reason)])
+    return demoted

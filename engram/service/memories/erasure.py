@@ -15,6 +15,7 @@ from engram.domain.values import Id, Name
 from engram.service.access.workspaces import require_confirmation
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.effects import close_gap
 from engram.service.memories.reading import existing
 from engram.store.knowledge import entity_lookup
 from engram.store.memories import erasure, listing
@@ -36,6 +37,7 @@ async def erase(change: Change, id: Id) -> Erased:
         raise Forbidden("This is someone else's memory.")
     if memory.memory_class is MemoryClass.FACT:
         change.actor.require(Capability.PROMOTE)
+    await close_gap(change, memory, None)
     return await erase_ids(change, [id])
 
 

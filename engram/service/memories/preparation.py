@@ -1,7 +1,7 @@
 """The slow half of a write, which runs before the workspace is locked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
 
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import searchable_text
@@ -26,7 +26,9 @@ class Embedded:
 class Prepared:
     claim: Claim
     embedded: Embedded
-    redacted: list[str] = field(default_factory=list)
+    redacted: list[str]
+    named: Set[str]
+    """The fields that its author gave. A replacement takes the others from its target."""
 
 
 async def prepare(
@@ -38,8 +40,13 @@ async def prepare(
     texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
     found = iter(await embed_and_compare(caller, texts) if embed else [Embedded()] * len(texts))
     return [
-        Prepared(claim, Embedded() if claim.sensitive else next(found), redactor.kinds)
-        for claim, redactor in zip(claims, redactors, strict=True)
+        Prepared(
+            claim,
+            Embedded() if claim.sensitive else next(found),
+            redactor.kinds,
+            {name for name in draft.model_fields_set if getattr(draft, name) is not None},
+        )
+        for draft, claim, redactor in zip(drafts, claims, redactors, strict=True)
     ]
 
 

@@ -76,13 +76,18 @@ async def existing(
         raise NotFound(f"{field}: there is no such memory", field=field)
     if version not in (None, memory.version):
         raise StaleVersion(
-            f"The memory has changed: it is at version {memory.version}, not {version}.",
+            f"{memory.updated_by.name} has changed this memory since you read it.{_fate(memory)}",
             field="expectedVersion",
         )
     if statuses and memory.status not in statuses:
         wanted = " or ".join(statuses)
         raise InvalidState(f"The memory is {memory.status}, and must be {wanted}.", field=field)
     return memory
+
+
+def _fate(memory: Memory) -> str:
+    state = "" if memory.status is Status.ACTIVE else f"{memory.status.lower()}, "
+    return f" It is now {state}at version {memory.version}."
 
 
 async def _conditions(caller: Caller, filter: MemoryFilter) -> listing.Conditions:

@@ -10,13 +10,12 @@ from engram.domain.errors import Forbidden, LimitExceeded, UserError
 from engram.domain.ids import new_id, new_salt
 from engram.domain.knowledge.entities import EntityRef, Link, slot_about
 from engram.domain.knowledge.entity_resolver import EntityResolver
-from engram.domain.memories import confidence
+from engram.domain.memories import confidence, replacement
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import (
     Memory,
     MemoryClass,
-    Promotion,
     Source,
     Status,
     Written,
@@ -25,13 +24,13 @@ from engram.domain.memories.memory import (
 from engram.domain.review import promotion
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
+from engram.service.memories.effects import Revisions, confirmation
 from engram.service.memories.preparation import Prepared, prepare
 from engram.store.knowledge import entities, entity_lookup
 from engram.store.memories import history, memories
 from engram.store.memories.memories import Indexed
 
 Refusal = UserError | Forbidden
-SUPERSESSION = "memory.supersede"
 
 
 @operation("memory.write", Capability.WRITE)
@@ -71,7 +70,12 @@ async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Re
         [reference for item in items for reference, _, _ in _references(item.claim)],
         [_public_text(item.claim) for item in items],
     )
-    candidates = [_candidate(change, item.claim, resolver) for item in items]
+    replaced = [item.claim.supersedes for item in items if item.claim.supersedes]
+    targets = await memories.get(change.graph, replaced) if replaced else {}
+    candidates = [
+        _candidate(change, item, resolver, targets.get(item.claim.supersedes or ""))
+        for item in items
+    ]
     admission = await admission_of(change, *(c for c in candidates if isinstance(c, Memory)))
     batch = _Batch(change, admission)
     results = [
@@ -87,50 +91,39 @@ class _Batch:
         self._change = change
         self._admission = admission
         self._new: list[Indexed] = []
-        self._retired: list[Memory] = []
+        self._revisions = Revisions(change)
 
     def add(self, candidate: Memory, item: Prepared) -> Written | Refusal:
         try:
-            memory, is_new, retires = self._admission.judge(
-                candidate, propose=item.claim.propose, resembles=item.embedded.resembles
+            effect, is_new = self._admission.judge(
+                candidate,
+                named=item.named,
+                propose=item.claim.propose,
+                resembles=item.embedded.resembles,
             )
         except (UserError, Forbidden) as refusal:
             return refusal
-        if retires:
-            self._retired.append(superseded(self._change, retires, by=memory))
-            self._admission.note(self._retired[-1])
+        memory, *rest = self._revisions.carry_out(effect)
+        for version in (*rest, memory):
+            self._admission.note(version)
         if is_new:
             self._new.append(Indexed(memory, item.embedded.vector, item.claim.search_context))
-            self._admission.note(memory)
-        return Written(memory=memory, created=is_new, redacted=tuple(item.redacted))
+        return Written(
+            memory=memory, created=is_new, redacted=tuple(item.redacted), warning=effect.warning
+        )
 
     async def store(self, resolver: EntityResolver) -> None:
         change, new = self._change, [item.memory for item in self._new]
         attached = [entity for memory in new for entity in memory.entities]
         await entities.save_named(change.graph, resolver, attached, change.now)
         await change.insert(self._new)
-        await change.revise(*self._retired, action=SUPERSESSION)
+        await self._revisions.store(promoted_because="Its text was written again.")
         if facts := [memory for memory in new if memory.memory_class is MemoryClass.FACT]:
             await history.add_events(change.graph, [confirmation(change, fact) for fact in facts])
 
 
 async def admission_of(change: Change, *newcomers: Memory) -> Admission:
     return Admission(change.actor, change.now, await memories.related_to(change.graph, newcomers))
-
-
-def superseded(change: Change, memory: Memory, *, by: Memory) -> Memory:
-    return change.next_version(memory, status=Status.SUPERSEDED, replaced_by_id=by.id)
-
-
-def confirmation(change: Change, fact: Memory) -> Promotion:
-    """Records who vouched for a text that became a FACT without climbing there."""
-    return Promotion(
-        **change.event_fields(fact),
-        from_class=MemoryClass.FACT,
-        to_class=MemoryClass.FACT,
-        enforcement=fact.enforcement,
-        reason="Confirmed as written.",
-    )
 
 
 def authorship(change: Change) -> dict[str, Any]:
@@ -167,7 +160,10 @@ def _public_text(claim: Claim) -> str:
     return "" if claim.sensitive else searchable_text(claim.title, claim.content)
 
 
-def _candidate(change: Change, claim: Claim, resolver: EntityResolver) -> Memory | UserError:
+def _candidate(
+    change: Change, item: Prepared, resolver: EntityResolver, target: Memory | None
+) -> Memory | UserError:
+    claim = item.claim
     try:
         listed = [resolver.attach(*reference) for reference in _references(claim)]
     except UserError as error:
@@ -176,7 +172,7 @@ def _candidate(change: Change, claim: Claim, resolver: EntityResolver) -> Memory
     initial = confidence.INITIAL[claim.memory_class]
     decided = {
         "status": Status.ACTIVE,
-        "enforcement": promotion.enforcement_for(claim.memory_class, claim.enforcement),
+        "enforcement": claim.enforcement or promotion.enforcement_for(claim.memory_class, None),
         "source": claim.source or usual_source,
         "entities": resolver.with_mentions(listed, _public_text(claim)),
         "base_confidence": initial if claim.confidence is None else claim.confidence,
@@ -187,4 +183,5 @@ def _candidate(change: Change, claim: Claim, resolver: EntityResolver) -> Memory
         if claim.slot and claim.subject
         else claim.slot,
     }
-    return Memory.model_validate(vars(claim) | authorship(change) | decided)
+    memory = Memory.model_validate(vars(claim) | authorship(change) | decided)
+    return replacement.placed(memory, target, item.named) if target else memory

@@ -1,21 +1,62 @@
-"""An admin's decisions on proposals."""
+"""An admin's decisions on proposals, and what each would do."""
 
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import InvalidState, StaleVersion
+from engram.domain.errors import InvalidState, StaleVersion, UserError
+from engram.domain.memories.admission import Admission
 from engram.domain.memories.drafts import MemoryEdit
 from engram.domain.memories.memory import Memory, MemoryClass, Proposal, ProposalAction, Status
-from engram.domain.review.promotion import enforcement_for
+from engram.domain.memories.replacement import Effect, require_room
+from engram.domain.review import protection
+from engram.domain.review.consequences import Consequence, consequences
+from engram.domain.review.policy import Policy
+from engram.domain.review.promotion import DEFAULT_ENFORCEMENT, enforcement_for, reclassed
 from engram.domain.values import Id, Reason, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.effects import Revisions, close_gap, confirmation, promotion_of
+from engram.service.memories.preparation import redactor_for
 from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
-from engram.service.memories.reading import existing
-from engram.service.memories.writing import SUPERSESSION, admission_of, confirmation, superseded
+from engram.service.memories.reading import HISTORY_LENGTH, existing
+from engram.store.database import Graph
 from engram.store.memories import history, memories
 
 _TEXT_FIELDS = ("title", "content", "entities")
+_DECISIONS = {Status.REJECTED: "rejected", Status.ARCHIVED: "withdrawn"}
+_CONFIRMED = "Confirmed on approval."
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What approving a proposal would do now, or else why it can't be approved."""
+
+    effect: Effect | None = None
+    consequences: list[Consequence] = field(default_factory=list)
+    obstacle: str | None = None
+
+
+@operation("memory.preview_approval", Capability.REVIEW)
+async def preview(caller: Caller, ids: Sequence[Id]) -> dict[str, Preview]:
+    """By the same rules as approving. An id that is no waiting proposal's is left out."""
+    now, found = caller.now(), await memories.get(caller.graph, ids)
+    waiting = [memory for memory in found.values() if memory.status is Status.PROPOSED]
+    admission = Admission(caller.actor, now, await memories.related_to(caller.graph, waiting))
+    previews = {}
+    for memory in waiting:
+        try:
+            if memory.proposal and memory.proposal.changes_target:
+                effect = await _changing(caller.graph, memory, memory.proposal)
+            else:
+                effect = _activating(memory, admission, set(), now, caller.actor.policy)
+            previews[memory.id] = Preview(effect, consequences(effect, now))
+        except UserError as obstacle:
+            previews[memory.id] = Preview(obstacle=obstacle.message)
+    return previews
 
 
 @operation("memory.approve", Capability.REVIEW)
@@ -25,26 +66,31 @@ async def approve(
     expected_version: Version,
     edit: MemoryEdit | None = None,
     expected_target_version: Version | None = None,
+    confirm: bool = False,
 ) -> Memory:
     """Approve the version that the admin read, and return the memory that now stands.
 
     A proposed edit or archiving is refused if its target has changed since, unless the admin has
     seen that too and says so with `expected_target_version`. Given, that holds any target to it.
     """
-    proposed = await existing(caller.graph, id, Status.PROPOSED, version=expected_version)
+    proposed = await _undecided(caller.graph, id, expected_version)
     prepared = await PreparedEdit.prepare(caller, proposed, edit or MemoryEdit())
 
     async def decide(change: Change) -> Memory:
-        memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
-        memory = await prepared.apply(change, memory)
+        memory = await prepared.apply(change, await _undecided(change.graph, id, expected_version))
         proposal = memory.proposal
         if proposal and proposal.changes_target:
-            target = await _target(change, proposal, expected_target_version)
-            return await _change_target(change, memory, proposal, target, prepared)
-        if proposal and proposal.target_id and expected_target_version:
-            found = await memories.get(change.graph, [proposal.target_id])
-            _require_unchanged(found.get(proposal.target_id), expected_target_version)
-        return await _activate(change, memory, prepared)
+            effect = await _changing(change.graph, memory, proposal)
+            _require_unchanged(effect.target, expected_target_version or proposal.target_version)
+            return await _change_target(change, memory, effect, prepared, confirm=confirm)
+        related = await memories.related_to(change.graph, [memory])
+        admission = Admission(change.actor, change.now, related)
+        named = prepared.fields.keys()
+        effect = _activating(memory, admission, named, change.now, change.actor.policy)
+        if expected_target_version and (effect.target or (proposal and proposal.target_id)):
+            target = effect.target or admission.named_target_of(memory)
+            _require_unchanged(target, expected_target_version)
+        return await _activate(change, memory, effect, prepared, confirm=confirm)
 
     return await caller.transact(decide)
 
@@ -53,75 +99,132 @@ async def approve(
 async def reject(
     change: Change, id: Id, reason: Reason | None = None, expected_version: Version | None = None
 ) -> Memory:
-    memory = await existing(change.graph, id, Status.PROPOSED, version=expected_version)
-    rejected = change.next_version(memory, status=Status.REJECTED, rejection_reason=reason or None)
+    memory = await _undecided(change.graph, id, expected_version)
+    reason = redactor_for(change).clean(reason or None)
+    rejected = change.next_version(memory, status=Status.REJECTED, rejection_reason=reason)
     await change.revise(rejected)
     return rejected
 
 
-async def _activate(change: Change, memory: Memory, prepared: PreparedEdit) -> Memory:
-    admission = await admission_of(change, memory)
-    target = admission.active_in_slot(memory.slot) or admission.named_target_of(memory)
-    duplicate = admission.duplicate_of(memory)
-    if duplicate and duplicate.status is Status.ACTIVE:
-        in_effect = duplicate
-        decided = change.next_version(memory, status=Status.MERGED, replaced_by_id=duplicate.id)
-    elif target and target.status is Status.SUPERSEDED:
-        raise StaleVersion(
-            f"The memory that this replaces has since been superseded by {target.replaced_by_id}.",
-            field="id",
-        )
-    else:
-        in_effect = decided = change.next_version(
-            memory,
-            status=Status.ACTIVE,
-            proposal=None,
-            supersedes_id=target.id if target else memory.supersedes_id,
-        )
-    await change.revise(prepared.indexed(decided))
-    if target and target.status is Status.ACTIVE and target.id != in_effect.id:
-        await change.revise(superseded(change, target, by=in_effect), action=SUPERSESSION)
-    return in_effect
-
-
-async def _target(change: Change, proposal: Proposal, seen_version: int | None) -> Memory:
-    target = await existing(change.graph, proposal.target_id or "")
-    if target.status is not Status.ACTIVE:
-        raise InvalidState(f"The memory that this changes is now {target.status}.", field="id")
-    _require_unchanged(target, seen_version or proposal.target_version)
-    return target
+async def _undecided(graph: Graph, id: str, version: int | None) -> Memory:
+    """The proposal, or an error that says who got there first."""
+    memory = await existing(graph, id)
+    if memory.status is not Status.PROPOSED:
+        revisions = (await history.revisions(graph, [id], HISTORY_LENGTH))[id]
+        versions = [*(revision.memory for revision in revisions), memory]
+        for before, after in reversed(list(pairwise(versions))):
+            if before.status is Status.PROPOSED and after.status is not Status.PROPOSED:
+                decision = _DECISIONS.get(after.status, "approved")
+                problem = f"{after.updated_by.name} has already {decision} this proposal."
+                if version in (None, memory.version):
+                    raise InvalidState(problem, field="id")
+                raise StaleVersion(problem, field="expectedVersion")
+    elif version in (None, memory.version):
+        return memory
+    return await existing(graph, id, Status.PROPOSED, version=version)
 
 
 def _require_unchanged(target: Memory | None, version: int | None) -> None:
     if target is None or target.version != version:
-        fate = f"itself changed, to version {target.version}" if target else "been erased"
+        fate = f"since been changed by {target.updated_by.name}" if target else "been erased"
         raise StaleVersion(
             f"The memory that this changes has {fate}.", field="expectedTargetVersion"
         )
 
 
-async def _change_target(
-    change: Change, copy: Memory, proposal: Proposal, target: Memory, prepared: PreparedEdit
+def _activating(
+    memory: Memory, admission: Admission, named: Set[str], now: datetime, policy: Policy
+) -> Effect:
+    """`named` holds the fields that the admin gave."""
+    proposal, memory = memory.proposal, memory.replace(status=Status.ACTIVE, proposal=None)
+    # One that waits to be restored still names what it once replaced.
+    named_target = admission.named_target_of(memory) if proposal and proposal.target_id else None
+    target = admission.active_in_slot(memory.slot) or named_target
+    if proposal and target and target.status is Status.ACTIVE:
+        require_room(memory, now)
+        # What its author never saw, they did not choose to lower.
+        if (target.id, target.version) != (proposal.target_id, proposal.target_version):
+            chosen = {name: getattr(memory, name) for name in protection.FIELDS & named}
+            unseen = [protection.unconfirmed(target)]
+            memory = protection.with_protection_of(memory, unseen, now, policy).replace(**chosen)
+    effect = admission.effect_of(memory, target)
+    if target and target.replaced_by_id and not effect.duplicate and not effect.target:
+        problem = f"{target.updated_by.name} has since replaced the memory that this replaces."
+        raise StaleVersion(problem, field="id")
+    return effect
+
+
+async def _activate(
+    change: Change, proposed: Memory, effect: Effect, prepared: PreparedEdit, *, confirm: bool
 ) -> Memory:
-    await change.revise(change.next_version(copy, status=Status.MERGED, replaced_by_id=target.id))
+    approved = effect.memory
+    if confirm:
+        effect = replace(effect, memory=_confirmed(change, approved, effect.target))
+    revisions = Revisions(change)
+    standing, *_ = revisions.carry_out(effect)
+    if effect.duplicate:
+        decided = change.next_version(proposed, status=Status.MERGED, replaced_by_id=standing.id)
+    else:
+        standing = decided = change.next_version(standing)
+    await change.revise(prepared.indexed(decided))
+    await revisions.store(promoted_because="A proposal with the same text was approved.")
+    if not effect.duplicate and standing.memory_class is not approved.memory_class:
+        event = promotion_of(change, approved, standing, _CONFIRMED)
+        await history.add_events(change.graph, [event])
+    return standing
+
+
+def _confirmed(change: Change, memory: Memory, target: Memory | None) -> Memory:
+    if memory.memory_class is MemoryClass.FACT:
+        return memory
+    fact = reclassed(memory, MemoryClass.FACT, None, change.now, change.actor.policy)
+    # A FACT without enforcement hands on the default, only because a RULE must have one.
+    was_plain_fact = target and target.is_settled and target.enforcement is None
+    if was_plain_fact and fact.enforcement == DEFAULT_ENFORCEMENT:
+        return fact.replace(enforcement=None)
+    return fact
+
+
+async def _changing(graph: Graph, copy: Memory, proposal: Proposal) -> Effect:
+    target = await existing(graph, proposal.target_id or "")
+    if target.status is not Status.ACTIVE:
+        problem = (
+            f"{target.updated_by.name} has since retired the memory that this changes: "
+            f"it is {target.status.lower()}."
+        )
+        raise InvalidState(problem, field="id")
     if proposal.action is ProposalAction.ARCHIVE:
-        archived = change.next_version(target, status=Status.ARCHIVED)
-        await change.revise(archived, action="memory.archive")
-        return archived
-    edited = change.next_version(target, **await _changes(change, copy, proposal, target))
-    edited = edited.replace(enforcement=enforcement_for(edited.memory_class, edited.enforcement))
-    await change.revise(prepared.indexed(edited), action="memory.update")
-    if target.memory_class is MemoryClass.FACT and edited.text != target.text:
-        await history.add_events(change.graph, [confirmation(change, edited)])
-    return edited
+        after = target.replace(status=Status.ARCHIVED)
+    else:
+        after = target.replace(**await _changes(graph, copy, proposal, target))
+        after = after.replace(enforcement=enforcement_for(after.memory_class, after.enforcement))
+    return Effect(after, target=target, remainder=after)
+
+
+async def _change_target(
+    change: Change, copy: Memory, effect: Effect, prepared: PreparedEdit, *, confirm: bool
+) -> Memory:
+    target, after = effect.target or copy, change.next_version(effect.memory)
+    await change.revise(change.next_version(copy, status=Status.MERGED, replaced_by_id=target.id))
+    if after.status is Status.ARCHIVED:
+        await change.revise(after, action="memory.archive")
+    else:
+        after = _confirmed(change, after, None) if confirm else after
+        await change.revise(prepared.indexed(after), action="memory.update")
+    if after.memory_class is not target.memory_class:
+        await history.add_events(change.graph, [promotion_of(change, target, after, _CONFIRMED)])
+    elif target.memory_class is MemoryClass.FACT and after.text != target.text:
+        await history.add_events(change.graph, [confirmation(change, after)])
+    await close_gap(change, target, after)
+    return after
 
 
 async def _changes(
-    change: Change, copy: Memory, proposal: Proposal, target: Memory
+    graph: Graph, copy: Memory, proposal: Proposal, target: Memory
 ) -> dict[str, Any]:
     """The text that the admin read, and what else its author changed. Later changes stay."""
     versions_since = target.version - (proposal.target_version or target.version)
-    revisions = (await history.revisions(change.graph, [target.id], versions_since))[target.id]
+    revisions = (await history.revisions(graph, [target.id], versions_since))[target.id]
     original = editable_fields(revisions[0].memory if revisions else target)
     return {
         name: value

@@ -5,27 +5,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import InvalidInput
+from engram.domain.audit.chain import AuditFilter, Outcome
+from engram.domain.errors import InvalidInput, StaleVersion
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
 from engram.domain.review.near_matches import (
     NearMatch,
     NearPair,
     Resolution,
-    absorbing,
     are_comparable,
     kind_of,
 )
+from engram.domain.review.resolutions import prevailing, surviving
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.effects import Revisions
 from engram.service.memories.reading import existing
-from engram.service.memories.writing import SUPERSESSION, superseded
+from engram.store.access import members
+from engram.store.audit import chain
 from engram.store.review import consolidation
 
 MATCHES = 3
 CHANGES_AT_ONCE = 250
 MERGER = "memory.merge"
+RESOLUTION = "near_match.resolve"
+_TOOK_OVER = "It took the place of a memory that had this class and enforcement."
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ async def queue(caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE) -> PairQueu
     )
 
 
-@transaction("near_match.resolve", Capability.REVIEW)
+@transaction(RESOLUTION, Capability.REVIEW)
 async def resolve(
     change: Change,
     keep: Id,
@@ -67,35 +72,48 @@ async def resolve(
     keep_version: Version | None = None,
     other_version: Version | None = None,
 ) -> Memory:
-    """Return the memory that is kept."""
+    """Return the memory that is kept. It takes over the protection of one that it retires."""
     kept = await existing(change.graph, keep, Status.ACTIVE, version=keep_version, field="keep")
     rest = await existing(change.graph, other, Status.ACTIVE, version=other_version, field="other")
     if keep == other or not are_comparable(kept, rest):
         raise InvalidInput(
             "other: must be another memory with the same scope, subject and time", field="other"
         )
-    if resolution is Resolution.MERGE:
-        return await merge(change, kept, [rest])
-    if resolution is Resolution.SUPERSEDE:
-        await change.revise(superseded(change, rest, by=kept), action=SUPERSESSION)
-    else:
-        await consolidation.link(change.graph, [NearPair.of(kept, rest, 0)], dismissed=True)
+    pair = NearPair.of(kept, rest, 0)
+    if resolution is Resolution.KEEP_BOTH:
+        await consolidation.link(change.graph, [pair], dismissed=True)
         change.audit(keep)
         change.audit(other)
+        return kept
+    if keep_version or other_version:  # Keeping both changes neither version.
+        await _require_undecided(change, pair)
+    if resolution is Resolution.MERGE:
+        return await merge(change, kept, [rest])
+    revisions = Revisions(change)
+    kept, *_ = revisions.carry_out(prevailing(kept, rest, change.now, change.actor.policy))
+    await revisions.store(promoted_because=_TOOK_OVER)
     return kept
 
 
 async def merge(change: Change, survivor: Memory, duplicates: list[Memory]) -> Memory:
     """The duplicates keep their own edges and history, and point to the survivor."""
-    versions = [
-        change.next_version(duplicate, status=Status.MERGED, replaced_by_id=survivor.id)
-        for duplicate in duplicates
-    ]
-    if (grown := absorbing(survivor, duplicates)) != survivor:
-        survivor = change.next_version(grown)
-        versions.append(survivor)
-    await change.revise(*versions, action=MERGER)
+    revisions = Revisions(change)
+    for duplicate in duplicates:
+        merged = duplicate.replace(status=Status.MERGED, replaced_by_id=survivor.id)
+        revisions.add(duplicate, merged, MERGER)
+    grown = surviving(survivor, duplicates, change.now, change.actor.policy)
+    survivor = revisions.add(survivor, grown, MERGER)
+    await revisions.store(promoted_because=_TOOK_OVER)
     return survivor
+
+
+async def _require_undecided(change: Change, pair: NearPair) -> None:
+    if await consolidation.is_dismissed(change.graph, pair):
+        decisions = AuditFilter(action=RESOLUTION, target=pair.older.id, outcome=Outcome.SUCCESS)
+        ids = [record.actor_id for record in await chain.page(change.graph, decisions, None, 1)]
+        deciders = (await members.principals(change.graph, ids)).values()
+        name = next((member.principal.name for member in deciders), "An admin")
+        raise StaleVersion(f"{name} has already chosen to keep both.", field="resolution")
 
 
 async def compare(

@@ -16,14 +16,14 @@ from engram.domain.memories.memory import (
     Evidence,
     Memory,
     MemoryClass,
-    Promotion,
     Status,
 )
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
-from engram.domain.review import promotion
+from engram.domain.review import holds, promotion
 from engram.domain.values import Id, Reason, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.effects import promotion_of
 from engram.service.memories.preparation import redactor_for
 from engram.service.memories.reading import existing
 from engram.store.memories import history, listing, memories
@@ -51,10 +51,10 @@ async def demote(change: Change, id: Id, expected_version: Version, input: Class
 async def add_evidence(
     change: Change, id: Id, supports: bool, note: Reason | None = None
 ) -> Memory:
-    """Evidence on a FACT is recorded, but only an admin's moves its confidence."""
+    """It is always recorded, but moves no confidence that only a review may move."""
     memory = await existing(change.graph, id, Status.ACTIVE)
     before = after = confidence.confidence_at(memory, change.now, change.actor.policy)
-    if memory.memory_class is not MemoryClass.FACT or change.actor.can(Capability.PROMOTE):
+    if counts := holds.evidence_counts(change.actor, memory, supports=supports):
         after = round(confidence.after_evidence(before, supports=supports), 2)
     evidence = Evidence(
         **change.event_fields(memory),
@@ -63,9 +63,10 @@ async def add_evidence(
         confidence_after=after,
         note=redactor_for(change).clean(note),
     )
-    memory = memory.replace(base_confidence=after, evidence_at=change.now)
     await history.add_events(change.graph, [evidence])
-    await memories.set_counters(change.graph, [memory])
+    if counts:
+        memory = memory.replace(base_confidence=after, evidence_at=change.now)
+        await memories.set_counters(change.graph, [memory])
     change.audit(id)
     return memory
 
@@ -110,13 +111,7 @@ async def _reclass(change: Change, memory: Memory, wanted: ClassChange) -> Memor
     moved = change.next_version(
         promotion.reclassed(memory, wanted.to, wanted.enforcement, change.now, change.actor.policy)
     )
-    event = Promotion(
-        **change.event_fields(memory),
-        from_class=memory.memory_class,
-        to_class=moved.memory_class,
-        enforcement=moved.enforcement,
-        reason=redactor_for(change).clean(wanted.reason),
-    )
+    event = promotion_of(change, memory, moved, redactor_for(change).clean(wanted.reason))
     await change.revise(moved)
     await history.add_events(change.graph, [event])
     return moved

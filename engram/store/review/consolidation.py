@@ -56,6 +56,10 @@ async def unknown(graph: Graph, pairs: Sequence[NearPair]) -> list[NearPair]:
     return [pair for pair in pairs if pair.ids not in known]
 
 
+async def is_dismissed(graph: Graph, pair: NearPair) -> bool:
+    return bool(await graph.run("consolidation.dismissed", pairs=_rows(graph, [pair])))
+
+
 async def waiting(graph: Graph, limit: int, *, only_identical: bool = False) -> list[NearPair]:
     rows = await graph.run("consolidation.pairs", limit=limit, onlyIdentical=only_identical)
     return [NearPair(*found) for found in await _loaded(graph, rows)]

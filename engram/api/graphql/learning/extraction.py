@@ -79,7 +79,7 @@ class Mutation:
             info.context.caller, text, given(scope), propose, idempotency_key
         )
         payload = MemoryPayload.of(remembered)
-        payload.inferred_by, payload.warning = remembered.inferred_by, remembered.warning
+        payload.inferred_by = remembered.inferred_by
         return payload
 
     @mutation

@@ -60,7 +60,10 @@ class MemoryInput(_MemoryFields):
         "OBSERVATION by default. Only a human admin can write a FACT."
     )
     confidence: float | None = optional("0 to 100. By default 70, 80 or 100, by its class.")
-    supersedes: ID | None = optional("The active memory that it replaces.")
+    supersedes: ID | None = optional(
+        "The active memory that it replaces. What you leave out is taken from that: its class (at "
+        "most RULE), weight, enforcement, kind, tags, collection, scope and entities."
+    )
     propose: bool | None = optional("Hold it for review, even if it need not wait.")
     sensitive: bool | None = optional("Store it encrypted. It is then not found by meaning.")
     idempotency_key: str | None = optional("If you used it before, that memory is returned.")

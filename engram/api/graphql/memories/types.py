@@ -237,7 +237,10 @@ class MemoryPayload(Payload):
     created: bool = doc("False if nothing new was written, as for a repeated text.", default=False)
     redacted: list[str] = doc("The kinds of secret that were taken out.", default_factory=list)
     inferred_by: Inferrer | None = result("For `memoryRemember`: what did the inferring.")
-    warning: str | None = result("For `memoryRemember`: why the language model was not used.")
+    warning: str | None = result(
+        "What went otherwise than you may expect: the memory that you replace stays active for "
+        "now, or `memoryRemember` could not use the language model."
+    )
 
     @field
     async def near_matches(self, info: Info) -> list[NearMatch]:
@@ -246,7 +249,12 @@ class MemoryPayload(Payload):
 
     @classmethod
     def of(cls, written: Written) -> "MemoryPayload":
-        return cls(memory=written.memory, created=written.created, redacted=list(written.redacted))
+        return cls(
+            memory=written.memory,
+            created=written.created,
+            redacted=list(written.redacted),
+            warning=written.warning,
+        )
 
 
 async def _linked(info: Info, id: str | None) -> Memory | None:

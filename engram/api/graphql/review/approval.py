@@ -12,12 +12,15 @@ from engram.api.graphql.declarations import (
     object_type,
     optional,
     present,
+    represents,
 )
 from engram.api.graphql.memories.inputs import MemoryUpdateInput
 from engram.api.graphql.memories.types import MemoryPayload
 from engram.api.graphql.request_context import Info
 from engram.domain.memories.memory import Adherence, Citation, Influence, Memory, MemoryClass
+from engram.domain.review.consequences import Consequence
 from engram.service.review import approval, promotion
+from engram.service.review.approval import Preview
 
 
 @input_type
@@ -46,8 +49,29 @@ class CitationsPayload(Payload):
     citations: list[Citation] = doc("One for each input, in order.", default_factory=list)
 
 
+@represents(Consequence)
+class ConsequenceType:
+    """One thing that a decision does."""
+
+    text: str = doc("A sentence for a person to read.")
+    is_loss: bool = doc("Whether agents are then bound or told less than before.")
+
+
+@represents(Preview, "ApprovalPreview")
+class PreviewType:
+    """What approving a proposal would do now."""
+
+    consequences: list[Consequence] = doc("Losses come first.")
+    obstacle: str | None = doc("Why it can't be approved any more.")
+
+
 @object_type
 class Query:
+    @field
+    async def approval_preview(self, info: Info, id: ID) -> Preview | None:
+        """What `memoryApprove` would do, or null if no such proposal waits. For human admins."""
+        return await info.context.load(approval.preview, id)
+
     @field
     async def promotion_candidates(self, info: Info, first: int | None = None) -> list[Memory]:
         """The observations and rules that citations speak for most, best first."""
@@ -64,13 +88,14 @@ class Mutation:
         expected_version: int,
         edit: MemoryUpdateInput | None = None,
         expected_target_version: int | None = None,
+        confirm: bool = False,
     ) -> MemoryPayload:
         """Approve the version that you read, with `edit` applied, and return the memory that now
         stands. If the target of a proposed edit has changed since, pass its version too.
-        For human admins."""
+        With `confirm` it becomes a FACT. For human admins."""
         changes = given(edit, keep_nulls=True)
         memory = await approval.approve(
-            info.context.caller, id, expected_version, changes, expected_target_version
+            info.context.caller, id, expected_version, changes, expected_target_version, confirm
         )
         return MemoryPayload(memory=memory)
 
@@ -102,7 +127,9 @@ class Mutation:
     async def memory_add_evidence(
         self, info: Info, id: ID, supports: bool, note: str | None = None
     ) -> MemoryPayload:
-        """Record evidence for or against a memory. It moves confidence, and restarts its decay."""
+        """Record evidence for or against a memory. It moves confidence and restarts its decay,
+        unless it is an agent's against a rule or a critical memory, an agent's while all their
+        writes are held, or anyone's but an admin's on a FACT."""
         memory = await promotion.add_evidence(info.context.caller, id, supports, note)
         return MemoryPayload(memory=memory)
 

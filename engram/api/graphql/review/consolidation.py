@@ -82,8 +82,9 @@ class Mutation:
         keep_version: int | None = None,
         other_version: int | None = None,
     ) -> MemoryPayload:
-        """Decide on a pair, and return the kept memory. If versions are given, both memories must
-        still be at them. For human admins."""
+        """Decide on a pair, and return the kept memory. It takes over the class, enforcement and
+        weight of one that it retires, where those are higher. If versions are given, both memories
+        must still be at them, and nobody may have chosen to keep both. For human admins."""
         kept = await near_matches.resolve(
             info.context.caller, keep, other, resolution, keep_version, other_version
         )
