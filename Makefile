@@ -31,6 +31,7 @@ schema: .venv/.dev
 	$(BIN)/python -m scripts.generate
 
 $(BIN)/python:
+	@$(PYTHON) scripts/check_platform.py
 	$(PYTHON) -m venv .venv
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python

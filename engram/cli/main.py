@@ -5,6 +5,7 @@ from importlib import import_module
 
 import typer
 
+from engram.cli.output import write_utf8_to_pipes
 from engram.domain.errors import EngramError, SetupError
 
 COMMANDS = {
@@ -67,6 +68,7 @@ def create_app(wanted: str | None = None) -> typer.Typer:
 
 
 def main() -> None:
+    write_utf8_to_pipes()
     try:
         create_app(*sys.argv[1:2])(prog_name="engram")
     except (SetupError, EngramError) as error:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -10,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from engram.cli.options import DataDir, Key, Url
+from engram.cli.shell import command_line
 from engram.client.connection import locate
 from engram.credentials import default_data_dir
 
@@ -50,7 +50,7 @@ def config(
     if app == "claude-code":
         variables = [f"--env={name}={value}" for name, value in env.items()]
         typer.echo("Run this:", err=True)
-        typer.echo(shlex.join(["claude", "mcp", "add", "engram", *variables, "--", *command]))
+        typer.echo(command_line(["claude", "mcp", "add", "engram", *variables, "--", *command]))
     else:
         server = {"command": command[0], "args": command[1:], "env": env}
         typer.echo(f"Add this to {_WHERE[app]}:", err=True)

@@ -1,6 +1,8 @@
 """Prints answers, for people or for programs."""
 
+import io
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple
@@ -18,6 +20,13 @@ class Answer(NamedTuple):
     data: object
     text: str
     succeeded: bool = True
+
+
+def write_utf8_to_pipes() -> None:
+    """Windows gives a pipe or a file a code page, such as cp1252, that lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def show(answer: Answer, as_json: bool) -> None:

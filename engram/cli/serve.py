@@ -1,12 +1,12 @@
 """`engram serve`."""
 
 import os
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from engram.cli.shell import set_variable
 from engram.credentials import FILE_NAME, default_data_dir
 
 if TYPE_CHECKING:
@@ -76,6 +76,6 @@ async def _welcome(server: "Server") -> None:
 def _suggest(data_dir: Path) -> None:
     typer.echo("\nTry this in another terminal:")
     if data_dir != default_data_dir() or "ENGRAM_DATA_DIR" in os.environ:
-        typer.echo(f"  export ENGRAM_DATA_DIR={shlex.quote(str(data_dir.resolve()))}")
+        typer.echo(f"  {set_variable('ENGRAM_DATA_DIR', str(data_dir.resolve()))}")
     typer.echo('  engram remember "Deploys are frozen on Fridays."')
     typer.echo('  engram recall "When must we not ship?"\n')

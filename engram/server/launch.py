@@ -41,7 +41,7 @@ def run(settings: Settings, announce: Callable[["Server"], Awaitable[None]]) -> 
             imported = meanwhile.submit(_import_libraries, settings)
             with with_database(settings) as connected:
                 imported.result()
-                _run_loop(_serve_as_first(connected, announce))
+                _run_loop(_serve_as_first(connected, announce), settings.server.workers)
 
 
 async def _serve_as_first(
@@ -97,7 +97,7 @@ def _work(settings: Settings, listener: socket.socket) -> None:
     # Ctrl-C reaches every process. A worker that serves drains then too, and needs no unwinding.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    _run_loop(serve())
+    _run_loop(serve(), settings.server.workers)
 
 
 def _stop_with_parent() -> None:
@@ -124,6 +124,7 @@ def _import_libraries(settings: Settings) -> None:
         importlib.import_module("engram.providers.local_embedder")
 
 
-def _run_loop(main: Coroutine[Any, Any, None]) -> None:
-    with asyncio.Runner(loop_factory=auto_loop_factory()) as runner:
+def _run_loop(main: Coroutine[Any, Any, None], workers: int) -> None:
+    # Windows's default loop can't accept on a socket that several processes share.
+    with asyncio.Runner(loop_factory=auto_loop_factory(use_subprocess=workers > 1)) as runner:
         runner.run(main)

@@ -8,10 +8,10 @@ import secrets
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO
 
-from cryptography.cobblestone import Cobblestone256Decryptor, Cobblestone256Encryptor
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
@@ -41,6 +41,9 @@ def plain_chunks(path: Path, passphrase: str | None) -> Iterator[bytes]:
 
 def encrypt(chunks: Iterable[bytes], passphrase: str) -> Iterator[bytes]:
     """The encrypted form of ``chunks``. The passphrase is checked before any of them is read."""
+    _require_cobblestone()
+    from cryptography.cobblestone import Cobblestone256Encryptor
+
     salt = secrets.token_bytes(_SALT_BYTES)
     encryptor = Cobblestone256Encryptor(_derive_key(passphrase, salt), MAGIC)
 
@@ -54,6 +57,9 @@ def encrypt(chunks: Iterable[bytes], passphrase: str) -> Iterator[bytes]:
 
 def decrypt(stream: IO[bytes], passphrase: str) -> Iterator[bytes]:
     """Yield authenticated plain text. It is complete only if the iterator ends without error."""
+    _require_cobblestone()
+    from cryptography.cobblestone import Cobblestone256Decryptor
+
     if stream.read(len(MAGIC)) != MAGIC:
         raise InvalidInput("This is not an encrypted export that this version of Engram reads.")
     decryptor = Cobblestone256Decryptor(_derive_key(passphrase, stream.read(_SALT_BYTES)), MAGIC)
@@ -67,6 +73,15 @@ def decrypt(stream: IO[bytes], passphrase: str) -> Iterator[bytes]:
         yield decryptor.finalize()
     except InvalidTag:
         raise InvalidInput("The encrypted file is cut short or damaged.") from None
+
+
+def _require_cobblestone() -> None:
+    if not find_spec("cryptography.cobblestone"):
+        raise InvalidInput(
+            "Encrypted exports need a newer version of the package cryptography than is installed. "
+            "Intel Macs have none, so use an unencrypted export there.",
+            field="passphrase",
+        )
 
 
 def _derive_key(passphrase: str, salt: bytes) -> bytes:
