@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks import recall_quality, recall_speed
 from benchmarks.corpus import Vectors
 from benchmarks.harness import print_table, serving
-from benchmarks.mem0_rival import both_stores
+from benchmarks.mem0_baseline import both_stores
 from benchmarks.recall_quality import Figure
 
 COMPARED_SIZE = 10_000
@@ -39,16 +39,16 @@ def _measure(part: str, options: argparse.Namespace, vectors: Vectors) -> Iterat
     size = SMALL_SIZE if options.small else LARGE_SIZE if part == "large" else COMPARED_SIZE
     is_compared = options.mem0 and part != "large"
     with (
-        both_stores(options.mem0, vectors) if is_compared else nullcontext([]) as rivals,
+        both_stores(options.mem0, vectors) if is_compared else nullcontext([]) as baselines,
         serving(memories=0 if part == "quality" else size) as engram,
     ):
         if part != "quality":
-            yield from recall_speed.measure(engram, size, rivals, vectors, small=options.small)
+            yield from recall_speed.measure(engram, size, baselines, vectors, small=options.small)
             return
-        yield from recall_quality.team(engram.client(), rivals)
+        yield from recall_quality.team(engram.client(), baselines)
         if options.locomo:
             count = 1 if options.small else 5
-            yield from recall_quality.locomo(engram.client(), rivals, options.locomo, count)
+            yield from recall_quality.locomo(engram.client(), baselines, options.locomo, count)
 
 
 if __name__ == "__main__":

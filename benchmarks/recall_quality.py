@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks import datasets
 from benchmarks.datasets import Asked
 from benchmarks.harness import Client
-from benchmarks.mem0_rival import Mem0
+from benchmarks.mem0_baseline import Mem0
 
 ENGRAM = "Engram"
 LIMIT = 10
@@ -51,9 +51,9 @@ def recall(client: Client, query: str) -> list[str]:
     return [hit["memory"]["externalId"] for hit in hits]
 
 
-def ask(client: Client, rivals: Sequence[Mem0], user: str, questions: list[Asked]) -> Answers:
+def ask(client: Client, baselines: Sequence[Mem0], user: str, questions: list[Asked]) -> Answers:
     answers = {ENGRAM: [Answer(recall(client, text), gold) for text, gold in questions]}
-    for mem0 in rivals:
+    for mem0 in baselines:
         answers[mem0.name] = [Answer(mem0.search(user, text), gold) for text, gold in questions]
     return answers
 
@@ -63,7 +63,7 @@ def average(name: str, target: str, answers: Answers, score: Callable[[Answer], 
     return Figure(name, target, results)
 
 
-def team(owner: Client, rivals: Sequence[Mem0]) -> Iterator[Figure]:
+def team(owner: Client, baselines: Sequence[Mem0]) -> Iterator[Figure]:
     data, client = datasets.team(), owner.new_workspace()
     ids: dict[str, str] = {}
     for memory in data.memories:
@@ -75,10 +75,10 @@ def team(owner: Client, rivals: Sequence[Mem0]) -> Iterator[Figure]:
             "supersedes": ids.get(memory.get("supersedes")),
         }
         ids[memory["id"]] = client.run(WRITE, input=draft)["memory"]["id"]
-    for mem0 in rivals:
+    for mem0 in baselines:
         mem0.add("team", data.texts)
 
-    answers = ask(client, rivals, "team", data.questions)
+    answers = ask(client, baselines, "team", data.questions)
     name = f"Team facts, {len(data.questions)} questions"
     yield average(f"{name}: R@5", ".90", answers, lambda each: each.recall_at(5))
     yield average(f"{name}: MRR", ".83", answers, Answer.reciprocal_rank)
@@ -90,15 +90,15 @@ def team(owner: Client, rivals: Sequence[Mem0]) -> Iterator[Figure]:
     )
 
 
-def locomo(owner: Client, rivals: Sequence[Mem0], path: Path, count: int) -> Iterator[Figure]:
+def locomo(owner: Client, baselines: Sequence[Mem0], path: Path, count: int) -> Iterator[Figure]:
     answers: Answers = {}
     for number, conversation in enumerate(datasets.locomo(path)[:count]):
         client, user = owner.new_workspace(), f"locomo-{number}"
         for session, turns in conversation.sessions.items():
             client.run(APPEND, session=session, turns=turns)
-        for mem0 in rivals:
+        for mem0 in baselines:
             mem0.add(user, conversation.texts)
-        for system, more in ask(client, rivals, user, conversation.questions).items():
+        for system, more in ask(client, baselines, user, conversation.questions).items():
             answers.setdefault(system, []).extend(more)
     name = f"LoCoMo, {len(answers[ENGRAM])} questions"
     yield average(f"{name}: R@10", ".83", answers, lambda each: each.recall_at(10))

@@ -21,7 +21,7 @@ from benchmarks.harness import (
     seconds,
     throughput,
 )
-from benchmarks.mem0_rival import Mem0
+from benchmarks.mem0_baseline import Mem0
 from benchmarks.recall_quality import ENGRAM, LIMIT, Figure, ask, average, recall
 from engram.store.recall.search import POOL, depth_for
 
@@ -43,10 +43,10 @@ Search = Callable[[str], list[str]]
 
 
 def measure(
-    engram: Engram, size: int, rivals: Sequence[Mem0], vectors: Vectors, *, small: bool
+    engram: Engram, size: int, baselines: Sequence[Mem0], vectors: Vectors, *, small: bool
 ) -> Iterator[Figure]:
     batches = filled_texts(size)
-    for mem0 in rivals:
+    for mem0 in baselines:
         for batch in batches:
             mem0.add(USER, batch)
     client = engram.client()
@@ -59,18 +59,18 @@ def measure(
             recall(client, question)
             floor(question)
         clocks = {ENGRAM: partial(seconds, recall, client), FLOOR: partial(seconds, floor)}
-        clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in rivals}
+        clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in baselines}
         yield from _latency(f"{size:,} memories", in_turns(clocks, timed))
         yield _index_against_exact(partial(floor, limit=POOL), batches, vectors)
 
     rates = {ENGRAM: throughput(engram, recall, crowded, CLIENTS)} | {
-        mem0.name: mem0.throughput(USER, timed, CLIENTS) for mem0 in rivals
+        mem0.name: mem0.throughput(USER, timed, CLIENTS) for mem0 in baselines
     }
     yield Figure(f"Recalls a second, {CLIENTS} clients", "", _rounded(rates))
 
     tickets = random.Random(0).sample(list(corpus.tickets(size // TICKET_SHARE)), TICKETS_ASKED)
     asked = [Asked(f"What happened in {id}?", frozenset({id})) for id in tickets]
-    answers = ask(client, rivals, USER, asked)
+    answers = ask(client, baselines, USER, asked)
     yield average("An exact ticket id: first", "1", answers, lambda each: each.recall_at(1))
     yield average("An exact ticket id: in the top 10", "", answers, lambda each: each.recall_at(10))
     megabytes = {ENGRAM: f"{engram.resident_megabytes():.0f}"}

@@ -131,7 +131,7 @@ def list_workspaces(engram: Engram) -> Answer:
 @remote
 def create_workspace(engram: Engram, name: Name) -> Answer:
     """Create a workspace in this organization, and print its owner's key."""
-    return _founded(engram.create_workspace(name))
+    return _new_workspace_answer(engram.create_workspace(name))
 
 
 @workspaces.command("delete")
@@ -152,7 +152,7 @@ def create_organization(
     workspace: Annotated[str | None, typer.Option(help="Its first workspace's name.")] = None,
 ) -> Answer:
     """Create an organization and its first workspace, and print the owner's key."""
-    return _founded(engram.create_organization(name, workspace))
+    return _new_workspace_answer(engram.create_organization(name, workspace))
 
 
 def _principal_id(engram: Engram, who: str) -> str:
@@ -177,7 +177,7 @@ def _key_row(key: Key) -> tuple[object, ...]:
     return key.id, key.principal.name, human, key.expires_at, key.revoked_at, key.name
 
 
-def _founded(new: NewWorkspace) -> Answer:
+def _new_workspace_answer(new: NewWorkspace) -> Answer:
     fields = {
         "workspace": new.workspace.id,
         "organization": new.workspace.organization_id,

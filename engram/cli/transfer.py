@@ -107,7 +107,7 @@ class Transfer:
             body = {"records": records_of(batch), "propose": propose, "dryRun": dry_run}
             report = report.after(batch, self._import_batch(body))
             done += len(batch)
-            self._say(f"Read {done:,} records")
+            self._show_status(f"Read {done:,} records")
         return report
 
     def _import_batch(self, body: dict[str, Any]) -> BatchResult:
@@ -128,9 +128,11 @@ class Transfer:
             while not finished.wait(_POLL_SECONDS):
                 with suppress(EngramError, httpx2.TransportError):
                     if progress := self._restorability().progress:
-                        self._say(f"Restored {progress.done:,} of {progress.total:,} records")
+                        self._show_status(
+                            f"Restored {progress.done:,} of {progress.total:,} records"
+                        )
 
-        self._say("Sending and verifying the export")
+        self._show_status("Sending and verifying the export")
         watcher = threading.Thread(target=watch)
         watcher.start()
         try:
@@ -142,10 +144,10 @@ class Transfer:
     def _counted(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for entry in entries:
             if entry.number % 1000 == 0:
-                self._say(f"Received {entry.number:,} records")
+                self._show_status(f"Received {entry.number:,} records")
             yield entry
 
-    def _say(self, status: str) -> None:
+    def _show_status(self, status: str) -> None:
         self.progress.update(self.progress.task_ids[0], description=status)
         if self.progress.disable and time.monotonic() - self._logged_at > _LOG_SECONDS:
             self.progress.console.print(status)  # A log gets lines, and no spinner.

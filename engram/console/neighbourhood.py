@@ -10,7 +10,7 @@ MOST = 10
 _RADIUS_X, _RADIUS_Y = 260, 150
 
 
-class Tie(NamedTuple):
+class Link(NamedTuple):
     entity: EntitySummary
     relation: str | None = None
     """None if the two only share a memory."""
@@ -18,26 +18,26 @@ class Tie(NamedTuple):
 
 
 class Neighbour(NamedTuple):
-    tie: Tie
+    link: Link
     x: int
     y: int
 
 
 def neighbours(id: str, picture: Picture) -> list[Neighbour]:
-    """Each by its first tie. Relations come before shared memories."""
+    """Each by its first link. Relations come before shared memories."""
     memories = (*picture.facts, *picture.timeline, *picture.mentions)
-    ties = [
-        *(Tie(match.target, match.type) for match in picture.outgoing),
-        *(Tie(match.source, match.type, is_incoming=True) for match in picture.incoming),
-        *(Tie(entity) for memory in memories for entity in memory.entities),
+    links = [
+        *(Link(match.target, match.type) for match in picture.outgoing),
+        *(Link(match.source, match.type, is_incoming=True) for match in picture.incoming),
+        *(Link(entity) for memory in memories for entity in memory.entities),
     ]
-    first_ties: dict[str, Tie] = {}
-    for tie in ties:
-        if tie.entity.id != id:
-            first_ties.setdefault(tie.entity.id, tie)
-    shown = list(first_ties.values())[:MOST]
+    first_links: dict[str, Link] = {}
+    for link in links:
+        if link.entity.id != id:
+            first_links.setdefault(link.entity.id, link)
+    shown = list(first_links.values())[:MOST]
     angles = (math.tau * position / len(shown) for position in range(len(shown)))
     return [
-        Neighbour(tie, round(_RADIUS_X * math.cos(angle)), round(_RADIUS_Y * math.sin(angle)))
-        for tie, angle in zip(shown, angles, strict=True)
+        Neighbour(link, round(_RADIUS_X * math.cos(angle)), round(_RADIUS_Y * math.sin(angle)))
+        for link, angle in zip(shown, angles, strict=True)
     ]

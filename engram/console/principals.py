@@ -8,7 +8,9 @@ from engram.service.access import members
 from engram.service.gate import Caller
 
 
-async def to_choose_from(caller: Caller, on_the_page: Iterable[Principal] = ()) -> list[Principal]:
+async def principal_choices(
+    caller: Caller, on_the_page: Iterable[Principal] = ()
+) -> list[Principal]:
     """Only admins may list members. Keys name those too who have since been removed."""
     known = [caller.actor.principal, *on_the_page]
     if caller.actor.can(Capability.INSPECT):

@@ -18,7 +18,7 @@ _NAMED_MEMORY = re.compile(r"the rule or fact (?P<id>mem_\w+)")
 _WORD_OR_GAP = re.compile(r"\w+|\W")
 
 
-class Piece(NamedTuple):
+class DiffChunk(NamedTuple):
     """A change, and the unchanged text after it."""
 
     removed: str
@@ -26,7 +26,7 @@ class Piece(NamedTuple):
     kept: str
 
 
-def difference(before: str, after: str) -> list[Piece]:
+def difference(before: str, after: str) -> list[DiffChunk]:
     """Word by word. Changes that only a space separates read better as one."""
     old, new = _WORD_OR_GAP.findall(before), _WORD_OR_GAP.findall(after)
     pieces, old_end, new_end = [], 0, 0
@@ -34,7 +34,7 @@ def difference(before: str, after: str) -> list[Piece]:
         kept = "".join(old[old_start : old_start + length])
         if kept != " ":
             removed, added = old[old_end:old_start], new[new_end:new_start]
-            pieces.append(Piece("".join(removed), "".join(added), kept))
+            pieces.append(DiffChunk("".join(removed), "".join(added), kept))
             old_end, new_end = old_start + length, new_start + length
     return pieces
 

@@ -151,6 +151,6 @@ class LocalNeo4j:
 
     def _failure(self, problem: str) -> SetupError:
         return SetupError(
-            f"{problem}. Its last words:\n{relevant_tail(self._console_output())}\n"
+            f"{problem}. The end of its output:\n{relevant_tail(self._console_output())}\n"
             f"The full logs are in {self._home.console_log.parent}."
         )

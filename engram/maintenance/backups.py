@@ -35,9 +35,9 @@ def back_up(settings: Settings, file: Path) -> None:
         raise SetupError(f"{file} exists already. Choose another name.")
     manifest = {"version": FORMAT_VERSION, "createdAt": datetime.now(UTC).isoformat()}
     secrets = (settings.server.data_dir / name for name in SECRET_FILES)
-    with _workbench(file.parent) as workbench:
-        dump = dump_database(neo4j_home(settings), workbench)
-        draft = workbench / "draft.zip"
+    with _staging_folder(file.parent) as staging:
+        dump = dump_database(neo4j_home(settings), staging)
+        draft = staging / "draft.zip"
         draft.touch(mode=0o600)
         with draft.open("wb") as stream:
             with ZipFile(stream, "w") as archive:
@@ -57,11 +57,11 @@ def restore(settings: Settings, file: Path) -> None:
             f"{data_dir} is not empty, and a restore overwrites nothing. Move that folder aside, "
             "or choose another with --data-dir."
         )
-    with _workbench(data_dir) as workbench:
-        secrets = _unpack(file, workbench)
-        load_database(workbench / NEO4J_FOLDER, workbench)
+    with _staging_folder(data_dir) as staging:
+        secrets = _unpack(file, staging)
+        load_database(staging / NEO4J_FOLDER, staging)
         for name in (*secrets, NEO4J_FOLDER):
-            (workbench / name).replace(data_dir / name)
+            (staging / name).replace(data_dir / name)
 
 
 def _unpack(file: Path, folder: Path) -> list[str]:
@@ -82,7 +82,7 @@ def _unpack(file: Path, folder: Path) -> list[str]:
 
 
 @contextmanager
-def _workbench(parent: Path) -> Iterator[Path]:
+def _staging_folder(parent: Path) -> Iterator[Path]:
     """A private folder on the destination's disk, from which results move in one step."""
     try:
         parent.mkdir(mode=0o700, parents=True, exist_ok=True)

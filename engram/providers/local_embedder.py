@@ -86,14 +86,14 @@ class LocalEmbedder:
 
     def _embed_query(self, text: str) -> Vector:
         [vector] = self._onnx.query_embed(self._settings.query_prefix + text)
-        return _unit(vector)
+        return _normalized(vector)
 
     def _embed_documents(self, texts: list[str]) -> list[Vector]:
         prefixed = [self._settings.document_prefix + text for text in texts]
-        return [_unit(vector) for vector in self._onnx.passage_embed(prefixed)]
+        return [_normalized(vector) for vector in self._onnx.passage_embed(prefixed)]
 
 
-def _unit(vector: np.ndarray[Any, Any]) -> Vector:
+def _normalized(vector: np.ndarray[Any, Any]) -> Vector:
     """Not every model that fastembed lists normalises its own output."""
     unit: Vector = (vector / np.linalg.norm(vector)).tolist()
     return unit

@@ -48,11 +48,11 @@ class RemoteEmbedder:
         return embedder
 
     async def embed_query(self, text: str) -> Vector:
-        [vector] = await self._request([self._fit(self._settings.query_prefix + text)])
+        [vector] = await self._request([self._truncated(self._settings.query_prefix + text)])
         return vector
 
     async def embed_documents(self, texts: Sequence[str]) -> list[Vector]:
-        inputs = [self._fit(self._settings.document_prefix + text) for text in texts]
+        inputs = [self._truncated(self._settings.document_prefix + text) for text in texts]
         vectors: dict[str, Vector] = {}
         for batch in self._batches(list(dict.fromkeys(inputs))):
             vectors.update(zip(batch, await self._request(batch), strict=True))
@@ -61,7 +61,7 @@ class RemoteEmbedder:
     async def aclose(self) -> None:
         await self._server.aclose()
 
-    def _fit(self, text: str) -> str:
+    def _truncated(self, text: str) -> str:
         """As much of a text as the server takes. It refuses an empty one."""
         limit = self._settings.max_tokens or TOKENS_PER_TEXT
         return text.encode()[:limit].decode(errors="ignore") or " "
@@ -81,9 +81,9 @@ class RemoteEmbedder:
                 f"The embedding model gave {len(reply.data)} vectors for {len(texts)} texts."
             )
         in_order = sorted(reply.data, key=lambda item: item.index)
-        return [self._unit(item.embedding) for item in in_order]
+        return [self._normalized(item.embedding) for item in in_order]
 
-    def _unit(self, vector: list[float]) -> Vector:
+    def _normalized(self, vector: list[float]) -> Vector:
         if self.dimensions and len(vector) != self.dimensions:
             raise ModelUnavailable(
                 f"The embedding model gave {len(vector)} dimensions where {self.dimensions} were "

@@ -66,12 +66,12 @@ async def test_dimensions_that_the_model_lacks_are_refused():
 
 WARM_START = """
 import asyncio, sys
-from engram.providers import embeddings, language
+from engram.providers import embedder_factory, language, settings
 
 network = []
 events = ("socket.getaddrinfo", "socket.sendto")
 sys.addaudithook(lambda event, _: event in events and network.append(event))
-asyncio.run(embeddings.open_embedder(embeddings.EmbeddingSettings()))
+asyncio.run(embedder_factory.open_embedder(settings.EmbeddingSettings()))
 print(network, "openai" in sys.modules)
 """
 

@@ -35,7 +35,7 @@ class Estimate:
     operation: OperationDefinitionNode
     variables: dict[str, Any]
 
-    def require_affordable(self) -> None:
+    def require_within_limit(self) -> None:
         values = 0
         for declared in self.operation.variable_definitions or ():
             value = self.variables.get(declared.variable.name.value)

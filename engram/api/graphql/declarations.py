@@ -87,7 +87,7 @@ def mutation(resolver: Callable[..., Awaitable["Payload"]]) -> Any:
         try:
             return await resolver(*positional, **named)
         except errors.UserError as error:
-            return payload.refusing(error)
+            return payload.from_error(error)
 
     return field(resolve)
 
@@ -137,7 +137,7 @@ class Payload:
     )
 
     @classmethod
-    def refusing(cls, error: EngramError) -> Self:
+    def from_error(cls, error: EngramError) -> Self:
         return cls(
             user_errors=[UserError(code=error.code, field=error.field, message=error.message)]
         )

@@ -16,10 +16,10 @@ from engram.api.failures import public
 from engram.api.graphql.access import sign_in, workspaces
 from engram.api.graphql.access import types as access_types
 from engram.api.graphql.audit import chain, feed
-from engram.api.graphql.bounds import Bounds
 from engram.api.graphql.knowledge import entities, facts, profiles, relations, state
 from engram.api.graphql.learning import conversations, extraction
 from engram.api.graphql.memories import memories
+from engram.api.graphql.operation_limits import OperationLimits
 from engram.api.graphql.recall import context, search
 from engram.api.graphql.review import approval, consolidation, undo
 from engram.domain.errors import EngramError, InvalidInput, RateLimited
@@ -112,5 +112,5 @@ schema = Schema(
     query=_root("Query"),
     mutation=_root("Mutation"),
     subscription=_root("Subscription"),
-    extensions=[Bounds],
+    extensions=[OperationLimits],
 )

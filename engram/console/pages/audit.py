@@ -9,7 +9,7 @@ from typing import Any
 from starlette.responses import Response
 
 from engram.console.page_request import NO_ITEMS, PageRequest, download, page
-from engram.console.principals import to_choose_from
+from engram.console.principals import principal_choices
 from engram.domain import limits
 from engram.domain.access.permissions import REQUIREMENTS, Capability, Principal
 from engram.domain.audit.chain import AuditFilter, AuditRecord, Checkpoint, Outcome, Verification
@@ -38,7 +38,7 @@ async def browse(request: PageRequest, verification: Verification | None = None)
         "audit.html",
         page=found,
         principals=principals,
-        actors=await to_choose_from(caller, principals.values()),
+        actors=await principal_choices(caller, principals.values()),
         actions=sorted({record.action for record in found.items}.union(_writing_operations())),
         outcomes=list(Outcome),
         verification=verification,

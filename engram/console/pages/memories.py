@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from engram.console.memory_form import draft_from, outcome
 from engram.console.page_request import NO_ITEMS, PageRequest, page
-from engram.console.principals import to_choose_from
+from engram.console.principals import principal_choices
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import Ambiguous, NotFound
 from engram.domain.ids import is_id
@@ -32,7 +32,7 @@ async def browse(request: PageRequest) -> Response:
             is_cut = len(hits) == PAGE_SIZE
         else:
             found = await reading.page(request.caller, wanted, PAGE_SIZE, request.after)
-    authors = await to_choose_from(request.caller, (memory.created_by for memory in found.items))
+    authors = await principal_choices(request.caller, (memory.created_by for memory in found.items))
     return await request.show("memories.html", page=found, authors=authors, is_cut=is_cut)
 
 

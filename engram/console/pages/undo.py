@@ -1,11 +1,11 @@
-"""Undoing an agent: a preview, and then the deed."""
+"""Undoing an agent: a preview, and then its confirmation."""
 
 from datetime import timedelta
 
 from starlette.responses import Response
 
 from engram.console.page_request import PageRequest, page
-from engram.console.principals import to_choose_from
+from engram.console.principals import principal_choices
 from engram.console.template_filters import counted
 from engram.domain.access.permissions import Capability
 from engram.service.review import undo
@@ -21,7 +21,7 @@ async def preview(request: PageRequest) -> Response:
     return await request.show(
         "undo.html",
         preview=found,
-        principals=await to_choose_from(caller),
+        principals=await principal_choices(caller),
         suggested=f"{caller.now() - SUGGESTED_SPAN:%Y-%m-%dT%H:%M}",
     )
 

@@ -150,5 +150,7 @@ class Mutation:
 
 def _payload(result: Written | EngramError) -> MemoryPayload:
     return (
-        MemoryPayload.of(result) if isinstance(result, Written) else MemoryPayload.refusing(result)
+        MemoryPayload.of(result)
+        if isinstance(result, Written)
+        else MemoryPayload.from_error(result)
     )

@@ -9,7 +9,7 @@ from engram.api.graphql import documents
 from engram.api.graphql.cost import Estimate
 
 
-class Bounds(SchemaExtension):
+class OperationLimits(SchemaExtension):
     def on_parse(self) -> Iterator[None]:
         context = self.execution_context
         self._document = documents.read(context.schema._schema, context.query or "")
@@ -22,5 +22,5 @@ class Bounds(SchemaExtension):
         operation = get_operation_ast(document.tree, context.operation_name)
         if operation and not document.errors:
             variables = context.variables or {}
-            Estimate(context.schema._schema, document, operation, variables).require_affordable()
+            Estimate(context.schema._schema, document, operation, variables).require_within_limit()
         yield
