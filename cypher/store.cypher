@@ -15,6 +15,11 @@ SET store.embeddingModel = coalesce(store.embeddingModel, $model),
     store.dimensions = coalesce(store.dimensions, $dimensions)
 RETURN store {.*}
 
+// name: outdated_vector_index
+// That of release 0.1.0 can't filter by audience, and so is built again.
+SHOW VECTOR INDEXES YIELD name, properties
+WHERE name = 'memory_embedding' AND NOT 'audience' IN properties
+
 // name: create_vector_index
 // Not a migration, because its size comes from the model. Neo4j's default graph loses rare topics.
 // With the default, binary quantization, Neo4j 2026.08 fails searches that find less than their
@@ -22,7 +27,7 @@ RETURN store {.*}
 CREATE VECTOR INDEX memory_embedding IF NOT EXISTS
 FOR (m:AgentMemory) ON m.embedding
 WITH [m.workspaceId, m.status, m.memoryClass, m.kind, m.weight, m.source, m.collection,
-      m.scopeKey, m.createdById, m.session, m.createdAt, m.updatedAt, m.datedAt]
+      m.scopeKey, m.createdById, m.session, m.createdAt, m.updatedAt, m.datedAt, m.audience]
 OPTIONS {indexConfig: {
   `vector.dimensions`: $dimensions,
   `vector.similarity_function`: 'cosine',

@@ -27,7 +27,7 @@ def generated() -> dict[Path, str]:
     tables = "".join(f"{line}\n" for group in groups for line in _table(group))
     return {
         ROOT / "schema" / "engram.graphql": schema.as_str() + "\n",
-        ROOT / "schema" / "export-v1.schema.json": json.dumps(json_schema(), indent=2) + "\n",
+        ROOT / "schema" / "export-v2.schema.json": json.dumps(json_schema(), indent=2) + "\n",
         ROOT / "engram" / "client" / "inputs.py": client_inputs.module(schema.as_str()),
         CONFIGURATION: f"{introduction}{MARKER}\n{tables}",
     }

@@ -7,7 +7,8 @@ MATCH (holder:Principal {workspaceId: key.workspaceId, id: key.principalId})
 OPTIONAL MATCH (human:Principal {workspaceId: key.workspaceId, id: key.onBehalfOfId})
 FILTER workspace.deletedAt IS NULL AND holder.removedAt IS NULL AND human.removedAt IS NULL
 RETURN key.id AS keyId, workspace {.*, createdAt: toString(workspace.createdAt)},
-       holder {.id, .name, .kind, .role}, human {.id, .name, .kind, .role}
+       holder {.id, .name, .kind, .role}, human {.id, .name, .kind, .role},
+       key {.user, .dataRights}
 
 // name: actor_by_secret
 MATCH (key:ApiKey {secretHash: $secretHash})

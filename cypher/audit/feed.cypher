@@ -17,7 +17,7 @@ RETURN record.sequence AS sequence, record.at AS at, record.targetId AS memoryId
   WHEN firstStatus = 'PROPOSED' THEN 'PROPOSED'
   WHEN isFirst THEN 'CREATED'
   WHEN record.commitment IS NOT NULL THEN 'CHANGED'
-END AS kind
+END AS kind, EXISTS { (:AgentMemory {workspaceId: $workspace, id: record.targetId}) } AS isStored
 
 // name: chain_lengths
 UNWIND $ids AS id

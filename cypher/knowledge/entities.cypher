@@ -11,11 +11,24 @@ entity {
 // name: get
 UNWIND $ids AS id
 MATCH (entity:Entity {workspaceId: $workspace, id: id})
+WHERE {{ visible.entity }}
 RETURN {{ entities.fields }} AS entity
+
+// name: namesakes
+// The team's entities that a user's own ones hide from a lookup by name.
+UNWIND $ids AS id
+MATCH (own:Entity {workspaceId: $workspace, id: id})
+WHERE own.user IS NOT NULL AND own.audience = $ownAudience
+MATCH (entity:Entity {workspaceId: $workspace, phrase: own.phrase})
+USING INDEX entity:Entity(workspaceId, phrase)
+WHERE entity.user IS NULL AND entity.nameKey = own.nameKey
+  AND (entity.type = own.type OR $untyped IN [entity.type, own.type]) AND {{ visible.entity }}
+ORDER BY entity.type = own.type
+RETURN id, {{ entities.fields }} AS entity
 
 // name: matching
 MATCH (entity:Entity)
-WHERE entity.workspaceId = $workspace AND entity.id > $after
+WHERE entity.workspaceId = $workspace AND entity.id > $after AND {{ visible.entity }}
   AND ($type IS NULL OR entity.type = $type)
   AND ($search IS NULL OR entity.nameKey CONTAINS $search OR EXISTS {
     (alias)-[:ALIAS_OF]->(entity) WHERE alias.nameKey CONTAINS $search
@@ -73,8 +86,9 @@ RETURN EXISTS {
 
 // name: picture
 // The latest memories of each section. Relations at either end are read as a traversal.
-MATCH (:Entity {workspaceId: $workspace, id: $id})<-[link:ABOUT|MENTIONS]-(m)
-WHERE m.status = 'ACTIVE' AND (m.relationType IS NULL OR link:MENTIONS)
+UNWIND $ids AS id
+MATCH (:Entity {workspaceId: $workspace, id: id})<-[link:ABOUT|MENTIONS]-(m)
+WHERE m.status = 'ACTIVE' AND (m.relationType IS NULL OR link:MENTIONS) AND {{ visible.memory }}
 {{ filters.valid_at }}
 LET section = CASE
   WHEN m.occurredAt IS NOT NULL AND m.turnIndex IS NULL THEN 'timeline'
@@ -82,6 +96,6 @@ LET section = CASE
   ELSE 'mentions'
 END
 ORDER BY m.datedAt DESC, m.id DESC
-WITH section, collect(m)[..$limit] AS latest
+WITH section, collect(DISTINCT m)[..$limit] AS latest
 UNWIND latest AS m
 RETURN section, {{ memories.fields }} AS memory

@@ -11,7 +11,8 @@ CALL () {
   UNION
   UNWIND $externalIds AS id
   MATCH (named:Entity {workspaceId: $workspace, externalId: id})
-  USING INDEX named:Entity(workspaceId, externalId)
+  USING INDEX named:Entity(workspaceId, externalId, audience)
+  WHERE named.audience IN $owners
   RETURN named
   UNION
   UNWIND $externalIds AS id
@@ -30,7 +31,8 @@ CALL () {
   RETURN named
 }
 LET entity = {{ entity_lookup.bearer }}
-RETURN entity {.id, .name, .type}, named {.name, .type, .formerId, .externalId} AS called,
+FILTER entity.audience IN $owners AND {{ visible.entity }}
+RETURN entity {.id, .name, .type, .user}, named {.name, .type, .formerId, .externalId} AS called,
        entity.implicit AS implicit
 
 // name: bearer
@@ -50,13 +52,15 @@ CALL () {
 FILTER ' ' + named.phrase + ' ' CONTAINS ' ' + $phrase + ' '
 LET entity = {{ entity_lookup.bearer }}
 FILTER ($type IS NULL OR entity.type = $type) AND ($shortened IS NULL OR entity.type IN $shortened)
-RETURN DISTINCT entity {.id, .name, .type}
+FILTER entity.audience IN $owners AND {{ visible.entity }}
+RETURN DISTINCT entity {.id, .name, .type, .user}
 ORDER BY entity.name, entity.id LIMIT $limit
 
 // name: survivors
 UNWIND $ids AS id
 MATCH (alias:EntityAlias {workspaceId: $workspace, formerId: id})-[:ALIAS_OF]->(entity)
 USING INDEX alias:EntityAlias(workspaceId, formerId)
+WHERE {{ visible.entity }}
 RETURN id, entity.id AS survivor
 
 // name: first_words

@@ -23,20 +23,26 @@ RETURN DISTINCT m.id AS id, m.derivedFrom AS turns
 
 // name: of_user
 {{ erasure_targets.every_memory }}
-AND (m.scopeKey = $scope OR m.speaker = $user OR (m.kind = $sessionKind AND $pair IN m.metadataPairs))
+AND CASE m.scopeType
+  WHEN 'USER' THEN m.scopeKey = $scope
+  ELSE m.speaker = $user OR (m.kind = $sessionKind AND $pair IN m.metadataPairs)
+END
+// A narrowed caller's session is not the team's of the same name.
 RETURN m.id AS id, CASE
+  WHEN m.withinType IS NOT NULL THEN null
   WHEN m.scopeKey = $scope THEN m.session
   WHEN m.kind = $sessionKind THEN m.scopeName
 END AS session
 
 // name: of_sessions
-// Where users share a conversation, the others keep their turns.
+// Where users share a conversation, the others keep their turns and their part of its context.
 {{ erasure_targets.every_memory }}
 AND CASE m.scopeType
   WHEN 'USER' THEN false
   WHEN 'SESSION' THEN m.scopeName IN $sessions OR m.session IN $sessions
   ELSE m.session IN $sessions
 END
+AND NOT (m.kind = $sessionKind AND m.metadataPairs IS NOT NULL)
 RETURN m.id AS id
 
 // name: learned_from

@@ -18,12 +18,13 @@ WHERE source.workspaceId = $workspace AND source.id IS NOT NULL
 FILTER $type IS NULL OR toLower(edge.type) = toLower($type)
 CALL (edge) {
   MATCH (m:AgentMemory {workspaceId: $workspace, id: edge.memoryId})
-  WHERE m.status = 'ACTIVE'
+  WHERE m.status = 'ACTIVE' AND {{ visible.memory }}
   {{ filters.valid_at }}
   RETURN m
 }
 LIMIT $limit
 // One row, because the driver spends more on each row than on its values.
 RETURN collect([
-  source {.id, .name, .type}, edge.type, target {.id, .name, .type}, {{ filters.confidence }}, m.id
+  source {.id, .name, .type, .user}, edge.type, target {.id, .name, .type, .user},
+  {{ filters.confidence }}, m.id
 ]) AS matches

@@ -9,17 +9,26 @@ RETURN member.id AS id
 entry {.*, updatedAt: toString(entry.updatedAt)}
 
 // name: get
-MATCH (entry:StateEntry {workspaceId: $workspace, agentId: $agentId, key: $key})
+MATCH (entry:StateEntry {
+  workspaceId: $workspace, audience: $ownAudience, agentId: $agentId, key: $key
+})
 RETURN {{ state.fields }} AS entry
 
 // name: following
 MATCH (entry:StateEntry)
-USING INDEX entry:StateEntry(workspaceId, agentId, key)
-WHERE entry.workspaceId = $workspace AND entry.agentId = $agentId AND entry.key > $after
+USING INDEX entry:StateEntry(workspaceId, audience, agentId, key)
+WHERE entry.workspaceId = $workspace AND entry.audience = $ownAudience
+  AND entry.agentId = $agentId AND entry.key > $after
 
 // name: page
 {{ state.following }}
-WITH entry ORDER BY entry.workspaceId, entry.agentId, entry.key LIMIT $limit
+WITH entry ORDER BY entry.workspaceId, entry.audience, entry.agentId, entry.key LIMIT $limit
+RETURN {{ state.fields }} AS entry
+
+// name: of_users
+MATCH (entry:StateEntry)
+WHERE entry.workspaceId = $workspace AND entry.id > $after AND entry.user IS NOT NULL
+WITH entry ORDER BY entry.workspaceId, entry.id LIMIT $limit
 RETURN {{ state.fields }} AS entry
 
 // name: count

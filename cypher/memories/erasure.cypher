@@ -3,7 +3,7 @@
 UNWIND $ids AS id
 CALL (id) {
   MATCH (copy:AgentMemory {workspaceId: $workspace, proposalTargetId: id})
-  WHERE copy.proposalAction IN ['EDIT', 'ARCHIVE']
+  WHERE copy.proposalAction IN ['EDIT', 'ARCHIVE', 'ERASE']
   RETURN copy
   UNION
   MATCH (copy:AgentMemory {workspaceId: $workspace, replacedById: id})
@@ -59,7 +59,7 @@ RETURN count(*) AS count
 // name: unused_concepts
 UNWIND $keywords AS keyword
 MATCH (concept:Concept {workspaceId: $workspace, keyword: keyword})
-WHERE concept.implicit AND NOT (concept)--()
+WHERE concept.audience IS NOT NULL AND concept.implicit AND NOT (concept)--()
 DELETE concept
 
 // name: other_contents

@@ -15,6 +15,9 @@ AND m.weight IN $weights
 AND m.source IN $sources
 // name: scopes
 AND m.scopeKey IN $scopes
+
+// name: scopes_narrowed
+AND (m.scopeKey IN $scopes OR m.withinType + ':' + m.withinName IN $scopes)
 // name: tags
 AND all(tag IN $tags WHERE tag IN m.tags)
 // name: collection

@@ -5,7 +5,7 @@ m {
   entities: COLLECT {
     UNWIND m.entityIds AS entityId
     MATCH (entity:Entity {workspaceId: $workspace, id: entityId})
-    RETURN entity {.id, .name, .type, link: 'MENTIONS'}
+    RETURN entity {.id, .name, .type, .user, link: 'MENTIONS'}
   }
 }
 
@@ -13,6 +13,7 @@ m {
 UNWIND $ids AS id
 CALL (id) {
   MATCH (:AgentMemory {workspaceId: $workspace, id: id})-[:HAS_REVISION]->(m)
+  WHERE {{ visible.revision }}
   RETURN m ORDER BY m.version DESC LIMIT $limit
 }
 RETURN {{ history.revision_fields }} AS memory
@@ -21,7 +22,8 @@ ORDER BY memory.version
 // name: events
 UNWIND $ids AS id
 CALL (id) {
-  MATCH (:AgentMemory {workspaceId: $workspace, id: id})-[:$($edge)]->(event)
+  MATCH (m:AgentMemory {workspaceId: $workspace, id: id})-[:$($edge)]->(event)
+  WHERE {{ visible.memory }} AND {{ visible.event }}
   RETURN event ORDER BY event.at DESC, event.id DESC LIMIT $limit
 }
 RETURN event {.*}

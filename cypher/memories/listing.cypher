@@ -10,6 +10,11 @@ WHERE m.workspaceId = $workspace AND m.createdAt IS NOT NULL AND m.id IS NOT NUL
   AND m.memoryClass IS NOT NULL AND m.kind IS NOT NULL AND m.weight IS NOT NULL
   AND m.createdById IS NOT NULL
 
+// name: any_memory_narrowed
+MATCH (m:AgentMemory)
+USING INDEX m:AgentMemory(workspaceId, audience)
+WHERE m.workspaceId = $workspace
+
 // name: of_external_id
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, externalId)
@@ -47,6 +52,6 @@ RETURN m.id AS id LIMIT $limit
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, citationScore)
 WHERE m.workspaceId = $workspace AND m.citationScore > 0
-  AND m.status = 'ACTIVE' AND m.memoryClass <> 'FACT'
+  AND m.status = 'ACTIVE' AND m.memoryClass <> 'FACT' AND {{ visible.memory }}
 WITH m ORDER BY m.workspaceId DESC, m.citationScore DESC, m.id LIMIT $limit
 RETURN {{ memories.fields }} AS memory

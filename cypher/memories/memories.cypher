@@ -7,7 +7,7 @@ m {
   lastAccessedAt: toString(m.lastAccessedAt),
   entities: COLLECT {
     MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
-    RETURN entity {.id, .name, .type, link: type(link), inferred: link.inferred}
+    RETURN entity {.id, .name, .type, .user, link: type(link), inferred: link.inferred}
     ORDER BY link.position
   }
 }
@@ -16,6 +16,7 @@ m {
 // One row, because the driver spends more on each row than on its fields.
 UNWIND $ids AS id
 MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+WHERE {{ visible.memory }}
 LET memory = {{ memories.fields }}
 RETURN collect(memory) AS memories
 
@@ -41,17 +42,20 @@ CALL () {
   USING INDEX m:AgentMemory(workspaceId, slot, status)
   RETURN m
 }
+FILTER {{ visible.memory }}
 RETURN {{ memories.fields }} AS memory
 
 // name: in_slots
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, slot, status)
 WHERE m.workspaceId = $workspace AND m.slot STARTS WITH $prefix AND m.status = 'ACTIVE'
+  AND {{ visible.memory }}
 RETURN {{ memories.fields }} AS memory
 ORDER BY memory.slot
 
 // name: proposals_for
 MATCH (m:AgentMemory {workspaceId: $workspace, proposalTargetId: $id})
+WHERE {{ visible.memory }}
 RETURN {{ memories.fields }} AS memory
 
 // name: set_properties
@@ -76,9 +80,11 @@ CALL (m, row) {
   CREATE (m)-[:$(link.type) {position: link.position, inferred: link.inferred}]->(entity)
 }
 CALL (m) {
-  WITH m WHERE m.concept IS NOT NULL
+  WITH m WHERE m.concept IS NOT NULL AND NOT (m)-[:OF_CONCEPT]->()
   MATCH (concept:Concept {workspaceId: $workspace, keyword: m.concept})
-  MERGE (m)-[:OF_CONCEPT]->(concept)
+  WHERE concept.audience IN ['TEAM', m.audience]
+  WITH m, concept ORDER BY concept.user LIMIT 1
+  CREATE (m)-[:OF_CONCEPT]->(concept)
 }
 CALL (m, row) {
   WITH m, row WHERE row.relationEdge IS NOT NULL

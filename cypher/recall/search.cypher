@@ -29,11 +29,13 @@ LET entities = COLLECT {
     UNWIND $asked.phrases AS phrase
     MATCH (entity:Entity {workspaceId: $workspace, phrase: phrase})
     USING INDEX entity:Entity(workspaceId, phrase)
+    WHERE {{ visible.entity }}
     RETURN entity, [] AS seeds, phrase LIMIT 5
     UNION ALL
     UNWIND $asked.phrases AS phrase
     MATCH (alias:EntityAlias {workspaceId: $workspace, phrase: phrase})-[:ALIAS_OF]->(entity)
     USING INDEX alias:EntityAlias(workspaceId, phrase)
+    WHERE {{ visible.entity }}
     RETURN entity, [] AS seeds, phrase LIMIT 5
   }
   LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
@@ -90,13 +92,16 @@ SEARCH m IN (
 ) SCORE AS score
 RETURN m ORDER BY score DESC
 
+// name: indexed_scopes
+AND m.scopeKey IN $indexedScopes
+
 // name: nearest_exactly
 {{ listing.matching }}
 AND m.terms IS NOT NULL
 RETURN m ORDER BY {{ search.closeness }} DESC LIMIT $pool
 
 // name: worded
-CALL db.index.fulltext.queryNodes('memory_terms', $asked.keywords, $keywordOptions) YIELD node
+CALL db.index.fulltext.queryNodes('memory_keywords', $asked.keywords, $keywordOptions) YIELD node
 RETURN node
 
 // name: nothing
@@ -133,6 +138,7 @@ RETURN m
 MATCH (m:MemoryRevision)
 USING INDEX m:MemoryRevision(workspaceId, replacedAt)
 WHERE m.workspaceId = $workspace AND m.replacedAt > $asOf AND m.terms IS NOT NULL
+  AND {{ visible.revision }}
 {{ revision_conditions }}
 
 // name: written_by_then
@@ -146,12 +152,12 @@ UNWIND $ids AS id
 MATCH (current:AgentMemory {workspaceId: $workspace, id: id})
 CALL (current) {
   WHEN current.updatedAt <= $asOf THEN {
-    WITH current AS m
+    WITH current AS m WHERE {{ visible.memory }}
     RETURN {{ memories.fields }} AS memory
   }
   ELSE {
     MATCH (current)-[:HAS_REVISION]->(m)
-    WHERE m.updatedAt <= $asOf AND m.replacedAt > $asOf
+    WHERE m.updatedAt <= $asOf AND m.replacedAt > $asOf AND {{ visible.revision }}
     RETURN {{ history.revision_fields }} AS memory
   }
 }

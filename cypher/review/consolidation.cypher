@@ -92,8 +92,9 @@ RETURN pair.older AS older, pair.newer AS newer
 RETURN pair.older AS older
 
 // name: faded
-// A slot holds a current value, and a turn is a record of what was said.
+// A slot holds a current value, a turn is a record of what was said, and a user's wish stands.
 MATCH (m:AgentMemory {workspaceId: $workspace, status: 'ACTIVE'})
 WHERE m.memoryClass = 'OBSERVATION' AND m.weight <> 'CRITICAL'
+  AND NOT (m.scopeType = 'USER' AND m.kind = 'preference')
   AND m.slot IS NULL AND m.session IS NULL AND {{ filters.confidence }} < $below
 RETURN m.id AS id LIMIT $limit

@@ -1,13 +1,18 @@
 """Finds the caller of an HTTP request, and holds it to its rate limit."""
 
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Iterable, Mapping
+from urllib.parse import unquote_to_bytes
 
 from starlette.requests import HTTPConnection
 
 from engram import logs
-from engram.domain.errors import Unauthenticated
+from engram.domain.errors import InvalidInput, Unauthenticated
+from engram.domain.values import Name, parser_for
 from engram.service.gate import Caller, authenticate
 from engram.service.runtime import Runtime
+
+USER_HEADER = "Engram-User"
+_user_id = parser_for("user", Name)
 
 
 def runtime_of(connection: HTTPConnection) -> Runtime:
@@ -22,7 +27,23 @@ def key_in(headers: Mapping[str, str]) -> str | None:
 
 async def caller_of(connection: HTTPConnection) -> Caller:
     attempt = authenticate(runtime_of(connection), key_in(connection.headers))
-    return await admit(connection, attempt)
+    return narrowed(await admit(connection, attempt), users_in(connection))
+
+
+def users_in(connection: HTTPConnection) -> list[bytes]:
+    return [value.encode("latin-1") for value in connection.headers.getlist(USER_HEADER)]
+
+
+def narrowed(caller: Caller, sent: Iterable[object]) -> Caller:
+    """Apply each value of the user header. A bad one must not leave the caller wide."""
+    for value in sent:
+        try:
+            user = _user_id(unquote_to_bytes(value).decode() if isinstance(value, bytes) else None)
+        except (InvalidInput, UnicodeDecodeError):
+            problem = "must be a user's id of 1 to 200 characters, as percent-encoded UTF-8"
+            raise InvalidInput(f"{USER_HEADER}: {problem}", field=USER_HEADER) from None
+        caller = caller.narrowed_to(user)
+    return caller
 
 
 async def admit(connection: HTTPConnection, attempt: Awaitable[Caller]) -> Caller:

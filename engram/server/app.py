@@ -9,7 +9,16 @@ from starlette.middleware import Middleware
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
 
-from engram.api import failures, health, key_value, mcp, portability, prometheus, request_log
+from engram.api import (
+    failures,
+    health,
+    key_value,
+    mcp,
+    portability,
+    prometheus,
+    request_log,
+    user_data,
+)
 from engram.api.graphql import view as graphql
 from engram.console import routes as console
 from engram.domain import limits
@@ -51,6 +60,7 @@ def create_app(runtime: Runtime) -> Starlette:
             *key_value.routes,
             *prometheus.routes,
             *portability.routes,
+            *user_data.routes,
             *graphql.routes(origins),
             mcp_endpoint.route,
             *console.routes,

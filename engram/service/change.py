@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Actor
 from engram.domain.audit import chain
 from engram.domain.audit.chain import AuditEntry, Checkpoint, Details, Outcome
+from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.memories.memory import Memory
 from engram.store.audit import chain as stored_chain
@@ -72,10 +74,12 @@ class Change:
             "at": self.now,
             "by": self.actor.principal,
             "on_behalf_of": self.actor.on_behalf_of,
+            "user": self.actor.user,
         }
 
     async def insert(self, items: Sequence[Indexed]) -> None:
         if items:
+            self._require_within_boundary(items)
             await memories.insert(self.graph, items)
             self._commit_to(items, None)
 
@@ -83,12 +87,21 @@ class Change:
         """Store memories that came from `next_version`."""
         items = [Indexed(item) if isinstance(item, Memory) else item for item in versions]
         if items:
+            self._require_within_boundary(items)
             await memories.revise(self.graph, items)
             self._commit_to(items, action)
 
     async def extend_chain(self) -> None:
         if self._entries:
             await stored_chain.append(self.graph, chain.extend(self.head, self._entries))
+
+    def _require_within_boundary(self, items: Sequence[Indexed]) -> None:
+        """Every stored memory passes here, so no operation can forget the end users' boundary."""
+        for memory in (item.memory for item in items):
+            require_own(self.graph.user, memory.user)
+            if any(entity.user not in (None, memory.user) for entity in memory.entities):
+                problem = "entities: one is a user's own, which only that user's memories can name"
+                raise InvalidInput(problem, field="entities")
 
     def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
         for item in items:

@@ -14,6 +14,7 @@ from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar, get_type_hints
 
 from engram import logs, metrics
+from engram.domain.access.end_users import OPEN_OPERATIONS
 from engram.domain.access.key_cache import KEY_CACHE_TTL
 from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit.chain import Outcome
@@ -37,6 +38,11 @@ class Operation:
     name: str
     capability: Capability
 
+    def authorize(self, actor: Actor) -> None:
+        if actor.user is not None and self.name not in OPEN_OPERATIONS:
+            raise Forbidden(f"{self.name} is closed to a caller that acts for one user.")
+        actor.require(self.capability)
+
 
 OPERATIONS: dict[str, Operation] = {}
 
@@ -50,7 +56,10 @@ class Caller:
     @property
     def graph(self) -> Graph:
         """For reads, which take no lock."""
-        return self.runtime.graph(self.actor.workspace.id)
+        return self.runtime.graph(self.actor.workspace.id, user=self.actor.user)
+
+    def narrowed_to(self, user: str) -> "Caller":
+        return replace(self, actor=self.actor.narrowed_to(user))
 
     def now(self) -> datetime:
         return self.runtime.clock()
@@ -59,10 +68,10 @@ class Caller:
         """Commit `work` with its audit records, or nothing. `work` may be run more than once."""
         if self.operation is None:
             raise RuntimeError("Only a declared operation may write.")
-        capability = self.operation.capability
+        authorize = self.operation.authorize
 
         async def authorized(change: Change) -> T:
-            change.actor.require(capability)
+            authorize(change.actor)
             return await work(change)
 
         return await self.transact_as(self.operation.name, authorized)
@@ -72,11 +81,11 @@ class Caller:
         workspace_id = self.actor.workspace.id
 
         async def locked(transaction: Run) -> tuple[T, bool]:
-            graph = self.runtime.graph(workspace_id, transaction)
+            graph = self.runtime.graph(workspace_id, transaction, self.actor.user)
             if (held := await members.lock(graph, self.actor, self.now())) is None:
                 raise Unauthenticated(_BAD_KEY)
             actor, head = held
-            change = Change(graph, actor, self.now(), action, head)
+            change = Change(graph, actor.narrowed_to(self.actor.user), self.now(), action, head)
             result = await work(change)
             await change.extend_chain()
             return result, change.alters_access
@@ -93,7 +102,7 @@ class Caller:
             return self
         graph = self.runtime.graph(self.actor.workspace.id, self.runtime.database.run_on_leader)
         if actor := await members.actor_by_key(graph, self.actor.key_id, self.now()):
-            return replace(self, actor=actor)
+            return replace(self, actor=actor.narrowed_to(self.actor.user))
         raise Unauthenticated(_BAD_KEY)
 
     async def audit_denial(self, action: str, target: object = None) -> None:
@@ -170,7 +179,7 @@ def _declare(
         _, *given = signature.bind(caller, *positional, **named).arguments.items()
         try:
             with _observed(declared.name):
-                caller.actor.require(declared.capability)
+                declared.authorize(caller.actor)
                 arguments = {name: parsers[name](value) for name, value in given}
                 if in_transaction:
                     return await caller.transact(partial(body, **arguments))

@@ -53,9 +53,11 @@ class Runtime:
         default_factory=WeakValueDictionary
     )
 
-    def graph(self, workspace_id: str, transaction: Run | None = None) -> Graph:
+    def graph(
+        self, workspace_id: str, transaction: Run | None = None, user: str | None = None
+    ) -> Graph:
         """Without a transaction it can only read."""
-        return Graph(workspace_id, transaction or self.database.read, self.keyring)
+        return Graph(workspace_id, transaction or self.database.read, self.keyring, user)
 
     def write_queue(self, workspace_id: str) -> asyncio.Lock:
         """Writers wait here and not in Neo4j, where each would hold a connection."""

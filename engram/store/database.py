@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engram.domain.errors import DatabaseUnavailable, SetupError
 from engram.domain.memories.keyring import Keyring
+from engram.store import audiences
 from engram.store.queries import cypher
 
 T = TypeVar("T")
@@ -137,17 +138,24 @@ class Database:
 
 @dataclass(frozen=True)
 class Graph:
-    """One workspace's part of the database: every query gets `$workspace`."""
+    """One workspace's part of the database: every query gets `$workspace`.
+
+    With a `user` it is what that end user may read: see `store.audiences`.
+    """
 
     workspace_id: str
     runner: Run
     keyring: Keyring
+    user: str | None = None
 
     async def run(
         self, name: str, gaps: Mapping[str, tuple[str, ...]] | None = None, /, **parameters: Any
     ) -> list[Row]:
-        query = cypher(name, **(gaps or {}))
-        return await self.runner(query, {**parameters, "workspace": self.workspace_id})
+        query = cypher(name, self.user is not None, **(gaps or {}))
+        parameters |= {"workspace": self.workspace_id, "ownAudience": audiences.of_user(self.user)}
+        if self.user is not None:
+            parameters["audiences"] = audiences.open_to(self.user)
+        return await self.runner(query, parameters)
 
 
 def require_supported(version: str) -> None:

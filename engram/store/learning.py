@@ -1,13 +1,14 @@
 """The order of a conversation's turns."""
 
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, Scope
 from engram.store.database import Graph
 from engram.store.memories.memories import load_all
 
 
-async def latest_turns(graph: Graph, session: str, count: int) -> list[Memory]:
+async def latest_turns(graph: Graph, session: str, scope: Scope, count: int) -> list[Memory]:
     """The last turns of any status, oldest first."""
-    return load_all(graph, await graph.run("learning.latest", session=session, count=count))
+    rows = await graph.run("learning.latest", session=session, scope=scope.key, count=count)
+    return load_all(graph, rows)
 
 
 async def turns_by_key(graph: Graph, session: str, keys: list[str]) -> dict[str | None, Memory]:

@@ -9,10 +9,11 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 from engram.domain.errors import DatabaseUnavailable, SetupError
 from engram.domain.values import Record
 from engram.store import nodes
-from engram.store.database import Database
+from engram.store.database import Database, Row
 from engram.store.queries import CYPHER_DIR, cypher
 
 _CREATION = re.compile(r"CREATE [A-Z ]*(?:INDEX|CONSTRAINT) (\w+) IF NOT EXISTS.*", re.DOTALL)
+_REMOVAL = re.compile(r"DROP (?:INDEX|CONSTRAINT) (\w+)")
 
 
 class StoreState(Record):
@@ -66,7 +67,8 @@ async def migrate(database: Database) -> None:
     state.check_age()
     for number in sorted(known.keys() - state.migrations):
         for statement in known[number]:
-            await change_schema(database, f"CYPHER 25\n{statement}")
+            while await change_schema(database, f"CYPHER 25\n{statement}"):
+                pass  # One that works in batches returns a row until it is done.
         await change_schema(database, cypher("store.record_migration"), number=number)
 
 
@@ -77,6 +79,8 @@ async def require_model(database: Database, model: str, dimensions: int) -> None
         [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
         state = nodes.EngramStore.load(StoreState, row["store"])
     state.check_model(model, dimensions)
+    if await database.run_on_leader(cypher("store.outdated_vector_index"), {}):
+        await change_schema(database, cypher("maintenance.drop_vector_index"))
     await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
     await database.run_on_leader(cypher("store.await_indexes"), {})
 
@@ -90,7 +94,8 @@ async def broken_indexes(database: Database, state: StoreState) -> dict[str, str
         vector_index = cypher("store.create_vector_index")
         statements.append(vector_index.replace("$dimensions", str(state.dimensions)))
     creations = filter(None, map(_CREATION.search, statements))
-    return {found[1]: " ".join(found[0].split()) for found in creations if found[1] not in working}
+    in_order = working | {found[1] for found in map(_REMOVAL.search, statements) if found}
+    return {found[1]: " ".join(found[0].split()) for found in creations if found[1] not in in_order}
 
 
 @retry(
@@ -99,6 +104,6 @@ async def broken_indexes(database: Database, state: StoreState) -> dict[str, str
     wait=wait_random(0.1, 1),
     reraise=True,
 )
-async def change_schema(database: Database, statement: str, **parameters: Any) -> None:
+async def change_schema(database: Database, statement: str, **parameters: Any) -> list[Row]:
     """Servers that start together collide here despite IF NOT EXISTS. The loser tries again."""
-    await database.run_on_leader(statement, parameters)
+    return await database.run_on_leader(statement, parameters)

@@ -69,6 +69,9 @@ class _MemoryVersion(TenantNode):
     metadata = JSONProperty(ensure_ascii=False)
     scope__type = StringProperty(required=True)
     scope__name = StringProperty()
+    within__type = StringProperty()
+    within__name = StringProperty()
+    by_user = BooleanProperty()
     external_id = StringProperty()
     salt = StringProperty()
 
@@ -122,6 +125,7 @@ class _MemoryVersion(TenantNode):
     name = StringProperty()
     fingerprint = StringProperty()
     scope_key = StringProperty(required=True)
+    audience = StringProperty(required=True)
     dated_at = MomentProperty(required=True)
     metadata_pairs = ArrayProperty(StringProperty())
     embedding = ArrayProperty(FloatProperty())
@@ -166,6 +170,7 @@ class EventNode(TenantNode):
     on_behalf_of__id = StringProperty()
     on_behalf_of__name = StringProperty()
     on_behalf_of__kind = StringProperty()
+    user = StringProperty()
 
 
 class PromotionEvent(EventNode):
@@ -192,7 +197,16 @@ class CitationEvent(EventNode):
 # Knowledge
 
 
-class Entity(TenantNode):
+class _Ownable(TenantNode):
+    """It is the team's, or one end user's."""
+
+    __abstract_node__ = True
+
+    user = StringProperty()
+    audience = StringProperty(required=True)
+
+
+class Entity(_Ownable):
     uid = id_property()
     version = IntegerProperty(required=True)
     name = StringProperty(required=True)
@@ -231,7 +245,7 @@ class EntityAlias(TenantNode):
     alias_of = RelationshipTo("Entity", "ALIAS_OF", model=Position)
 
 
-class Concept(TenantNode):
+class Concept(_Ownable):
     uid = id_property()
     keyword = StringProperty(required=True)
     description = StringProperty()
@@ -242,7 +256,7 @@ class Concept(TenantNode):
     name = StringProperty(required=True)
 
 
-class StateEntry(TenantNode):
+class StateEntry(_Ownable):
     uid = id_property()
     agent_id = StringProperty(required=True)
     key = StringProperty(required=True)
@@ -303,6 +317,8 @@ class ApiKey(TenantNode):
     on_behalf_of__id = StringProperty()
     on_behalf_of__name = StringProperty()
     on_behalf_of__kind = StringProperty()
+    user = StringProperty()
+    data_rights = BooleanProperty()
     created_at = MomentProperty(required=True)
     expires_at = MomentProperty()
     revoked_at = MomentProperty()

@@ -59,13 +59,17 @@ async def knowledge(graph: Graph) -> AsyncGenerator[Sequence[Record]]:
     while found := await entities.page(graph, EntityFilter(), after, limits.PAGE):
         yield found
         after = found[-1].id
-    if questions := await concepts.by_keyword(graph):
+    if questions := await concepts.by_keyword(graph) + await concepts.of_users(graph):
         yield questions
     for member in await all_members(graph):
         after = ""
         while entries := await state.page(graph, member.principal.id, after, limits.PAGE):
             yield entries
             after = entries[-1].key
+    after = ""
+    while entries := await state.of_users(graph, after, limits.PAGE):
+        yield entries
+        after = entries[-1].id
 
 
 async def is_empty(graph: Graph) -> bool:

@@ -2,7 +2,8 @@
 
 `// name: get` in memories.cypher starts the query `memories.get`, whichever subject's folder holds
 that file. `{{ memories.fields }}` includes another query, and `{{ conditions }}` is a gap that the
-code fills with other named queries.
+code fills with other named queries. For a caller that is narrowed to an end user, a query
+`get_narrowed` takes the place of `get`.
 """
 
 import re
@@ -19,17 +20,19 @@ _GAP = re.compile(r"\{\{ ([\w.]+) \}\}")
 
 
 @lru_cache(maxsize=1024)
-def cypher(name: str, **gaps: tuple[str, ...]) -> str:
-    return "CYPHER 25\n" + _expand(name, gaps)
+def cypher(name: str, narrowed: bool = False, /, **gaps: tuple[str, ...]) -> str:
+    return "CYPHER 25\n" + _expand(name, narrowed, gaps)
 
 
-def _expand(name: str, gaps: dict[str, tuple[str, ...]]) -> str:
+def _expand(name: str, narrowed: bool, gaps: dict[str, tuple[str, ...]]) -> str:
     def fill(gap: re.Match[str]) -> str:
         names = (gap[1],) if "." in gap[1] else gaps[gap[1]]
-        return "\n".join(_expand(included, gaps) for included in names)
+        return "\n".join(_expand(included, narrowed, gaps) for included in names)
 
     stem, query = name.split(".")
-    return _GAP.sub(fill, _queries_of(stem)[query])
+    queries = _queries_of(stem)
+    variant = queries.get(f"{query}_narrowed") if narrowed else None
+    return _GAP.sub(fill, queries[query] if variant is None else variant)
 
 
 @cache

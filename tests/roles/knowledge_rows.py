@@ -49,7 +49,6 @@ ROWS = {
     "concept.list": query("concepts", "keyword"),
     "profile.get": query("profile", "fields", user="u"),
     "profile.update": write(knowledge.set_profile, "u", {"city": "Oslo"}),
-    "user.erase": humans("ADMIN", lambda api, team: api.mutate("userErase", user="nobody")),
     "session_context.get": query("sessionContext", "goal", session="s"),
     "session_context.update": write(knowledge.set_session, "s", goal="Migrate"),
     "state.get": query("stateEntry", "value", key="k"),

@@ -3,6 +3,7 @@
 import json
 from contextlib import contextmanager
 from functools import cached_property
+from urllib.parse import quote
 
 import httpx2
 import pytest
@@ -29,8 +30,15 @@ class Refused(Exception):
 class Api:
     """One key's view of a server."""
 
-    def __init__(self, http: httpx2.Client, key):
+    def __init__(self, http: httpx2.Client, key, user=None):
         self.http, self.key = http, key
+        self.headers = {"Authorization": f"Bearer {key}"}
+        if user is not None:
+            self.headers["Engram-User"] = quote(user)
+
+    def user(self, user):
+        """The same key, narrowed by the header."""
+        return Api(self.http, self.key, user)
 
     @property
     def url(self):
@@ -52,7 +60,7 @@ class Api:
         return self.http.post(
             "/graphql",
             content=json.dumps({"query": document, "variables": variables}),
-            headers={"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"},
+            headers=self.headers | {"Content-Type": "application/json"},
         )
 
     def run(self, document, /, **variables):
@@ -145,6 +153,11 @@ class Team:
             "onBehalfOf": on_behalf_of and on_behalf_of.id,
         }
         return Api(self.owner.http, self.owner.mutate("keyCreate", "secret", input=key)["secret"])
+
+    def key_of(self, api, **terms):
+        """Another key of the same member, such as one that is bound to a `user`."""
+        key = self.owner.mutate("keyCreate", "secret", input={"principal": api.id, **terms})
+        return Api(self.owner.http, key["secret"])
 
     def set_policy(self, **changes):
         self.owner.mutate("policyUpdate", input=changes)

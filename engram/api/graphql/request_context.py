@@ -9,7 +9,7 @@ import strawberry
 from starlette.requests import HTTPConnection
 from strawberry.dataloader import DataLoader
 
-from engram.api.authentication import admit, key_in, runtime_of
+from engram.api.authentication import USER_HEADER, admit, key_in, narrowed, runtime_of, users_in
 from engram.domain import limits
 from engram.domain.errors import EngramError, LimitExceeded
 from engram.service.gate import Caller, authenticate
@@ -70,7 +70,13 @@ class Socket:
     async def sign_in(self) -> Context:
         sent = {name.lower(): str(value) for name, value in self.connection_params.items()}
         key = key_in(sent) or key_in(self.connection.headers)
-        return Context(await admit(self.connection, authenticate(runtime_of(self.connection), key)))
+        caller = await admit(self.connection, authenticate(runtime_of(self.connection), key))
+        users = [
+            value.encode(errors="surrogatepass") if isinstance(value, str) else value
+            for name, value in self.connection_params.items()
+            if name.lower() == USER_HEADER.lower()
+        ]
+        return Context(narrowed(caller, [*users_in(self.connection), *users]))
 
 
 Info = strawberry.Info[Context, None]

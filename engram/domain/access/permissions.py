@@ -4,7 +4,7 @@ import hashlib
 import secrets
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from engram.domain.errors import Forbidden
 from engram.domain.review.policy import Policy
@@ -46,12 +46,16 @@ class Capability(StrEnum):
     INSPECT = "workspace.inspect"
     ADMINISTER = "workspace.administer"
     OWN = "workspace.own"
+    READ_USER = "user.read"
+    ERASE_USER = "user.erase"
 
 
 class Requirement(NamedTuple):
     role: Role
     humans_only: bool = False
     writes: bool = True
+    is_data_right: bool = False
+    """A key that an admin gave `data_rights` meets it, whatever its role."""
 
 
 # Administering is for humans because an agent that could issue a person's key could do the rest.
@@ -67,6 +71,10 @@ REQUIREMENTS = {
     Capability.INSPECT: Requirement(Role.ADMIN, writes=False),
     Capability.ADMINISTER: Requirement(Role.ADMIN, humans_only=True),
     Capability.OWN: Requirement(Role.OWNER, humans_only=True),
+    Capability.READ_USER: Requirement(
+        Role.ADMIN, humans_only=True, writes=False, is_data_right=True
+    ),
+    Capability.ERASE_USER: Requirement(Role.ADMIN, humans_only=True, is_data_right=True),
 }
 
 
@@ -92,6 +100,8 @@ class Key(Record):
     name: str | None = None
     principal: Principal
     on_behalf_of: Principal | None = None
+    user: str | None = None
+    data_rights: bool = False
     created_at: datetime
     expires_at: datetime | None = None
     revoked_at: datetime | None = None
@@ -122,28 +132,42 @@ class Actor(Record):
     delegated_role: Role | None = None
     user: str | None = None
     """The end user to whom the caller is narrowed."""
+    data_rights: bool = False
     audit_length: int = 0
     """The length of its audit chain, which no count of its memories exceeds."""
 
     @property
     def role(self) -> Role:
-        """An agent that acts for a human has the lesser of their rights."""
-        return min(self.own_role, self.delegated_role or self.own_role, key=lambda role: role.rank)
+        """The least of the agent's and its human's. A narrowed caller is at most a MEMBER."""
+        most = Role.OWNER if self.user is None else Role.MEMBER
+        return min(self.own_role, self.delegated_role or most, most, key=lambda role: role.rank)
 
     @property
     def is_human(self) -> bool:
-        return self.principal.kind is PrincipalKind.USER
+        """An end user's words are no member's, whoever's key carries them."""
+        return self.principal.kind is PrincipalKind.USER and self.user is None
+
+    def narrowed_to(self, user: str | None) -> Self:
+        if user is None or user == self.user:
+            return self
+        if self.user is not None:
+            raise Forbidden("This caller is bound to another user.")
+        return self.replace(user=user)
 
     def can(self, capability: Capability) -> bool:
         needed = REQUIREMENTS[capability]
-        return self.role.rank >= needed.role.rank and (self.is_human or not needed.humans_only)
+        if needed.is_data_right and self.data_rights:
+            return True
+        is_person = self.principal.kind is PrincipalKind.USER
+        return self.role.rank >= needed.role.rank and (is_person or not needed.humans_only)
 
     def require(self, capability: Capability) -> None:
         if self.can(capability):
             return
         needed = REQUIREMENTS[capability]
         who = "a human with" if needed.humans_only else "a key with"
-        raise Forbidden(f"{capability} needs {who} the {needed.role} role or higher.")
+        otherwise = ", or a key with data rights" if needed.is_data_right else ""
+        raise Forbidden(f"{capability} needs {who} the {needed.role} role or higher{otherwise}.")
 
     def require_rank_of(self, role: Role) -> None:
         if self.role.rank < role.rank:

@@ -72,6 +72,8 @@ class EntitySummary(Record):
     id: str
     name: str
     type: str
+    user: str | None = None
+    """The end user whose own it is. None means the team's."""
 
 
 class Alias(Record):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field, field_validator
 
 from engram.domain import limits
+from engram.domain.errors import InvalidInput
 from engram.domain.knowledge.entities import Alias, Entity, EntityRef, EntityType
 from engram.domain.memories.redaction import Redactor
 from engram.domain.values import Id, Input, JsonObject, Label, Name, Reason, normalise, parser_for
@@ -43,6 +44,10 @@ class EntityDraft(EntityEdit):
     @property
     def reference(self) -> EntityRef:
         return EntityRef(name=self.name, type=self.type, external_id=self.external_id)
+
+    @property
+    def is_bare(self) -> bool:
+        return self.model_fields_set <= {"name", "type"}
 
     def as_edit_of(self, entity: Entity) -> EntityEdit:
         """Creating an entity again adds to it, and takes nothing away."""
@@ -87,6 +92,8 @@ def _also_called(entity: Entity, *names: str) -> Entity:
 
 def merged(survivor: Entity, other: Entity) -> Entity:
     """Where both have a value, the survivor's stays."""
+    if survivor.user != other.user:
+        raise InvalidInput("into: a user's own entity merges only with theirs", field="into")
     trace = Alias(
         name=other.name, type=other.type, former_id=other.id, external_id=other.external_id
     )

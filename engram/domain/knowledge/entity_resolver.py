@@ -1,8 +1,10 @@
 """Resolves the names in a write to entities."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from datetime import datetime
+from typing import Self
 
 from engram.domain import limits
 from engram.domain.errors import Ambiguous, InvalidState, NotFound
@@ -24,11 +26,15 @@ from engram.domain.values import normalise
 
 
 class EntityResolver:
-    """The entities that one write could mean. A name that is new gets a new entity."""
+    """The entities that one write could mean. A name that is new gets a new entity.
 
-    def __init__(self) -> None:
+    Those are `owner`'s, if the caller is narrowed to an end user, and else the team's.
+    """
+
+    def __init__(self, owner: str | None = None) -> None:
+        self._owner = self._user = owner
         self._by_id: dict[str, EntitySummary] = {}
-        self._by_external_id: dict[str, EntitySummary] = {}
+        self._by_external_id: dict[str, dict[str, EntitySummary]] = defaultdict(dict)
         self._by_name: dict[tuple[str, str | None], dict[str, EntitySummary]] = defaultdict(dict)
         self._by_phrase: dict[str, dict[str, str]] = defaultdict(dict)
         """For each entity's id, the name that gives this phrase."""
@@ -38,14 +44,20 @@ class EntityResolver:
         self._new: dict[str, Alias] = {}
         self._typed: set[str] = set()
 
+    def for_user(self, user: str | None) -> Self:
+        """A view for one user's memories, in which their own entities come before the team's."""
+        view = copy(self)
+        view._user = user
+        return view
+
     def add(self, entity: EntitySummary, called: Alias, *, implicit: bool = False) -> None:
         """`called` is the entity's own name or an alias."""
         self._untyped.discard(entity.id)
-        if implicit and entity.type == DEFAULT_TYPE:
+        if implicit and entity.type == DEFAULT_TYPE and self._owner in (None, entity.user):
             self._untyped.add(entity.id)
         self._by_id[entity.id] = self._by_id[called.former_id or entity.id] = entity
         if called.external_id:
-            self._by_external_id[called.external_id] = entity
+            self._by_external_id[called.external_id][entity.id] = entity
             self._identified.add(entity.id)
         for type in (None, entity.type, called.type):
             self._by_name[normalise(called.name), type][entity.id] = entity
@@ -55,15 +67,15 @@ class EntityResolver:
     def fitting(self, reference: EntityRef) -> list[EntitySummary]:
         """An id decides, and else an external id that is known, and else the name."""
         if reference.id:
-            return [self._by_id[reference.id]] if reference.id in self._by_id else []
-        if known := self._by_external_id.get(reference.external_id or ""):
-            return [known]
-        return list(self._by_name[normalise(reference.name or ""), reference.type].values())
+            return self._seen([self._by_id[reference.id]] if reference.id in self._by_id else [])
+        name = normalise(reference.name or "")
+        by_name = self._by_name[name, reference.type].values()
+        return self._with_external_id(reference.external_id) or self._seen(by_name)
 
     def refuse_same_name(self, reference: EntityRef, field: str) -> None:
         """A new external id with the name of an entity that has another means someone else."""
         given = reference.external_id
-        if reference.id or not given or given in self._by_external_id:
+        if reference.id or not given or self._with_external_id(given):
             return
         for entity in self.fitting(reference):
             if entity.id in self._identified:
@@ -82,7 +94,10 @@ class EntityResolver:
         entity = self.find(reference, field)
         if entity is None:
             entity = EntitySummary(
-                id=new_id("ent"), name=reference.name or "", type=reference.type or DEFAULT_TYPE
+                id=new_id("ent"),
+                name=reference.name or "",
+                type=reference.type or DEFAULT_TYPE,
+                user=self._owner,
             )
             self._new[entity.id] = Alias(name=entity.name, external_id=reference.external_id)
             self.add(entity, self._new[entity.id], implicit=True)
@@ -102,7 +117,8 @@ class EntityResolver:
             id: Attachment(**dict(self._by_id[id]), link=Link.MENTIONS, inferred=True)
             for phrase in sorted(phrases_in(text, self._first_words) & self._by_phrase.keys())
             for id, name in self._by_phrase[phrase].items()
-            if id not in listed_ids and is_used_as_name(phrase, text, name)
+            if id not in listed_ids and self._seen([self._by_id[id]])
+            if is_used_as_name(phrase, text, name)
         }
         return (*attached.values(), *list(mentioned.values())[: limits.ENTITIES])
 
@@ -125,6 +141,13 @@ class EntityResolver:
         """By id: the stored entities that had no type until these attachments gave one."""
         ids = {entity.id for entity in attachments} & (self._typed - self._new.keys())
         return {id: self._by_id[id].type for id in ids}
+
+    def _seen(self, entities: Collection[EntitySummary]) -> list[EntitySummary]:
+        own = [entity for entity in entities if entity.user == self._user]
+        return own or [entity for entity in entities if entity.user is None]
+
+    def _with_external_id(self, external_id: str | None) -> list[EntitySummary]:
+        return self._seen(self._by_external_id[external_id or ""].values())[-1:]
 
     def _met_without_a_type(self, reference: EntityRef) -> EntitySummary | None:
         for entity in self.fitting(EntityRef(name=reference.name)):

@@ -1,7 +1,7 @@
 """Facts by concept. A concept is a question, and each of a subject's answers is one memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
@@ -50,6 +50,8 @@ class Concept(Record):
     cardinality: Cardinality
     implicit: bool = False
     """It exists only because a fact named it, and is erased with its last fact."""
+    user: str | None = None
+    """The end user whose own it is. None means the team's."""
     created_at: datetime
 
     @property
@@ -120,23 +122,27 @@ def fact_claim(
     )
 
 
-def prevailing(facts: Iterable[Fact]) -> list[Fact]:
+def prevailing(facts: Iterable[Fact], users: Container[str | None]) -> list[Fact]:
     """A SINGLE answer gives way to one of a higher priority, if that is at least as settled.
 
-    Otherwise any writer could hide a confirmed FACT behind a subject of its own.
+    Otherwise any writer could hide a confirmed FACT behind a subject of its own. An end user's
+    answer hides only their own, unless they are among the `users` who were asked about.
     """
     facts = list(facts)
-    highest: dict[tuple[str, int], float] = defaultdict(lambda: float("-inf"))
+    highest: dict[tuple[str, int, str | None], float] = defaultdict(lambda: float("-inf"))
     for fact in facts:
+        limited_to = None if fact.scope.user in users else fact.scope.user
         for class_rank in range(fact.class_rank + 1):
-            highest[fact.concept.id, class_rank] = max(
-                highest[fact.concept.id, class_rank], fact.rank
-            )
+            key = (fact.concept.id, class_rank, limited_to)
+            highest[key] = max(highest[key], fact.rank)
     return [
         fact
         for fact in facts
         if fact.concept.cardinality is Cardinality.MULTIPLE
-        or fact.rank == highest[fact.concept.id, fact.class_rank]
+        or all(
+            fact.rank >= highest[fact.concept.id, fact.class_rank, user]
+            for user in (None, fact.scope.user)
+        )
     ]
 
 

@@ -29,7 +29,7 @@ class RecordSlots:
 
     @classmethod
     def of_user(cls, user: str) -> Self:
-        return cls(PROFILE_KIND, Scope(type=ScopeType.USER, name=user))
+        return cls(PROFILE_KIND, Scope.of_user(user))
 
     @classmethod
     def of_session(cls, session: str) -> Self:
@@ -43,7 +43,12 @@ class RecordSlots:
         return self.prefix + field
 
     def fields(self, memories: Iterable[Memory]) -> dict[str, Memory]:
-        return {(memory.slot or "").removeprefix(self.prefix): memory for memory in memories}
+        """The slot of a user's own session ends with a line that names the user."""
+        return {(m.slot or "").removeprefix(self.prefix).partition("\n")[0]: m for m in memories}
+
+    def of_owner(self, memories: Iterable[Memory], user: str | None) -> list[Memory]:
+        """The team and each end user have their own session of a name."""
+        return [memory for memory in memories if memory.user == (self.scope.user or user)]
 
     def claim(self, field: str, content: str, metadata: Mapping[str, Any]) -> Claim:
         if len(content) > limits.CONTENT_CHARS:

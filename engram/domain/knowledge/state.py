@@ -26,6 +26,8 @@ class StateWrite(StateKey):
 class StateEntry(Record):
     id: str
     agent_id: str
+    user: str | None = None
+    """The end user for whom the agent keeps it."""
     key: str
     value: Any = None
     version: int

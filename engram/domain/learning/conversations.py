@@ -9,6 +9,7 @@ from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Scope, Source
 from engram.domain.values import Content, Id, Input, Moment, Name, canonical_json
 
+TURN_KIND = "turn"
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 
 
@@ -31,7 +32,7 @@ def claims_of(session: str, turns: Sequence[TurnDraft], scope: Scope) -> list[Cl
         claims.append(
             Claim(
                 content=turn.text,
-                kind="turn",
+                kind=TURN_KIND,
                 collection="episodic",
                 source=Source.CONVERSATION,
                 scope=scope,

@@ -82,7 +82,8 @@ def claims_of(
         "derived_from": (finding.said(given).turn.id,),
         "propose": part.mode is LearningMode.PROPOSE,
     }
-    if target := finding.replaced(given):
+    # What an end user says stands beside a shared memory, and never in its place.
+    if (target := finding.replaced(given)) and actor.user in (None, target.user):
         traced |= {"supersedes": target.id, "scope": target.scope}
         traced["propose"] |= target.scope != given.scope or not holds.is_own(actor, target)
     return [claim.replace(**traced) for claim in finding.claims(given, entities)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from datetime import datetime
 from typing import NamedTuple
 
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Actor, Capability
 from engram.domain.errors import Forbidden, InvalidState, NotFound, PreviouslyRejected
 from engram.domain.memories import replacement
@@ -54,6 +55,9 @@ class Admission:
             return Verdict(Effect(self._by_id[earlier]), is_new=False)
 
         target = self._target_of(memory)
+        if target:
+            require_own(self._actor.user, target.user, "supersedes")
+        require_own(self._actor.user, memory.user, "scope")
         if target and target.status is Status.ACTIVE:
             memory = replacement.inheriting(memory, target, named)
         effect = self.effect_of(memory, target)

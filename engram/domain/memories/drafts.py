@@ -84,6 +84,7 @@ class MemoryDraft(Input):
 class Claim(MemoryDraft):
     """A draft with the parts that only Engram's own operations set. `Memory` explains them."""
 
+    within: Scope | None = None
     subject: EntityRef | None = None
     object: EntityRef | None = None
     relation_type: RelationType | None = None

@@ -53,7 +53,7 @@ class Source(StrEnum):
 
 
 class ScopeType(StrEnum):
-    """What a memory is relevant to. Only the workspace is a security boundary."""
+    """What a memory is relevant to. A USER's is also private to that end user."""
 
     WORKSPACE = "WORKSPACE"
     PRODUCT = "PRODUCT"
@@ -73,6 +73,14 @@ class Scope(Input):
             raise ValueError("needs a name, except for the WORKSPACE scope, which takes none")
         return self
 
+    @classmethod
+    def of_user(cls, user: str) -> Self:
+        return cls(type=ScopeType.USER, name=user)
+
+    @property
+    def user(self) -> str | None:
+        return self.name if self.type is ScopeType.USER else None
+
     @property
     def key(self) -> str:
         return f"{self.type}:{self.name or ''}"
@@ -88,6 +96,7 @@ class ProposalAction(StrEnum):
     SUPERSEDE = "SUPERSEDE"
     EDIT = "EDIT"
     ARCHIVE = "ARCHIVE"
+    ERASE = "ERASE"
 
 
 class Proposal(Record):
@@ -99,7 +108,11 @@ class Proposal(Record):
     @property
     def changes_target(self) -> bool:
         """Such a proposal is a copy that carries a change. It never becomes active itself."""
-        return self.action in (ProposalAction.EDIT, ProposalAction.ARCHIVE)
+        return self.action is ProposalAction.EDIT or self.removes_target
+
+    @property
+    def removes_target(self) -> bool:
+        return self.action in (ProposalAction.ARCHIVE, ProposalAction.ERASE)
 
 
 def searchable_text(title: str | None, content: str) -> str:
@@ -122,6 +135,10 @@ class Memory(Record):
     collection: str
     metadata: dict[str, Any]
     scope: Scope
+    within: Scope | None = None
+    """The scope that a narrowed caller named. `scope` is then the user's."""
+    by_user: bool = False
+    """A narrowed caller wrote it. Otherwise one in a user's scope is the team's word about them."""
     external_id: str | None = None
     entities: tuple[Attachment, ...] = ()
     sensitive: bool = False
@@ -164,6 +181,11 @@ class Memory(Record):
     citation_count: int = 0
     citation_score: float = 0
     violation_count: int = 0
+
+    @property
+    def user(self) -> str | None:
+        """The end user whose own it is."""
+        return self.scope.user
 
     @property
     def is_settled(self) -> bool:
@@ -254,6 +276,8 @@ class Event(Record):
     at: datetime
     by: Principal
     on_behalf_of: Principal | None = None
+    user: str | None = None
+    """The end user to whom its caller was narrowed."""
 
 
 class Promotion(Event):

@@ -46,6 +46,8 @@ class Effect:
 def placed(memory: Memory, target: Memory, named: Set[str]) -> Memory:
     """Where the target stood, in all that the author did not name."""
     memory = memory.replace(**_unnamed(target, _FILING, named))
+    if "scope" not in named:
+        memory = memory.replace(within=target.within)
     if memory.slot or memory.concept or memory.relation_type:
         return memory  # It fills something of its own.
     if not memory.listed_entities and "entities" not in named:

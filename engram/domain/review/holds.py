@@ -1,5 +1,6 @@
 """Which writes wait for an admin. Each rule answers with the reason, or None to let it through."""
 
+from engram.domain.access.end_users import is_wish
 from engram.domain.access.permissions import Actor, Capability
 from engram.domain.errors import Forbidden
 from engram.domain.knowledge.profiles import PROFILE_KIND, SESSION_KIND
@@ -12,7 +13,9 @@ ASKED_FOR_REVIEW = "Its author asked for a review."
 
 
 def is_own(actor: Actor, memory: Memory) -> bool:
-    """A human also owns what an agent wrote for them."""
+    """A human also owns what an agent wrote for them. An end user owns no rule about them."""
+    if actor.user is not None and memory.is_settled and not memory.by_user:
+        return False
     return actor.principal.id in (
         memory.created_by.id,
         memory.on_behalf_of and memory.on_behalf_of.id,
@@ -33,8 +36,8 @@ def hold_for_content(actor: Actor, memory: Memory, resembles: str | None) -> str
     """Whether this actor may make this memory recallable. `resembles` is a RULE's or FACT's id."""
     if actor.is_human:
         return None
-    # A turn records what was said, and holding one would tear its conversation.
-    if resembles and memory.turn_index is None:
+    # Holding a turn would tear its conversation, and a wish is never shown as a rule.
+    if resembles and memory.turn_index is None and not is_wish(memory):
         return f"It closely resembles the rule or fact {resembles}."
     if memory.is_settled:
         return "An agent wrote a rule."

@@ -33,19 +33,24 @@ _MEMORY_FIELDS = (MemoryDraft.model_fields.keys() & Memory.model_fields.keys()) 
 def read(source: SourceFile) -> Iterator[Item]:
     deque(read_file(source.path, source.options.passphrase), maxlen=0)  # Damage shows at the end.
     names: dict[str, str] = {}
-    concepts: dict[str | None, Concept] = {}
+    concepts: dict[tuple[str | None, str | None], Concept] = {}
     for number, _, record in read_file(source.path, source.options.passphrase):
         place = source.at(number)
         if isinstance(record, Member):
             names[record.principal.id] = record.principal.name
         elif isinstance(record, Concept):
-            concepts[record.keyword] = record
+            concepts[record.keyword, record.user] = record
+        elif isinstance(record, Entity | StateEntry) and record.user:
+            continue  # An import would make an end user's own the team's.
         elif isinstance(record, Entity):
             yield attempt(place, _entity, record)
         elif isinstance(record, StateEntry):
             yield attempt(place, _state, record, names.get(record.agent_id))
         elif type(record) is ExportedMemory and _is_importable(record):
-            yield attempt(place, _memory, record, concepts.get(record.concept))
+            concept = concepts.get((record.concept, None))
+            if own := concepts.get((record.concept, record.user)):
+                concept = own.replace(description="") if own.user else own
+            yield attempt(place, _memory, record, concept)
 
 
 def _is_importable(memory: Memory) -> bool:

@@ -1,7 +1,7 @@
 """Engram's own export: JSON Lines between a header and a footer that proves the file whole.
 
-schema/export-v1.schema.json is generated from this module. Files of version 1 must stay readable,
-so a field of these records may be added with a default, and never renamed or removed.
+schema/export-v2.schema.json is generated from this module. Files of every version must stay
+readable, so a field of these records may be added with a default, and never renamed or removed.
 """
 
 import codecs
@@ -29,7 +29,7 @@ from engram.domain.review.policy import Policy
 from engram.domain.values import Record
 from engram.formats.export.passphrase import plain_chunks
 
-VERSION = 1
+VERSION = 2
 _LINE_BYTES = 16_000_000
 _UNCHANGED = "An export must be the unchanged UTF-8 file that Engram wrote."
 
@@ -121,7 +121,7 @@ def read(chunks: Iterable[bytes]) -> Iterator[Entry]:
         record = _parse(number, line)
         if isinstance(record, Header) != (last is None) or isinstance(last, Footer):
             raise DamagedExport(f"Line {number} is out of place: an export has one header, first.")
-        if isinstance(record, Header) and record.version != VERSION:
+        if isinstance(record, Header) and not 1 <= record.version <= VERSION:
             raise InvalidInput(f"The export has version {record.version}. Upgrade Engram.")
         if isinstance(record, Footer) and record.sha256 != digest.hexdigest():
             raise DamagedExport("The export was changed: its lines don't match its checksum.")

@@ -1,7 +1,7 @@
 """Members and their keys."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -35,6 +35,8 @@ class MemberDraft(Input):
 class KeyDraft(Input):
     principal: Id
     on_behalf_of: Id | None = None
+    user: Name | None = None
+    data_rights: bool = False
     name: Name | None = None
     expires_at: Moment | None = None
 
@@ -99,7 +101,8 @@ async def create_key(change: Change, draft: KeyDraft) -> IssuedKey:
             raise InvalidInput("onBehalfOf: only an agent acts for a human", field="onBehalfOf")
     if draft.expires_at and draft.expires_at <= change.now:
         raise InvalidInput("expiresAt: must be in the future", field="expiresAt")
-    return await issue_key(change, holder, human, draft.name, draft.expires_at)
+    terms = draft.model_dump(include={"user", "data_rights", "name", "expires_at"})
+    return await issue_key(change, holder, human, **terms)
 
 
 @transaction("key.revoke", Capability.ADMINISTER)
@@ -128,20 +131,24 @@ async def issue_key(
     change: Change,
     holder: Principal,
     on_behalf_of: Principal | None = None,
-    name: str | None = None,
-    expires_at: Moment | None = None,
+    **terms: Any,
 ) -> IssuedKey:
+    """`terms` are further fields of the `Key`."""
     key = Key(
         id=new_id("key"),
-        name=name,
         principal=holder,
         on_behalf_of=on_behalf_of,
         created_at=change.now,
-        expires_at=expires_at,
+        **terms,
     )
     secret = new_secret()
     await members.create_key(change.graph, key, secret)
-    change.audit(key.id, action="key.create")
+    flags = {"boundToUser": key.user is not None, "dataRights": key.data_rights}
+    change.audit(
+        key.id,
+        action="key.create",
+        details={name: True for name, is_set in flags.items() if is_set},
+    )
     return IssuedKey(key, secret)
 
 

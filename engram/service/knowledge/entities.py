@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 from pydantic import TypeAdapter
 
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Actor, Capability
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
@@ -60,7 +61,7 @@ class Picture:
 async def get_many(caller: Caller, ids: Sequence[Id]) -> dict[str, Entity]:
     """The id of a merged entity gives the survivor."""
     current = await entity_lookup.current_ids(caller.graph, ids)
-    found = await entities.get(caller.graph, current)
+    found = await _read(caller.graph, current)
     return {id: found[now] for id, now in zip(ids, current, strict=True) if now in found}
 
 
@@ -68,7 +69,12 @@ async def get_many(caller: Caller, ids: Sequence[Id]) -> dict[str, Entity]:
 async def find(caller: Caller, reference: EntityRef) -> Found:
     """By id, name or alias, and failing those by a part of a name."""
     fitting = await entity_lookup.fitting(caller.graph, reference)
-    found = await entities.get(caller.graph, [entity.id for entity in fitting])
+    if not fitting and reference.name and caller.actor.user is None:
+        # End users' own entities come last, so that none can make a team's name ambiguous.
+        wanted = EntityFilter(type=reference.type, search=reference.name)
+        alike = await entities.page(caller.graph, wanted, "", entity_lookup.CANDIDATES)
+        return Found([entity for entity in alike if entity.user])
+    found = await _read(caller.graph, [entity.id for entity in fitting])
     return Found(list(found.values()))
 
 
@@ -95,9 +101,10 @@ async def picture(caller: Caller, id: Id) -> Picture:
     """All that holds now. Facts and mentions come newest first, and the timeline oldest first."""
     now, length = caller.now(), SECTION_LENGTH
     relations = Relations(caller.graph, caller.actor.policy, now)
-    sections = await entities.sections(caller.graph, id, now, length + 1)
-    outgoing = await relations.step(Direction.LEAVING, [id], length + 1)
-    incoming = await relations.step(Direction.ARRIVING, [id], length + 1)
+    ids = await entities.with_namesakes(caller.graph, [id])
+    sections = await entities.sections(caller.graph, ids, now, length + 1)
+    outgoing = await relations.step(Direction.LEAVING, ids, length + 1)
+    incoming = await relations.step(Direction.ARRIVING, ids, length + 1)
     return Picture(
         facts=sections["facts"][:length],
         timeline=sections["timeline"][:length][::-1],
@@ -153,10 +160,11 @@ async def save_all(
     return results
 
 
-async def named(caller: Caller, reference: EntityRef, field: str) -> EntityRef:
-    """The entity that a write means, under its full name. A new name comes back as it is."""
-    if entity := only(await entity_lookup.fitting(caller.graph, reference, SHORTENED_TYPES), field):
-        return EntityRef(**dict(entity))
+async def named(caller: Caller, reference: EntityRef, field: str, user: str | None) -> EntityRef:
+    """The entity that a write for `user` means, under its full name. A new name stays as it is."""
+    fitting = await entity_lookup.fitting(caller.graph, reference, SHORTENED_TYPES, user)
+    if entity := only(fitting, field):
+        return EntityRef(id=entity.id, name=entity.name, type=entity.type)
     if reference.id or not reference.name:
         raise NotFound(f"{field}: there is no such entity", field=field)
     require_tool(caller.actor, EntityTool.CREATE_ENTITY)
@@ -166,16 +174,29 @@ async def named(caller: Caller, reference: EntityRef, field: str) -> EntityRef:
 async def existing(graph: Graph, id: str, field: str = "id") -> Entity:
     """The entity that an operation is about to change."""
     if entity := (await entities.get(graph, [id])).get(id):
+        require_own(graph.user, entity.user, field)
         return entity
     raise NotFound(f"{field}: there is no such entity", field=field)
 
 
 def require_entity_tool(actor: Actor, edit: EntityEdit) -> None:
     """The review queue holds memories, so details can't wait there. A bare name says nothing."""
-    is_bare = isinstance(edit, EntityDraft) and edit.model_fields_set <= {"name", "type"}
+    is_bare = isinstance(edit, EntityDraft) and edit.is_bare
     is_held = actor.policy.hold_agent_writes and not actor.is_human
     if (must_propose_with(actor, EntityTool.CREATE_ENTITY) or is_held) and not is_bare:
         raise Forbidden("What agents say of entities is reviewed here. Add it as a fact.")
+
+
+async def _read(graph: Graph, ids: Sequence[str]) -> dict[str, Entity]:
+    """A user's own details of a shared entity lie over the shared ones."""
+    found = await entities.get(graph, ids)
+    own = [id for id, entity in found.items() if entity.user]
+    for id, shared in (await entities.namesakes(graph, own)).items():
+        found[id] = found[id].replace(
+            properties=shared.properties | found[id].properties,
+            description=found[id].description or shared.description,
+        )
+    return found
 
 
 @dataclass
@@ -193,17 +214,24 @@ class _Batch:
     ) -> "_Batch":
         """A change of type can make any name that an entity already has clash with another's."""
         names = [EntityRef(name=name) for entity in known.values() for name in entity.names]
-        return cls(change, await entity_lookup.resolver(change.graph, [*references, *names]), known)
+        users = {entity.user for entity in known.values()}
+        resolver = await entity_lookup.resolver(change.graph, [*references, *names], users=users)
+        return cls(change, resolver, known)
 
     async def save(self, draft: EntityDraft, created_at: datetime) -> SavedEntity:
-        if found := self.resolver.find(draft.reference, "name"):
+        """A user's details of a shared entity go to a namesake of their own."""
+        user, found = self.change.actor.user, self.resolver.find(draft.reference, "name")
+        if found and found.user == user:
             entity = self.known[found.id]
+        elif found and draft.is_bare:
+            return SavedEntity(self.known[found.id], created=False, redacted=[])
         else:
             entity = Entity(
                 id=new_id("ent"),
                 version=0,
-                name=draft.name,
-                type=draft.type or DEFAULT_TYPE,
+                name=found.name if found else draft.name,
+                type=found.type if found else draft.type or DEFAULT_TYPE,
+                user=user,
                 created_at=created_at,
                 updated_at=created_at,
             )
@@ -236,8 +264,8 @@ class _Batch:
         if after.external_id:
             wanted.append(("externalId", EntityRef(external_id=after.external_id)))
         for at, reference in wanted:
-            for other in self.resolver.fitting(reference):
-                if other.id != after.id:
+            for other in self.resolver.for_user(after.user).fitting(reference):
+                if other.id != after.id and other.user == after.user:
                     raise InvalidState(f"{at}: {other.id} has that. Merge the two.", field=at)
 
     async def _require_admin_if_settled(self, before: Entity, after: Entity) -> None:

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from engram.domain import limits
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput, LimitExceeded
 from engram.domain.ids import new_id
@@ -31,19 +32,19 @@ from engram.store.knowledge import concepts, entities, entity_lookup
 @operation("fact.save", Capability.WRITE)
 async def save(caller: Caller, draft: FactDraft) -> list[Written]:
     """Without a cardinality, a new concept is SINGLE for one value and MULTIPLE for several."""
-    known = await concepts.get(caller.graph, draft.concept.keyword)
+    known = await concepts.get(caller.graph, draft.concept.keyword, draft.scope.user)
     suggested = Cardinality.SINGLE if len(draft.values) == 1 else Cardinality.MULTIPLE
     cardinality = draft.concept.cardinality or (known.cardinality if known else suggested)
     if cardinality is Cardinality.SINGLE and len(draft.values) > 1:
         raise InvalidInput("values: a SINGLE concept takes one value", field="values")
     concept = draft.concept.replace(cardinality=cardinality)
-    subject = draft.subject and await named(caller, draft.subject, "subject")
+    subject = draft.subject and await named(caller, draft.subject, "subject", draft.scope.user)
     shared = draft.model_dump(include={"confidence", "sensitive", "propose"})
     claims = [fact_claim(concept, v, subject, draft.scope).replace(**shared) for v in draft.values]
     prepared = await prepare(caller, claims)
 
     async def store(change: Change) -> list[Written]:
-        await declare(change, concept)
+        await declare(change, concept, draft.scope.user)
         return await commit_all(change, prepared)
 
     return await caller.transact(store)
@@ -54,23 +55,26 @@ async def load(caller: Caller, query: FactQuery) -> list[Fact]:
     """By concept, and within one the subject of the highest priority first."""
     keywords = await _keywords(caller, query)
     subjects = await entity_lookup.current_ids(caller.graph, query.subjects)
+    subjects = await entities.with_namesakes(caller.graph, subjects)
     answers = await concepts.answers(
         caller.graph, keywords, subjects, query.scopes, caller.now(), limits.FACT_VALUES + 1
     )
     if len(answers) > limits.FACT_VALUES:
         problem = f"More than {limits.FACT_VALUES} values match. Name a concept, subject or scope."
         raise LimitExceeded(problem)
-    grouped: dict[tuple[Concept, str, Scope], list[Memory]] = defaultdict(list)
+    grouped: dict[tuple[Concept, str, Scope, Scope | None], list[Memory]] = defaultdict(list)
     for concept, memory in answers:
-        grouped[concept, memory.subject.id if memory.subject else "", memory.scope].append(memory)
-    known = await entities.get(caller.graph, (id for _, id, _ in grouped))
+        subject_id = memory.subject.id if memory.subject else ""
+        grouped[concept, subject_id, memory.scope, memory.within].append(memory)
+    known = await entities.get(caller.graph, (id for _, id, *_ in grouped))
     found = [
         Fact(concept=concept, subject=known.get(id), scope=scope, memories=tuple(memories))
-        for (concept, id, scope), memories in grouped.items()
+        for (concept, id, scope, _), memories in grouped.items()
     ]
     order = keywords or sorted({fact.concept.keyword for fact in found})
     found.sort(key=lambda fact: (order.index(fact.concept.keyword), -fact.rank))
-    return found if query.include_overridden else prevailing(found)
+    users = {caller.actor.user, *(scope.user for scope in query.scopes)}
+    return found if query.include_overridden else prevailing(found, users)
 
 
 @operation("concept.list", Capability.READ)
@@ -85,14 +89,19 @@ async def save_concept(change: Change, draft: ConceptDraft) -> Concept:
     concept = known or await _new_concept(change, draft)
     concept.require(draft.cardinality, "cardinality")
     description = draft.description or concept.description
+    if concept.user != change.actor.user and description == concept.description:
+        return concept
+    require_own(change.actor.user, concept.user, "description")
     return await _stored(change, concept.replace(description=description, implicit=False), known)
 
 
-async def declare(change: Change, draft: ConceptDraft) -> Concept:
-    """Make sure of the concept that facts are about to answer. A description is never replaced."""
-    known = await concepts.get(change.graph, draft.keyword)
+async def declare(change: Change, draft: ConceptDraft, user: str | None = None) -> Concept:
+    """Make sure of the concept that `user`'s facts will answer. A description is never replaced."""
+    known = await concepts.get(change.graph, draft.keyword, user)
     concept = known or await _new_concept(change, draft)
     concept.require(draft.cardinality, "concept.cardinality")
+    if concept.user != change.actor.user:
+        return concept
     description = concept.description or draft.description
     return await _stored(change, concept.replace(description=description), known)
 
@@ -105,6 +114,7 @@ async def _new_concept(change: Change, draft: ConceptDraft) -> Concept:
         keyword=draft.keyword,
         cardinality=draft.cardinality or Cardinality.SINGLE,
         implicit=True,
+        user=change.actor.user,
         created_at=change.now,
     )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from engram.domain import limits
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import LimitExceeded
 from engram.domain.knowledge.profiles import (
@@ -35,7 +36,7 @@ class Updated(Generic[R]):
 
 @operation("profile.get", Capability.READ)
 async def profile(caller: Caller, user: Name) -> Profile | None:
-    held = await _held(caller, RecordSlots.of_user(user))
+    held = await holders(caller, RecordSlots.of_user(user))
     return Profile(user=user, memories=tuple(held)) if held else None
 
 
@@ -48,7 +49,11 @@ async def update_profile(caller: Caller, update: ProfileUpdate) -> Updated[Profi
 
 @operation("session_context.get", Capability.READ)
 async def session_context(caller: Caller, session: Name) -> SessionContext | None:
-    held = await _held(caller, RecordSlots.of_session(session))
+    """If the team has no session of this name and just one end user has, it is that user's."""
+    slots = RecordSlots.of_session(session)
+    held = await holders(caller, slots)
+    if len({memory.user for memory in held}) > 1:
+        held = slots.of_owner(held, None)
     return SessionContext.of(session, held) if held else None
 
 
@@ -59,7 +64,7 @@ async def update_session(caller: Caller, update: SessionUpdate) -> Updated[Sessi
     return Updated(SessionContext.of(update.session, held), written)
 
 
-async def _held(caller: Caller, slots: RecordSlots) -> list[Memory]:
+async def holders(caller: Caller, slots: RecordSlots) -> list[Memory]:
     held = await memories.in_slots(caller.graph, slots.prefix)
     return [memory for memory in held if memory.is_valid_at(caller.now())]
 
@@ -67,16 +72,20 @@ async def _held(caller: Caller, slots: RecordSlots) -> list[Memory]:
 async def _apply(
     caller: Caller, update: ProfileUpdate | SessionUpdate, *, propose: bool
 ) -> tuple[list[Memory], list[Written]]:
-    slots = update.slots
+    slots, user = update.slots, caller.actor.user
+    require_own(user, update.user or user, "user")
     prepared = await prepare(caller, [claim.replace(propose=propose) for claim in update.claims()])
 
+    async def stored(change: Change) -> list[Memory]:
+        return slots.of_owner(await memories.in_slots(change.graph, slots.prefix), user)
+
     async def store(change: Change) -> tuple[list[Memory], list[Written]]:
-        before = slots.fields(await memories.in_slots(change.graph, slots.prefix))
+        before = slots.fields(await stored(change))
         written = await commit_all(change, prepared)
         for name in update.cleared:
             if name in before:
                 written.append(Written(memory=await retire(change, before[name], propose=propose)))
-        after = await memories.in_slots(change.graph, slots.prefix)
+        after = await stored(change)
         if len(after) > max(limits.RECORD_FIELDS, len(before)):
             raise LimitExceeded(f"fields: at most {limits.RECORD_FIELDS} in all", field="fields")
         return after, written

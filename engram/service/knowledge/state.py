@@ -1,4 +1,7 @@
-"""Each member's key-value state. Anyone may read it, and only its owner or an admin write it."""
+"""Each member's key-value state. Anyone may read it, and only its owner or an admin write it.
+
+A member has a separate state for each end user, which is all that a narrowed caller reaches.
+"""
 
 from dataclasses import dataclass
 
@@ -72,6 +75,7 @@ async def write(change: Change, wanted: StateWrite) -> Stored:
     entry = StateEntry(
         id=earlier.id if earlier else new_id("sta"),
         agent_id=owner_id,
+        user=change.actor.user,
         key=wanted.key,
         value=redactor.clean(wanted.value),
         version=earlier.version + 1 if earlier else 1,

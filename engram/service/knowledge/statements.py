@@ -21,16 +21,17 @@ from engram.service.memories.writing import commit_all
 @operation("entity.add_fact", Capability.WRITE)
 async def add_fact(caller: Caller, draft: EntityFactDraft) -> Written:
     held = must_propose_with(caller.actor, EntityTool.ADD_FACT)
-    draft = draft.replace(entity=await named(caller, draft.entity, "entity"))
+    draft = draft.replace(entity=await named(caller, draft.entity, "entity", draft.scope.user))
     return await _write(caller, draft.claim(), held=held)
 
 
 @operation("event.add", Capability.WRITE)
 async def add_event(caller: Caller, draft: EventDraft) -> Written:
     held = must_propose_with(caller.actor, EntityTool.ADD_EVENT)
+    name = partial(named, caller, user=draft.scope.user)
     draft = draft.replace(
-        entity=await named(caller, draft.entity, "entity"),
-        participants=tuple([await named(caller, p, "participants") for p in draft.participants]),
+        entity=await name(draft.entity, "entity"),
+        participants=tuple([await name(each, "participants") for each in draft.participants]),
     )
     return await _write(caller, draft.claim(), held=held)
 
@@ -39,8 +40,8 @@ async def add_event(caller: Caller, draft: EventDraft) -> Written:
 async def add_relation(caller: Caller, draft: RelationDraft) -> Written:
     held = must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
     draft = draft.replace(
-        source=await named(caller, draft.source, "source"),
-        target=await named(caller, draft.target, "target"),
+        source=await named(caller, draft.source, "source", draft.scope.user),
+        target=await named(caller, draft.target, "target", draft.scope.user),
     )
     return await _write(caller, draft.claim(), held=held)
 

@@ -6,7 +6,7 @@ from engram.domain import limits
 from engram.domain.access.permissions import Capability
 from engram.domain.knowledge.traversal import Match, Pattern, Traversal, on_paths
 from engram.service.gate import Caller, operation
-from engram.store.knowledge import entity_lookup
+from engram.store.knowledge import entities, entity_lookup
 from engram.store.knowledge.relations import Direction, Relations
 
 SHORT_WALK = 100
@@ -20,10 +20,10 @@ async def traverse(caller: Caller, pattern: Pattern) -> Traversal:
     depth, limit, is_partial = pattern.max_depth, pattern.limit, False
     if source and target:
         found, is_partial = await _between(relations, source, target, depth)
-    elif source:
-        found = await _walk(relations, Direction.LEAVING, source, depth, limit)
-    elif target:
-        found = await _walk(relations, Direction.ARRIVING, target, depth, limit)
+    elif start := source or target:
+        direction = Direction.LEAVING if source else Direction.ARRIVING
+        starts = await entities.with_namesakes(caller.graph, [start])
+        found = await _walk(relations, direction, starts, depth, limit)
     else:
         found = await relations.step(Direction.ANYWHERE, [], limit + 1)
     return Traversal(found[:limit], truncated=is_partial or len(found) > limit)
@@ -36,7 +36,7 @@ async def _between(
     seen: list[Match] = []
     walks = [(Direction.LEAVING, source, target), (Direction.ARRIVING, target, source)]
     for limit, (direction, start, end) in product((SHORT_WALK, limits.GRAPH_MATCHES), walks):
-        walked = await _walk(relations, direction, start, max_depth, limit, end)
+        walked = await _walk(relations, direction, [start], max_depth, limit, end)
         seen += walked
         if len(walked) <= limit:
             return on_paths(seen, source, target, max_depth), False
@@ -46,14 +46,14 @@ async def _between(
 async def _walk(
     relations: Relations,
     direction: Direction,
-    start: str,
+    starts: list[str],
     max_depth: int,
     limit: int,
     end: str | None = None,
 ) -> list[Match]:
     """Breadth first, expanding each entity once. One match more than `limit` shows a cut."""
     found: list[Match] = []
-    visited, frontier = {start}, [start]
+    visited, frontier = set(starts), starts
     for depth in range(1, max_depth + 1):
         far = end if depth == max_depth else None
         room = limit + 1 - len(found)

@@ -28,12 +28,15 @@ async def append(
     scope: Scope | None = None,
 ) -> list[Written]:
     """Add turns to the end of a session, and answer for each. A retry adds nothing."""
-    items = await prepare(caller, claims_of(session, turns, scope or Scope()))
-    return await caller.transact(partial(_append, session=session, items=items))
+    scope = scope or Scope()
+    items = await prepare(caller, claims_of(session, turns, scope))
+    return await caller.transact(partial(_append, session=session, scope=scope, items=items))
 
 
-async def _append(change: Change, session: str, items: list[Prepared]) -> list[Written]:
-    tail = await learning.latest_turns(change.graph, session, len(items))
+async def _append(
+    change: Change, session: str, scope: Scope, items: list[Prepared]
+) -> list[Written]:
+    tail = await learning.latest_turns(change.graph, session, scope, len(items))
     # For turns with neither id nor time, this is the only sign of a retry.
     if [_said(turn) for turn in tail] == [_said(item.claim) for item in items]:
         return [Written(memory=turn) for turn in tail]
@@ -57,7 +60,7 @@ async def _append(change: Change, session: str, items: list[Prepared]) -> list[W
 
 
 def _said(turn: Memory | Claim) -> tuple[str | None, ...]:
-    return turn.speaker, turn.content, turn.idempotency_key
+    return turn.scope.user, turn.speaker, turn.content, turn.idempotency_key
 
 
 def _following(last: Memory | None, items: list[Prepared]) -> list[Prepared]:

@@ -92,7 +92,8 @@ class _FindingWriter:
         caller, given = self._caller, self._scene
         try:
             for name in set(finding.names) - self._entities.keys():
-                self._entities[name] = await named(caller, EntityRef.parse(dict(name)), "entity")
+                reference = EntityRef.parse(dict(name))
+                self._entities[name] = await named(caller, reference, "entity", given.scope.user)
             claims = claims_of(part, finding, given, self._entities, caller.actor)
         except (UserError, Forbidden) as error:
             self._refused.append(NotExtracted.of(error, part))
@@ -106,7 +107,7 @@ class _FindingWriter:
 
         async def work(change: Change) -> list[Memory | NotExtracted]:
             for keyword in {claim.concept for _, claim in self._claims if claim.concept}:
-                await facts.declare(change, self._scene.concept(keyword))
+                await facts.declare(change, self._scene.concept(keyword), self._scene.scope.user)
             results = await commit(change, items)
             await self._clear(change)
             return [

@@ -5,6 +5,7 @@ from datetime import UTC
 from textwrap import wrap
 
 from engram.domain import limits
+from engram.domain.access.end_users import require_own
 from engram.domain.errors import LimitExceeded
 from engram.domain.knowledge.statements import EVENT_KIND
 from engram.domain.learning.extraction_input import (
@@ -14,7 +15,7 @@ from engram.domain.learning.extraction_input import (
     Turn,
 )
 from engram.domain.memories.drafts import MemoryFilter
-from engram.domain.memories.memory import Memory, Scope, ScopeType, Status
+from engram.domain.memories.memory import Memory, Scope, Status
 from engram.service.gate import Caller
 from engram.service.knowledge.entities import named
 from engram.service.learning import conversations
@@ -34,14 +35,19 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
     if sum(len(turn.text) for turn in request.turns) > limits.CONTENT_CHARS:
         problem = f"turns: at most {limits.CONTENT_CHARS} characters in all. Send fewer at once."
         raise LimitExceeded(problem, field="turns")
-    subjects = [await named(caller, subject, "subjects") for subject in request.subjects]
-    known = await concepts.by_keyword(caller.graph) if subjects or request.concepts else []
+    user = request.user or caller.actor.user
+    require_own(caller.actor.user, user, "user")
+    scope = request.scope or (Scope.of_user(user) if user else Scope())
+    subjects = [
+        await named(caller, subject, "subjects", scope.user) for subject in request.subjects
+    ]
+    known = (
+        await concepts.by_keyword(caller.graph, scope.user) if subjects or request.concepts else []
+    )
     wanted = {concept.keyword: concept.cardinality for concept in request.concepts}
     for concept in known:
         concept.require(wanted.get(concept.keyword), "concepts")
 
-    personal = Scope(type=ScopeType.USER, name=request.user) if request.user else Scope()
-    scope = request.scope or personal
     drafts = request.model_dump()["turns"]
     stored = await conversations.append(caller, request.session, drafts, scope)
     said = map(_dated, request.turns, (written.memory for written in stored))
@@ -49,7 +55,7 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
         session=request.session,
         scope=scope,
         turns=dict(enumerate(said, 1)),
-        user=request.user,
+        user=user,
         subjects=subjects,
         concepts=request.concepts,
         cardinalities={concept.keyword: concept.cardinality for concept in known},
@@ -59,7 +65,9 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
 async def with_background(caller: Caller, given: ExtractionInput) -> ExtractionInput:
     scopes = (given.scope, *scopes_of(caller, given.user, given.session))
     first = min(said.turn.turn_index or 0 for said in given.turns.values())
-    tail = await latest_turns(caller.graph, given.session, len(given.turns) + EARLIER_TURNS)
+    tail = await latest_turns(
+        caller.graph, given.session, given.scope, len(given.turns) + EARLIER_TURNS
+    )
     earlier = [turn for turn in tail if (turn.turn_index or 0) < first and turn.scope in scopes]
     profile, session_context = await profile_and_session(caller, given.user, given.session)
     return replace(

@@ -54,7 +54,7 @@ async def update(
         if edited.rejection_key != memory.rejection_key:
             (await admission_of(change, edited)).refuse_if_rejected(edited)
         if reason := _hold_for_edit(change, memory, edited, prepared, propose=propose):
-            return await _propose(change, ProposalAction.EDIT, memory, edited, reason)
+            return await propose_change(change, ProposalAction.EDIT, memory, edited, reason)
         if memory.memory_class is MemoryClass.FACT and edited.text != memory.text:
             edited = await _confirm_or_demote(change, edited, confirm=confirm)
         edited = change.next_version(edited)
@@ -79,7 +79,7 @@ async def archive(
 async def retire(change: Change, memory: Memory, *, propose: bool) -> Memory:
     """Archive a memory, or return the proposal to do so."""
     if reason := _hold_for_change(change, memory, propose=propose):
-        return await _propose(change, ProposalAction.ARCHIVE, memory, memory, reason)
+        return await propose_change(change, ProposalAction.ARCHIVE, memory, memory, reason)
     archived = change.next_version(memory, status=Status.ARCHIVED)
     await change.revise(archived)
     await close_gap(change, memory, archived)
@@ -135,7 +135,7 @@ def _hold_for_edit(
     )
 
 
-async def _propose(
+async def propose_change(
     change: Change, action: ProposalAction, target: Memory, wanted: Memory, reason: str
 ) -> Memory:
     is_fact = target.memory_class is MemoryClass.FACT

@@ -3,6 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
+from engram.domain.access.end_users import PREFERENCE_KIND, owned_by
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import searchable_text
 from engram.domain.memories.redaction import Redactor
@@ -37,14 +38,16 @@ async def prepare(
     """Redact and embed. A sensitive text is shown to no model, and a dry run's need not be."""
     redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
     claims = list(map(_cleaned, drafts, redactors))
-    texts = [searchable_text(c.title, c.content) for c in claims if not c.sensitive]
+    if user := caller.actor.user:
+        claims = [owned_by(user, claim) for claim in claims]
+    texts = [(searchable_text(c.title, c.content), c.scope.user) for c in claims if not c.sensitive]
     found = iter(await embed_and_compare(caller, texts) if embed else [Embedded()] * len(texts))
     return [
         Prepared(
             claim,
             Embedded() if claim.sensitive else next(found),
             redactor.kinds,
-            {name for name in draft.model_fields_set if getattr(draft, name) is not None},
+            _named(draft, claim),
         )
         for draft, claim, redactor in zip(drafts, claims, redactors, strict=True)
     ]
@@ -55,15 +58,24 @@ def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redacto
     return Redactor(enabled=caller.actor.policy.redact_secrets and not sensitive)
 
 
-async def embed_and_compare(caller: Caller, texts: Sequence[str]) -> list[Embedded]:
-    if not texts:
+async def embed_and_compare(
+    caller: Caller, whose_texts: Sequence[tuple[str, str | None]]
+) -> list[Embedded]:
+    """Each text comes with the end user whose it is."""
+    if not whose_texts:
         return []
-    vectors = await caller.runtime.embedder.embed_documents(texts)
+    texts, users = zip(*whose_texts, strict=True)
+    vectors = await caller.runtime.embedder.embed_documents(list(texts))
     alike = {}
     if not caller.actor.is_human:
         threshold = caller.actor.policy.resemblance_threshold
-        alike = await resemblance.closest_settled(caller.graph, vectors, threshold)
+        alike = await resemblance.closest_settled(caller.graph, vectors, users, threshold)
     return [Embedded(vector, alike.get(position)) for position, vector in enumerate(vectors)]
+
+
+def _named(draft: MemoryDraft, claim: Claim) -> set[str]:
+    named = {name for name in draft.model_fields_set if getattr(draft, name) is not None}
+    return named | {"kind"} if claim.kind == PREFERENCE_KIND else named
 
 
 def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from engram.domain.access.end_users import capped, require_own
 from engram.domain.errors import InvalidInput, StaleVersion
 from engram.domain.knowledge.entities import Attachment, Link
 from engram.domain.knowledge.entity_resolver import EntityResolver
@@ -18,7 +19,7 @@ from engram.service.memories.preparation import (
     embed_and_compare,
     redactor_for,
 )
-from engram.store.knowledge import entities, entity_lookup
+from engram.store.knowledge import concepts, entities, entity_lookup
 from engram.store.memories.memories import Indexed
 
 EDITABLE_FIELDS = tuple(MemoryEdit.model_fields)
@@ -40,11 +41,13 @@ class PreparedEdit:
             name: redactor.clean(value) if name in REDACTED_FIELDS else value
             for name, value in edit.given().items()
         }
-        text = memory.replace(**fields).text
+        edited = memory.replace(**fields)
+        text = edited.text
         # A proposed copy has no vector, and approving it gives its text to its target.
         is_new = text != memory.text or (memory.proposal and memory.proposal.changes_target)
         is_embedded = is_new and not memory.sensitive
-        [embedded] = await embed_and_compare(caller, [text]) if is_embedded else [Embedded()]
+        whose_text = [(text, edited.user)]
+        [embedded] = await embed_and_compare(caller, whose_text) if is_embedded else [Embedded()]
         return cls(fields, text, embedded, tuple(redactor.kinds))
 
     async def apply(self, change: Change, memory: Memory) -> Memory:
@@ -53,11 +56,12 @@ class PreparedEdit:
         if edited.text != self.text:
             raise StaleVersion("The memory changed during the edit. Try again.", field="id")
         _check(edited)
+        edited = await _within_boundary(change, memory, edited)
         if memory.slot and edited.scope != memory.scope:
             raise InvalidInput("scope: a single value can't move; save it there", field="scope")
         return edited.replace(
             enforcement=enforcement_for(edited.memory_class, edited.enforcement),
-            entities=await self._entities(change, memory),
+            entities=await self._entities(change, memory, edited.user),
         )
 
     def indexed(self, edited: Memory) -> Indexed:
@@ -65,12 +69,15 @@ class PreparedEdit:
         words = words_of_properties(edited.metadata) if edited.relation_type else None
         return Indexed(edited, self.embedded.vector, words)
 
-    async def _entities(self, change: Change, memory: Memory) -> tuple[Attachment, ...]:
+    async def _entities(
+        self, change: Change, memory: Memory, user: str | None
+    ) -> tuple[Attachment, ...]:
         references = self.fields.get("entities")
-        if references is None and self.text == memory.text:
+        if references is None and (self.text, user) == (memory.text, memory.user):
             return memory.entities
         text = "" if memory.sensitive else self.text
-        resolver = await entity_lookup.resolver(change.graph, references or (), [text])
+        known = await entity_lookup.resolver(change.graph, references or (), [text], [user])
+        resolver = known.for_user(user)
         listed = self._listed(memory, resolver)
         await entities.save_named(change.graph, resolver, listed, change.now)
         return resolver.with_mentions(listed, text)
@@ -88,6 +95,19 @@ class PreparedEdit:
 
 def editable_fields(memory: Memory) -> dict[str, Any]:
     return {name: getattr(memory, name) for name in EDITABLE_FIELDS}
+
+
+async def _within_boundary(change: Change, memory: Memory, edited: Memory) -> Memory:
+    if change.actor.user is not None:
+        require_own(change.actor.user, edited.user, "scope")
+        is_raised = edited.weight is not memory.weight
+        return edited.replace(weight=capped(edited.weight)) if is_raised else edited
+    if memory.user in (None, edited.user):
+        return edited
+    concept = memory.concept and await concepts.get(change.graph, memory.concept, memory.user)
+    if concept and concept.user:
+        raise InvalidInput("scope: its concept is the user's own; save it there", field="scope")
+    return edited.replace(within=None)
 
 
 def _check(memory: Memory) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import TypeAdapter
 
+from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidState, NotFound, StaleVersion
 from engram.domain.memories.drafts import MemoryFilter
@@ -74,6 +75,7 @@ async def existing(
     memory = (await memories.get(graph, [id])).get(id)
     if memory is None:
         raise NotFound(f"{field}: there is no such memory", field=field)
+    require_own(graph.user, memory.user, field)
     if version not in (None, memory.version):
         raise StaleVersion(
             f"{memory.updated_by.name} has changed this memory since you read it.{_fate(memory)}",

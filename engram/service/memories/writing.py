@@ -69,6 +69,7 @@ async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Re
         change.graph,
         [reference for item in items for reference, _, _ in _references(item.claim)],
         [_public_text(item.claim) for item in items],
+        {item.claim.scope.user for item in items},
     )
     replaced = [item.claim.supersedes for item in items if item.claim.supersedes]
     targets = await memories.get(change.graph, replaced) if replaced else {}
@@ -134,6 +135,7 @@ def authorship(change: Change) -> dict[str, Any]:
         "created_at": change.now,
         "created_by": change.actor.principal,
         "on_behalf_of": change.actor.on_behalf_of,
+        "by_user": change.actor.user is not None,
         "updated_at": change.now,
         "updated_by": change.actor.principal,
     }
@@ -164,6 +166,7 @@ def _candidate(
     change: Change, item: Prepared, resolver: EntityResolver, target: Memory | None
 ) -> Memory | UserError:
     claim = item.claim
+    resolver = resolver.for_user(claim.scope.user)
     try:
         listed = [resolver.attach(*reference) for reference in _references(claim)]
     except UserError as error:

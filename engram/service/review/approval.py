@@ -20,6 +20,7 @@ from engram.domain.values import Id, Reason, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.memories.effects import Revisions, close_gap, confirmation, promotion_of
+from engram.service.memories.erasure import erase_ids
 from engram.service.memories.preparation import redactor_for
 from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.reading import HISTORY_LENGTH, existing
@@ -82,7 +83,10 @@ async def approve(
         if proposal and proposal.changes_target:
             effect = await _changing(change.graph, memory, proposal)
             _require_unchanged(effect.target, expected_target_version or proposal.target_version)
-            return await _change_target(change, memory, effect, prepared, confirm=confirm)
+            changed = await _change_target(change, memory, effect, prepared, confirm=confirm)
+            if proposal.action is ProposalAction.ERASE:
+                await erase_ids(change, [changed.id])
+            return changed
         related = await memories.related_to(change.graph, [memory])
         admission = Admission(change.actor, change.now, related)
         named = prepared.fields.keys()
@@ -193,7 +197,7 @@ async def _changing(graph: Graph, copy: Memory, proposal: Proposal) -> Effect:
             f"it is {target.status.lower()}."
         )
         raise InvalidState(problem, field="id")
-    if proposal.action is ProposalAction.ARCHIVE:
+    if proposal.removes_target:
         after = target.replace(status=Status.ARCHIVED)
     else:
         after = target.replace(**await _changes(graph, copy, proposal, target))

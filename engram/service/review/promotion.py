@@ -93,7 +93,8 @@ async def cite(
                 note=redactor_for(change).clean(draft.note),
             )
         )
-        cited[memory.id] = promotion.with_citation(memory, events[-1])
+        if change.actor.user in (None, memory.user):  # An end user moves nothing that is shared.
+            cited[memory.id] = promotion.with_citation(memory, events[-1])
         change.audit(memory.id)
     await history.add_events(change.graph, events)
     await memories.set_counters(change.graph, cited.values())

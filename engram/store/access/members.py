@@ -95,7 +95,7 @@ def load_actor(rows: list[Row]) -> Actor | None:
 
 
 def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
-    key_id, stored_workspace, holder, human = row
+    key_id, stored_workspace, holder, human, key = row
     state = workspaces.load(stored_workspace)
     actor = Actor(
         key_id=key_id,
@@ -105,6 +105,8 @@ def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
         own_role=holder["role"],
         on_behalf_of=human,
         delegated_role=human and human["role"],
+        user=key["user"],
+        data_rights=bool(key["dataRights"]),
         audit_length=state.audit.length,
     )
     return actor, state.audit

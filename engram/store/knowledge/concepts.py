@@ -6,7 +6,7 @@ from typing import Any
 
 from engram.domain.knowledge import facts
 from engram.domain.memories.memory import Memory, Scope
-from engram.store import nodes
+from engram.store import audiences, nodes
 from engram.store.database import Graph
 from engram.store.memories import memories
 
@@ -15,13 +15,21 @@ def load(stored: Mapping[str, Any]) -> facts.Concept:
     return nodes.Concept.load(facts.Concept, stored)
 
 
-async def get(graph: Graph, keyword: str) -> facts.Concept | None:
-    rows = await graph.run("concepts.get", keyword=keyword)
+async def get(graph: Graph, keyword: str, user: str | None = None) -> facts.Concept | None:
+    """The user's own, or else the team's."""
+    rows = await graph.run("concepts.get", keyword=keyword, owner=_owner(graph, user))
     return load(rows[0]["concept"]) if rows else None
 
 
-async def by_keyword(graph: Graph) -> list[facts.Concept]:
-    return [load(row["concept"]) for row in await graph.run("concepts.all")]
+async def by_keyword(graph: Graph, user: str | None = None) -> list[facts.Concept]:
+    """For each keyword, what `get` gives."""
+    rows = await graph.run("concepts.all", owner=_owner(graph, user))
+    return list({row["concept"]["keyword"]: load(row["concept"]) for row in rows}.values())
+
+
+async def of_users(graph: Graph, user: str | None = None) -> list[facts.Concept]:
+    """Those that are one end user's own, or any user's."""
+    return [load(row["concept"]) for row in await graph.run("concepts.of_users", user=user)]
 
 
 async def count(graph: Graph) -> int:
@@ -31,7 +39,10 @@ async def count(graph: Graph) -> int:
 
 async def save(graph: Graph, concepts: Sequence[facts.Concept]) -> None:
     rows = [
-        nodes.Concept.store(c, workspace_id=graph.workspace_id, name=c.keyword) for c in concepts
+        nodes.Concept.store(
+            c, workspace_id=graph.workspace_id, name=c.keyword, audience=audiences.of_user(c.user)
+        )
+        for c in concepts
     ]
     await graph.run("concepts.save", rows=rows)
 
@@ -47,6 +58,7 @@ async def answers(
     """Oldest first. None for `keywords`, and no `subjects` or `scopes`, mean any."""
     rows = await graph.run(
         "concepts.facts",
+        {"in_scopes": ("filters.scopes",) if scopes else ()},
         keywords=keywords,
         subjects=subjects,
         scopes=[scope.key for scope in scopes],
@@ -54,3 +66,7 @@ async def answers(
         limit=limit,
     )
     return [(load(row["concept"]), memories.load(graph, row["memory"])) for row in rows]
+
+
+def _owner(graph: Graph, user: str | None) -> str:
+    return audiences.of_user(graph.user or user)

@@ -5,12 +5,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from engram.domain.knowledge.entities import BUILT_IN_TYPES, Alias, Attachment, Entity, phrase_of
+from engram.domain.knowledge.entities import (
+    BUILT_IN_TYPES,
+    DEFAULT_TYPE,
+    Alias,
+    Attachment,
+    Entity,
+    phrase_of,
+)
 from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.memory import Memory
 from engram.domain.values import normalise
-from engram.store import nodes
+from engram.store import audiences, nodes
 from engram.store.database import Graph
 from engram.store.memories import memories
 
@@ -24,6 +31,18 @@ def load(stored: Mapping[str, Any]) -> Entity:
 async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Entity]:
     rows = await graph.run("entities.get", ids=list(dict.fromkeys(ids)))
     return {row["entity"]["id"]: load(row["entity"]) for row in rows}
+
+
+async def namesakes(graph: Graph, ids: Sequence[str]) -> dict[str, Entity]:
+    """For a narrowed caller: the shared entity that has the name of each of the user's own."""
+    if graph.user is None or not ids:
+        return {}
+    rows = await graph.run("entities.namesakes", ids=list(ids), untyped=DEFAULT_TYPE)
+    return {row["id"]: load(row["entity"]) for row in rows}
+
+
+async def with_namesakes(graph: Graph, ids: Sequence[str]) -> list[str]:
+    return [*ids, *(entity.id for entity in (await namesakes(graph, ids)).values())]
 
 
 async def page(graph: Graph, wanted: EntityFilter, after: str, limit: int) -> list[Entity]:
@@ -74,10 +93,12 @@ async def has_settled_memories(graph: Graph, id: str) -> bool:
     return bool(row["answer"])
 
 
-async def sections(graph: Graph, id: str, now: datetime, limit: int) -> dict[str, list[Memory]]:
-    """Its latest `facts`, `timeline` and `mentions`, newest first."""
+async def sections(
+    graph: Graph, ids: list[str], now: datetime, limit: int
+) -> dict[str, list[Memory]]:
+    """Their latest `facts`, `timeline` and `mentions`, newest first."""
     found = defaultdict(list)
-    for row in await graph.run("entities.picture", id=id, valid_at=now, limit=limit):
+    for row in await graph.run("entities.picture", ids=ids, valid_at=now, limit=limit):
         found[row["section"]].append(memories.load(graph, row["memory"]))
     return found
 
@@ -92,7 +113,9 @@ def _row(graph: Graph, entity: Entity) -> dict[str, Any]:
 
     return {
         "labels": _type_labels(entity.type),
-        "properties": nodes.Entity.store(entity, **keys(entity.name)),
+        "properties": nodes.Entity.store(
+            entity, audience=audiences.of_user(entity.user), **keys(entity.name)
+        ),
         "aliases": [nodes.EntityAlias.store(alias, **keys(alias.name)) for alias in entity.aliases],
     }
 

@@ -13,6 +13,7 @@ from engram.domain.knowledge.entities import (
 )
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.drafts import MemoryFilter
+from engram.store import audiences
 from engram.store.database import Graph
 
 MaybeId = TypeVar("MaybeId", str, str | None)
@@ -22,9 +23,15 @@ _LONG_CHARS = 2000
 
 
 async def resolver(
-    graph: Graph, references: Sequence[EntityRef], texts: Sequence[str] = ()
+    graph: Graph,
+    references: Sequence[EntityRef],
+    texts: Sequence[str] = (),
+    users: Iterable[str | None] = (),
 ) -> EntityResolver:
-    """Every entity that these references could mean, or that these texts name."""
+    """Every entity that these references could mean, or that these texts name.
+
+    Those are the team's, and for `EntityResolver.for_user` the `users`' own.
+    """
     phrases = {phrase_of(reference.name) for reference in references if reference.name}
     first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
     rows = await graph.run(
@@ -32,11 +39,16 @@ async def resolver(
         ids=list({reference.id for reference in references} - {None}),
         externalIds=list({reference.external_id for reference in references} - {None}),
         phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
+        owners=_owners(graph, users),
     )
-    known = EntityResolver()
+    known = EntityResolver(graph.user)
     for row in rows:
         known.add(EntitySummary(**row["entity"]), Alias(**row["called"]), implicit=row["implicit"])
     return known
+
+
+def _owners(graph: Graph, users: Iterable[str | None]) -> list[str]:
+    return [audiences.of_user(user) for user in {None, graph.user, *users}]
 
 
 async def _first_words(graph: Graph, texts: Iterable[str]) -> set[str]:
@@ -47,10 +59,13 @@ async def _first_words(graph: Graph, texts: Iterable[str]) -> set[str]:
 
 
 async def fitting(
-    graph: Graph, reference: EntityRef, shortened: Sequence[str] | None = None
+    graph: Graph,
+    reference: EntityRef,
+    shortened: Sequence[str] | None = None,
+    user: str | None = None,
 ) -> list[EntitySummary]:
     """What it names, or else those whose names hold its words: of any or the `shortened` types."""
-    known = await resolver(graph, [reference])
+    known = (await resolver(graph, [reference], users=[user])).for_user(graph.user or user)
     known.refuse_same_name(reference, "externalId")
     exact = known.fitting(reference)
     phrase = phrase_of(reference.name or "")
@@ -61,6 +76,7 @@ async def fitting(
         phrase=phrase,
         type=reference.type,
         shortened=shortened,
+        owners=_owners(graph, [user]),
         limit=CANDIDATES,
     )
     return [EntitySummary(**row["entity"]) for row in rows]

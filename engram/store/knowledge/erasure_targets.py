@@ -10,8 +10,8 @@ from collections.abc import Iterable
 
 from engram.domain.knowledge.entities import Entity, phrase_of
 from engram.domain.knowledge.mentions import is_used_as_name
-from engram.domain.knowledge.profiles import SESSION_KIND, RecordSlots
-from engram.domain.memories.memory import Memory
+from engram.domain.knowledge.profiles import SESSION_KIND
+from engram.domain.memories.memory import Memory, Scope
 from engram.domain.values import leaves
 from engram.store.database import Graph, Row
 from engram.store.memories import memories
@@ -25,7 +25,9 @@ async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str
         return attached
     words = [_longest_word(name) for name in entity.names]
     suspects = await graph.run("erasure_targets.suspects", id=entity.id, words=words)
-    naming = [m.id for m in memories.load_all(graph, suspects) if _concerns(m, entity)]
+    # Another user's "Anna" is someone else.
+    versions = (m for m in memories.load_all(graph, suspects) if entity.user in (None, m.user))
+    naming = [version.id for version in versions if _concerns(version, entity)]
     turns = await memories.get(graph, (turn for row in rows for turn in row["turns"] or ()))
     return _before(attached, [*naming, *turns])
 
@@ -33,14 +35,15 @@ async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str
 async def of_user(graph: Graph, user: str) -> list[str]:
     """Their memories and profile, their conversations, and what was learned from those."""
     [pair] = memories.metadata_pairs({"user": user})
-    scope = RecordSlots.of_user(user).scope.key
+    scope = Scope.of_user(user).key
     rows = await graph.run(
         "erasure_targets.of_user", user=user, scope=scope, sessionKind=SESSION_KIND, pair=pair
     )
     sessions = list({row["session"] for row in rows} - {None})
-    theirs = _before(
-        _ids(rows), _ids(await graph.run("erasure_targets.of_sessions", sessions=sessions))
+    others = await graph.run(
+        "erasure_targets.of_sessions", sessions=sessions, sessionKind=SESSION_KIND
     )
+    theirs = _before(_ids(rows), _ids(others))
     return _before(theirs, _ids(await graph.run("erasure_targets.learned_from", ids=theirs)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from engram.domain.knowledge import state
-from engram.store import nodes
+from engram.store import audiences, nodes
 from engram.store.database import Graph
 
 
@@ -29,6 +29,12 @@ async def page(graph: Graph, agent_id: str, after: str, limit: int) -> list[stat
     return [load(graph, row["entry"]) for row in rows]
 
 
+async def of_users(graph: Graph, after: str, limit: int) -> list[state.StateEntry]:
+    """The entries of all end users, by id."""
+    rows = await graph.run("state.of_users", after=after, limit=limit)
+    return [load(graph, row["entry"]) for row in rows]
+
+
 async def count(graph: Graph, agent_id: str) -> int:
     [row] = await graph.run("state.count", agentId=agent_id, after="")
     return int(row["count"])
@@ -46,4 +52,6 @@ def _properties(graph: Graph, entry: state.StateEntry) -> dict[str, Any]:
     hidden = {}
     if entry.sensitive:
         hidden = {"value": None, "sealed": graph.keyring.seal(entry.value, owner=entry.id)}
-    return nodes.StateEntry.store(entry, workspace_id=graph.workspace_id, **hidden)
+    return nodes.StateEntry.store(
+        entry, workspace_id=graph.workspace_id, audience=audiences.of_user(entry.user), **hidden
+    )

@@ -46,7 +46,7 @@ def conditions(wanted: MemoryFilter, policy: Policy, now: datetime) -> Condition
     fragments = tuple(f"filters.{status if name == 'statuses' else name}" for name in used)
     if "min_confidence" in used:
         used |= decay_parameters(policy, now)
-    return Conditions(fragments, used)
+    return Conditions((*fragments, "visible.condition"), used)
 
 
 def decay_parameters(policy: Policy, now: datetime) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from engram.domain.knowledge.entities import edge_type
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.recall.terms import index_terms, workspace_token
 from engram.domain.values import canonical_json
+from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.nodes import AgentMemory
 
@@ -40,6 +41,8 @@ class Indexed(NamedTuple):
 
 def load(graph: Graph, stored: Mapping[str, Any]) -> Memory:
     """Read what the `memories.fields` fragment returns."""
+    if graph.user is not None and stored["audience"] not in audiences.open_to(graph.user):
+        raise RuntimeError("A query lacks its condition from visible.cypher.")
     sealed = stored.get("sealed")
     opened = graph.keyring.open(sealed, owner=stored["id"]) if sealed else {}
     return AgentMemory.load(Memory, stored, entities=stored["entities"], **opened)
@@ -119,6 +122,7 @@ def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
         name=_caption(memory),
         fingerprint=fingerprint,
         scope_key=memory.scope.key,
+        audience=audiences.of_memory(memory),
         dated_at=memory.occurred_at or memory.created_at,
         metadata_pairs=metadata_pairs(memory.metadata) or None,
         citation_score=memory.citation_score or None,  # Keeps the uncited out of that index.

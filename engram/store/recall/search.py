@@ -1,5 +1,6 @@
 """Gathers the candidates for a question: by vector, by keyword, and along the graph's edges."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from engram.domain.recall.question import Question
 from engram.domain.recall.ranking import TOLD_WITHIN, Candidate, SharedEntity, Turn
 from engram.domain.recall.terms import analyse, workspace_token
 from engram.domain.review.policy import Policy
+from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.memories import memories
 from engram.store.memories.listing import conditions
@@ -30,10 +32,10 @@ _SECONDS_A_DAY = 86_400
 _INDEXED = frozenset(
     f"filters.{name}"
     for name in (
-        *("status", "classes", "kinds", "weights", "sources", "scopes", "collection"),
+        *("status", "classes", "kinds", "weights", "sources", "collection"),
         *("created_by", "session", "created_after", "created_before"),
     )
-) | {"search.written_by_then"}
+) | {"search.written_by_then", "visible.condition"}
 
 
 class Found(NamedTuple):
@@ -92,13 +94,19 @@ class Search:
             extras.append("search.earlier_versions")
             fragments += ("search.written_by_then",)
             parameters["asOf"] = self.moment
+        indexed = [name for name in fragments if name in _INDEXED]
+        if scopes := parameters.get("scopes"):
+            # What a narrowed caller wrote for any scope is in the user's.
+            own = [audiences.of_user(self.graph.user)] if self.graph.user else []
+            parameters["indexedScopes"] = [*scopes, *own]
+            indexed.append("search.indexed_scopes")
         gaps = {
             "nearest": ("search.nearest_exactly" if exactly else "search.nearest_in_index",),
             "worded": ("search.worded" if question.terms else "search.nothing",),
             "extras": tuple(extras),
             "start": (where.start,),
             "conditions": fragments,
-            "indexed": tuple(name for name in fragments if name in _INDEXED),
+            "indexed": tuple(indexed),
             "revision_conditions": tuple(
                 "search.revision_of_entity" if name == "filters.entity" else name
                 for name in fragments
@@ -111,7 +119,7 @@ class Search:
             **parameters,
             asked={
                 "vector": Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
-                "keywords": _lucene_query(question, self.graph.workspace_id),
+                "keywords": _lucene_query(question, self.graph),
                 "phrases": question.possible_names,
                 "terms": list(question.terms),
                 "codes": list(question.codes),
@@ -152,10 +160,13 @@ async def add_accesses(graph: Graph, counts: Mapping[str, AccessCount]) -> None:
     await graph.run("search.add_accesses", rows=rows)
 
 
-def _lucene_query(question: Question, workspace_id: str) -> str:
+def _lucene_query(question: Question, graph: Graph) -> str:
     """Terms hold no quote or backslash, so quoting them leaves no syntax."""
     words = " ".join(
         f'"{term}"^{_CODE_BOOST if term in question.codes else 1}' for term in question.terms
     )
-    workspace = f"workspaceToken:{workspace_token(workspace_id)}^0"
-    return f"+{workspace} +(terms:({words}) contextTerms:({words}))"
+    within = f"+workspaceToken:{workspace_token(graph.workspace_id)}^0"
+    if graph.user is not None:
+        phrases = (re.sub(r'["\\]', r"\\\g<0>", name) for name in audiences.open_to(graph.user))
+        within += ' +audience:("{}" "{}")^0'.format(*phrases)
+    return f"{within} +(terms:({words}) contextTerms:({words}))"

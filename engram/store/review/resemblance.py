@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engram.store import audiences
 from engram.store.database import Graph
 
 Vectors = Sequence[Sequence[float]]
@@ -14,12 +15,26 @@ _VECTORS_PER_SEARCH = 10
 _SMALL_BATCH = 8
 
 
-async def closest_settled(graph: Graph, vectors: Vectors, threshold: float) -> dict[int, str]:
-    """Ids by the position of each vector whose cosine reaches `threshold`."""
-    return {at: id for at, id, cosine in await _closest(graph, vectors) if cosine >= threshold}
+async def closest_settled(
+    graph: Graph, vectors: Vectors, users: Sequence[str | None], threshold: float
+) -> dict[int, str]:
+    """Ids by the position of each vector whose cosine reaches `threshold`.
+
+    `users` says whose each text is. A user's rule is compared with that user's texts alone.
+    """
+    compared = [
+        audiences.open_to(graph.user)
+        if graph.user
+        else [audiences.SHARED, audiences.TEAM, audiences.of_user(user)]
+        for user in users
+    ]
+    closest = await _closest(graph, vectors, compared)
+    return {at: id for at, id, cosine in closest if cosine >= threshold}
 
 
-async def _closest(graph: Graph, vectors: Vectors) -> Iterable[Sequence[Any]]:
+async def _closest(
+    graph: Graph, vectors: Vectors, compared: list[list[str]]
+) -> Iterable[Sequence[Any]]:
     if len(vectors) > _SMALL_BATCH:
         affordable = len(vectors) * _VECTORS_PER_SEARCH
         settled = await graph.run("resemblance.settled", limit=affordable)
@@ -27,5 +42,7 @@ async def _closest(graph: Graph, vectors: Vectors) -> Iterable[Sequence[Any]]:
             return ()
         if len(settled) < affordable:
             cosines = np.asarray(vectors) @ np.asarray([row["vector"] for row in settled]).T
+            for row, wanted in zip(cosines, compared, strict=True):
+                row[[other["audience"] not in wanted for other in settled]] = -1
             return ((at, settled[row.argmax()]["id"], row.max()) for at, row in enumerate(cosines))
-    return await graph.run("resemblance.nearest", vectors=vectors)
+    return await graph.run("resemblance.nearest", vectors=vectors, compared=compared)

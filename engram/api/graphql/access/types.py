@@ -46,6 +46,8 @@ class KeyType:
     name: str | None = doc("What the key is for.")
     principal: Principal = doc("Who holds it.")
     on_behalf_of: Principal | None = doc("The human for whom its agent acts.")
+    user: str | None = doc("The end user to whom it is bound, until that user is erased.")
+    data_rights: bool = doc("Whether it may use `userData` and `userErase`.")
     created_at: datetime = doc("When it was created.")
     expires_at: datetime | None = doc("When it stops working.")
     revoked_at: datetime | None = doc("When it was revoked.")
@@ -76,6 +78,7 @@ class ViewerType:
     principal: Principal = doc("Who holds the key.")
     on_behalf_of: Principal | None = doc("The human for whom the agent acts.")
     role: Role = doc("The role in force: the lesser of the two, for an agent acting for a human.")
+    user: str | None = doc("The end user to whom the request is narrowed.")
     workspace: Workspace = doc("The only workspace that the key reaches.")
 
     @field

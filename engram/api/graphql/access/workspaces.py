@@ -38,6 +38,11 @@ class KeyInput:
 
     principal: ID = doc("The member who will hold it.")
     on_behalf_of: ID | None = optional("For an agent's key: the human for whom it acts.")
+    user: str | None = optional(
+        "Bind it to one end user. It then reads their memories and all that is shared, and writes "
+        "only theirs."
+    )
+    data_rights: bool | None = optional("Let it use `userData` and `userErase`.")
     name: str | None = optional("What the key is for.")
     expires_at: datetime | None = optional("When it stops working. Never, by default.")
 

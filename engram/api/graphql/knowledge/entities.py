@@ -51,6 +51,7 @@ class EntityType:
     version: int = doc("Starts at 1, and rises with each change.")
     name: str = doc("Its full name.")
     type: str = doc("Its type, in lower case.")
+    user: str | None = doc("The end user whose own it is. Null means the team's.")
     external_id: str | None = doc("Your own id for it.")
     properties: JSON = doc("Your own JSON object.")
     description: str | None = doc("What it stands for, to put in a prompt that extracts facts.")

@@ -14,11 +14,10 @@ from engram.api.graphql.declarations import (
     result,
 )
 from engram.api.graphql.knowledge.facts import ValuesPayload
-from engram.api.graphql.memories.memories import ErasurePayload
 from engram.api.graphql.request_context import Info
 from engram.domain.knowledge.profiles import Profile, SessionContext
 from engram.domain.memories.memory import Memory
-from engram.service.knowledge import profiles, user_erasure
+from engram.service.knowledge import profiles
 
 
 @represents(Profile)
@@ -111,9 +110,3 @@ class Mutation:
         """Set or clear parts of a conversation's context."""
         updated = await profiles.update_session(info.context.caller, given(input))
         return SessionContextPayload.of(updated.written, session_context=updated.record)
-
-    @mutation
-    async def user_erase(self, info: Info, user: str, dry_run: bool = False) -> ErasurePayload:
-        """Erase a user's profile, memories and conversations for good, with what was learned from
-        them. `dryRun` only counts. For human admins."""
-        return ErasurePayload.of(await user_erasure.erase_user(info.context.caller, user, dry_run))

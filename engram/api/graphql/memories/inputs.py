@@ -11,7 +11,7 @@ from engram.domain.memories.memory import MemoryClass, ScopeType, Source, Status
 
 @input_type
 class ScopeInput:
-    """What a memory is relevant to. It is no security boundary."""
+    """What a memory is relevant to. A USER's is also private to that end user."""
 
     type: ScopeType = doc("The kind of scope.")
     name: str | None = optional("Which one. Every type but WORKSPACE needs it.")

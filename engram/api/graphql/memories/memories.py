@@ -52,6 +52,9 @@ class ErasurePayload(Payload):
 
     memories_erased: int = doc("How many memories, proposed edits included.", default=0)
     entities_erased: int = doc("How many entities.", default=0)
+    memories_waiting: int = doc(
+        "For `userErase`: how many rules and facts wait for an admin to erase them.", default=0
+    )
 
     @classmethod
     def of(cls, erased: Erased, **more: Any) -> Self:

@@ -76,7 +76,7 @@ class ProposalType:
     @field
     @staticmethod
     async def target(proposal: Parent[Proposal], info: Info) -> Memory | None:
-        """The memory that it would supersede, edit or archive."""
+        """The memory that it would supersede, edit, archive or erase."""
         return await _linked(info, proposal.target_id)
 
 
@@ -154,6 +154,8 @@ class MemoryType:
     collection: str = doc("Its group, such as `semantic`, `episodic` or `procedural`.")
     metadata: JSON = doc("The writer's own JSON object.")
     scope: Scope = doc("What it is relevant to.")
+    within: Scope | None = doc("The scope that a narrowed caller named, inside the user's.")
+    by_user: bool = doc("Whether a caller that was narrowed to its user wrote it.")
     external_id: str | None = doc("Its id in another system.")
     entities: list[Attachment] = doc("The entities that it concerns.")
     sensitive: bool = doc("Whether it is stored encrypted, and so is not found by meaning.")
