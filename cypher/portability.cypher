@@ -44,8 +44,9 @@ UNWIND $rows AS row
 MATCH (current:AgentMemory {workspaceId: $workspace, id: row.properties.id})
 CREATE (current)-[:HAS_REVISION]->(m:MemoryRevision)
 {{ memories.set_properties }}
-SET m.name = 'Version ' + m.version, m.entityIds = [link IN row.links | link.id],
-    m.fingerprint = null
+LET revision = m, links = row.links
+SET m.name = 'Version ' + m.version, m.fingerprint = null,
+    {{ history.revision_links }}
 {{ memories.set_vector }}
 
 // name: insert_links

@@ -72,7 +72,10 @@ RETURN count(*) AS count
 MATCH (revision:MemoryRevision)
 WHERE revision.workspaceId = $workspace AND revision.replacedAt IS NOT NULL
   AND $old IN revision.entityIds
-SET revision.entityIds = [id IN revision.entityIds WHERE id <> $old AND id <> $new] + $new
+LET ids = revision.entityIds, links = revision.entityLinks
+LET kept = [i IN range(0, size(ids) - 1) WHERE ids[i] <> $old OR NOT $new IN ids]
+SET revision.entityIds = [i IN kept | replace(ids[i], $old, $new)],
+    revision.entityLinks = [i IN kept | coalesce(links[i], 'MENTIONS')]
 
 // name: memory_ids
 {{ listing.of_entity }}

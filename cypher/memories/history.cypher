@@ -3,11 +3,20 @@
 m {
   .*, embedding: null, terms: null, contextTerms: null, metadataPairs: null, name: null,
   entities: COLLECT {
-    UNWIND m.entityIds AS entityId
-    MATCH (entity:Entity {workspaceId: $workspace, id: entityId})
-    RETURN entity {.id, .name, .type, .user, link: 'MENTIONS'}
+    UNWIND range(0, size(coalesce(m.entityIds, [])) - 1) AS position
+    MATCH (entity:Entity {workspaceId: $workspace, id: m.entityIds[position]})
+    LET link = coalesce(m.entityLinks[position], 'MENTIONS')
+    RETURN entity {
+      .id, .name, .type, .user, link: replace(link, 'INFERRED', 'MENTIONS'),
+      inferred: link = 'INFERRED'
+    } ORDER BY position
   }
 }
+
+// name: revision_links
+// A revision has no edges, so it lists its `links`.
+revision.entityIds = [link IN links | link.id],
+revision.entityLinks = [link IN links | CASE WHEN link.inferred THEN 'INFERRED' ELSE link.type END]
 
 // name: revisions
 UNWIND $ids AS id

@@ -111,12 +111,16 @@ CREATE (m:AgentMemory)
 // name: revise
 UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.properties.id})
+LET links = COLLECT {
+  MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->(entity)
+  RETURN entity {.id, type: type(link), inferred: link.inferred} ORDER BY link.position
+}
 CREATE (m)-[:HAS_REVISION]->(revision:MemoryRevision)
 SET revision = properties(m)
 SET revision.replacedAt = datetime(row.properties.updatedAt),
     revision.name = 'Version ' + m.version,
     revision.fingerprint = null,
-    revision.entityIds = [(m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(entity) | entity.id]
+    {{ history.revision_links }}
 {{ memories.remove_relation_edge }}
 CALL (m) {
   MATCH (m)-[link:ABOUT|MENTIONS|HAS_OBJECT]->()

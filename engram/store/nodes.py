@@ -155,6 +155,7 @@ class MemoryRevision(_MemoryVersion):
 
     replaced_at = MomentProperty(required=True)
     entity_ids = ArrayProperty(StringProperty())
+    entity_links = ArrayProperty(StringProperty())  # For each id: its edge's type, or INFERRED.
 
 
 class EventNode(TenantNode):
@@ -184,6 +185,7 @@ class EvidenceEvent(EventNode):
     supports = BooleanProperty(required=True)
     confidence_before = FloatProperty(required=True)
     confidence_after = FloatProperty(required=True)
+    undone_at = MomentProperty()
     note = StringProperty()
 
 

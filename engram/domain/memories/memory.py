@@ -292,6 +292,8 @@ class Evidence(Event):
     confidence_before: float
     confidence_after: float
     note: str | None = None
+    undone_at: datetime | None = None
+    """From then on it no longer counts."""
 
 
 class Influence(StrEnum):

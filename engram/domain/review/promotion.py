@@ -1,9 +1,18 @@
 """Promotion from OBSERVATION to RULE to FACT, and the citations that argue for it."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from engram.domain.memories.confidence import INITIAL, confidence_at
-from engram.domain.memories.memory import Adherence, Citation, Influence, Memory, MemoryClass
+from engram.domain.memories.confidence import INITIAL, after_evidence, confidence_at
+from engram.domain.memories.memory import (
+    Adherence,
+    Citation,
+    Evidence,
+    Influence,
+    Memory,
+    MemoryClass,
+    Promotion,
+)
 from engram.domain.review.policy import Policy
 
 DEFAULT_ENFORCEMENT = 50
@@ -44,6 +53,30 @@ def reclassed(
         base_confidence=bound(confidence, INITIAL[to]),
         evidence_at=now,
     )
+
+
+def without_undone_evidence(
+    memory: Memory, evidence: Sequence[Evidence], promotions: Sequence[Promotion], policy: Policy
+) -> Memory:
+    """With the confidence that it would have if those reports had never been made."""
+    moves = [event for event in evidence if event.confidence_after != event.confidence_before]
+    start = next((event for event in moves if event.undone_at), None)
+    if start is None:
+        return memory
+    later = [event for event in promotions if event.at >= start.at]
+    state = memory.replace(
+        memory_class=later[0].from_class if later else memory.memory_class,
+        base_confidence=start.confidence_before,
+        evidence_at=start.at,
+    )
+    events: list[Evidence | Promotion] = [*moves[moves.index(start) :], *later]
+    for event in sorted(events, key=lambda event: event.at):
+        if isinstance(event, Promotion):
+            state = reclassed(state, event.to_class, None, event.at, policy)
+        elif not event.undone_at:
+            moved = after_evidence(confidence_at(state, event.at, policy), supports=event.supports)
+            state = state.replace(base_confidence=round(moved, 2), evidence_at=event.at)
+    return memory.replace(base_confidence=state.base_confidence, evidence_at=state.evidence_at)
 
 
 def unconfirmed_class(fact: Memory) -> MemoryClass:
