@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 TEAM = Path(__file__).parents[1] / "tests" / "data" / "team"
+UPDATES = TEAM.with_name("updates")
 ADVERSARIAL = 5
 """LoCoMo's category of questions that have no answer."""
 
@@ -15,6 +16,14 @@ ADVERSARIAL = 5
 class Asked(NamedTuple):
     text: str
     answers: frozenset[str]
+
+
+class Pair(NamedTuple):
+    older: str
+    newer: str
+    outdates: bool
+    """If not, both are true."""
+    question: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,12 @@ def team() -> Team:
         sorted(memories, key=lambda memory: memory["created_at"]),
         [Asked(each["question"], frozenset(each["gold"])) for each in questions if each["gold"]],
     )
+
+
+def updates(half: str) -> list[Pair]:
+    """The "tuning" or the "held-out" pairs. All are model-written and model-labelled."""
+    lines = (UPDATES / f"{half}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [Pair(**json.loads(line)) for line in lines]
 
 
 def locomo(path: Path) -> list[Conversation]:

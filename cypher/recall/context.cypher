@@ -1,11 +1,13 @@
-// name: binding
+// name: rules
 // A rule that was confirmed as a FACT keeps its enforcement.
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, enforcement)
-WHERE m.workspaceId = $workspace AND m.enforcement > 0
-  AND (m.enforcement >= $enforcement OR m.weight = 'CRITICAL') AND m.sealed IS NULL
+WHERE m.workspaceId = $workspace AND m.enforcement > 0 AND m.sealed IS NULL
 {{ conditions }}
-WITH m ORDER BY m.weight = 'CRITICAL' DESC, m.enforcement DESC, m.createdAt, m.id
+LET binds = m.enforcement >= $enforcement OR m.weight = 'CRITICAL'
+ORDER BY binds DESC, m.weight = 'CRITICAL' DESC,
+  CASE WHEN binds THEN m.enforcement ELSE vector.similarity.cosine(m.embedding, $vector) END DESC,
+  m.createdAt, m.id
 WITH collect(m) AS rules
 RETURN size(rules) AS count, COLLECT {
   UNWIND rules[..$limit] AS m

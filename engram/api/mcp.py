@@ -1,8 +1,10 @@
 """Serves MCP over streamable HTTP. It keeps no sessions, so any process can take any request."""
 
 import json
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager
 from functools import partial
+from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import HTTPConnection
@@ -14,6 +16,7 @@ from engram.api.graphql.request_context import Context
 from engram.api.graphql.schema import schema
 from engram.client.api import Api
 from engram.client.mcp import create_server
+from engram.client.tools.tool import ToolOptions
 from engram.client.transport.wire import Json, Request, data_in
 from engram.service.gate import Caller
 
@@ -22,7 +25,7 @@ class Endpoint:
     """It checks no Host or Origin, because a foreign page has no key, and no cookie counts here."""
 
     def __init__(self) -> None:
-        server = create_server(lambda request: request.state.api)
+        server = create_server(lambda request: (request.state.api, request.state.options))
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
         self.route = Route("/mcp", self)
 
@@ -32,6 +35,8 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = HTTPConnection(scope)
         connection.state.api = Api(partial(_execute, await caller_of(connection)))
+        asked: Mapping[str, Any] = connection.query_params
+        connection.state.options = ToolOptions(asked.get("tools", "all"), asked.get("product"))
         await self._manager.handle_request(scope, receive, send)
 
 

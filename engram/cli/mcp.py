@@ -11,9 +11,18 @@ import typer
 from engram.cli.options import DataDir, Key, Url
 from engram.cli.shell import command_line
 from engram.client.connection import locate
+from engram.client.tools.tool import ToolOptions, ToolSet
 from engram.credentials import default_data_dir
 
 Host = Literal["claude-code", "claude-desktop", "cursor"]
+Tools = Annotated[ToolSet, typer.Option(help="Which tools to offer. A coding agent needs fewer.")]
+Product = Annotated[
+    str | None,
+    typer.Option(
+        envvar="ENGRAM_PRODUCT",
+        help="A product, such as a repository, whose memories the tools read and write.",
+    ),
+]
 
 _WHERE = {
     "claude-desktop": "claude_desktop_config.json (Settings, Developer, Edit Config)",
@@ -25,7 +34,12 @@ mcp = typer.Typer()
 
 @mcp.callback(invoke_without_command=True)
 def serve(
-    context: typer.Context, url: Url = None, key: Key = None, data_dir: DataDir = None
+    context: typer.Context,
+    tools: Tools = "all",
+    product: Product = None,
+    url: Url = None,
+    key: Key = None,
+    data_dir: DataDir = None,
 ) -> None:
     """Serve MCP over stdio, as the local agent by default. `config` sets up an app to run this."""
     if context.invoked_subcommand is None:
@@ -33,12 +47,14 @@ def serve(
 
         from engram.client.mcp import serve_stdio
 
-        asyncio.run(serve_stdio(locate(url, key, data_dir)))
+        asyncio.run(serve_stdio(locate(url, key, data_dir), ToolOptions(tools, product)))
 
 
 @mcp.command()
 def config(
     app: Annotated[Host, typer.Argument(help="The app to connect.")],
+    tools: Tools = "all",
+    product: Product = None,
     url: Url = None,
     key: Key = None,
     data_dir: DataDir = None,
@@ -47,6 +63,8 @@ def config(
     env = _environment(url, key, data_dir)
     # An app started from the desktop has neither this shell's PATH nor its environment.
     command = [sys.executable, "-P", "-m", "engram", "mcp"]
+    command += [f"--tools={tools}"] if tools != "all" else []
+    command += [f"--product={product}"] if product else []
     if app == "claude-code":
         variables = [f"--env={name}={value}" for name, value in env.items()]
         typer.echo("Run this:", err=True)

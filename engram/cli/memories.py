@@ -10,7 +10,7 @@ import typer
 from engram.cli.options import remote
 from engram.cli.output import Answer, cell, details, lines, table
 from engram.client.clients import Engram
-from engram.client.formatting import outcome
+from engram.client.formatting import date, mark, outcome
 from engram.client.inputs import MemoryClass, MemoryStatus, Weight
 from engram.client.results import Memory
 
@@ -58,7 +58,7 @@ def write(
             memory_class=memory_class,
             kind=kind,
             weight=weight,
-            tags=tags or (),
+            tags=tags,
             supersedes=supersedes,
             propose=propose,
         )
@@ -70,12 +70,18 @@ def recall(engram: Engram, query: Query, limit: Limit = 10, tags: Tags = None) -
     """Find memories by meaning."""
     found = engram.recall(query, limit, tags=tags or ())
     rows = [
-        (hit.memory.id, f"{hit.score:.2f}", hit.memory.memory_class, hit.memory.text)
-        for hit in found
+        (it.memory.id, f"{it.score:.2f}", it.memory.memory_class, date(it.memory), it.memory.text)
+        for it in found
     ]
-    text = table(("id", "score", "class", "memory"), rows, empty="Nothing was found.")
-    doubt = "\nNone of these looks relevant." if rows and found.low_confidence else ""
-    return Answer(found, text + doubt)
+    text = table(("id", "score", "class", "date", "memory"), rows, empty="Nothing was found.")
+    notes = [
+        f"{hit.memory.id} is {mark(hit.memory, newer, newer.id)}."
+        for hit in found
+        if (newer := hit.possibly_outdated_by)
+    ]
+    if rows and found.low_confidence:
+        notes.append("None of these looks relevant.")
+    return Answer(found, "\n".join([text, *notes]))
 
 
 @remote

@@ -3,32 +3,44 @@
 from collections.abc import Mapping
 from typing import Any
 
-from engram.client import tools
 from engram.client.api import Api
+from engram.client.tools import failure, offered, run
+from engram.client.tools.tool import ToolOptions, ToolSet
 from engram.client.transport.calls import call
 from engram.domain.errors import Forbidden, UserError
 
 
 class ApiWithTools(Api):
     @call
-    async def openai_tools(self) -> list[Any]:
+    async def openai_tools(
+        self, *, tools: ToolSet = "all", product: str | None = None
+    ) -> list[Any]:
         """The MCP server's tools, as the `tools` of OpenAI's Chat Completions."""
+        options = ToolOptions(tools, product)
         return [
             {
                 "type": "function",
                 "function": {
                     "name": tool.tool_name,
                     "description": tool.tool_description(),
-                    "parameters": tool.parameters(),
+                    "parameters": tool.parameters(options.unlisted_arguments),
                 },
             }
-            for tool in await tools.offered(self)
+            for tool in await offered(self, options)
         ]
 
     @call
-    async def call_tool(self, name: str, arguments: str | Mapping[str, Any]) -> str:
+    async def call_tool(
+        self,
+        name: str,
+        arguments: str | Mapping[str, Any],
+        *,
+        tools: ToolSet = "all",
+        product: str | None = None,
+    ) -> str:
         """Run a model's tool call, and return the text to show it, which may be a refusal."""
+        options = ToolOptions(tools, product)
         try:
-            return await tools.run(self, name, arguments)
+            return await run(self, name, arguments, options)
         except (UserError, Forbidden) as refusal:
-            return tools.failure(refusal)
+            return failure(refusal)

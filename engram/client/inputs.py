@@ -10,6 +10,7 @@ from typing import Any, Literal, Required, TypedDict
 Adherence = Literal["FOLLOWED", "DEVIATED"]
 AuditOutcome = Literal["SUCCESS", "DENIED", "THROTTLED"]
 Cardinality = Literal["SINGLE", "MULTIPLE"]
+ContextFormat = Literal["FULL", "COMPACT"]
 EntityLink = Literal["ABOUT", "MENTIONS", "HAS_OBJECT"]
 EntityTool = Literal["CREATE_ENTITY", "ADD_FACT", "ADD_RELATIONSHIP", "ADD_EVENT"]
 Inferrer = Literal["LOCAL", "MODEL"]

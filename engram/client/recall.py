@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Unpack
 
 from engram.client.entity_references import NamingCalls
-from engram.client.inputs import MemoryFilter, ScopeInput
+from engram.client.inputs import ContextFormat, MemoryFilter, ScopeInput
 from engram.client.results import Context, ExplainedHit, Recall, Result
 from engram.client.transport.calls import call
 
@@ -48,11 +48,12 @@ class RecallCalls(NamingCalls):
         session: str | None = None,
         scopes: Sequence[ScopeInput] | None = None,
         limit: int | None = None,
+        format: ContextFormat | None = None,
     ) -> Context:
-        """Text for a prompt: the binding rules, any profile and session, then what is relevant."""
+        """Text for a prompt: the rules, any profile and session, then what is relevant."""
         return await self._query(
             "context(query: String!, tokenBudget: Int, user: String, session: String, "
-            "scopes: [ScopeInput!], limit: Int)",
+            "scopes: [ScopeInput!], limit: Int, format: ContextFormat)",
             Context,
             query=query,
             token_budget=token_budget,
@@ -60,6 +61,7 @@ class RecallCalls(NamingCalls):
             session=session,
             scopes=scopes,
             limit=limit,
+            format=format,
         )
 
 

@@ -65,6 +65,8 @@ class MemorySummary(Reference, frozen=True):
     metadata: dict[str, Any]
     speaker: str | None
     occurred_at: datetime | None
+    kind: str
+    created_at: datetime
 
     @property
     def text(self) -> str:
@@ -76,7 +78,6 @@ class MemorySummary(Reference, frozen=True):
 class Memory(MemorySummary, frozen=True):
     version: int
     status: MemoryStatus
-    kind: str
     weight: Weight
     enforcement: int | None
     source: Source
@@ -88,7 +89,6 @@ class Memory(MemorySummary, frozen=True):
     session: str | None
     valid_from: datetime | None
     valid_until: datetime | None
-    created_at: datetime
     updated_at: datetime
     created_by: Principal
     on_behalf_of: Principal | None
@@ -100,6 +100,7 @@ class NearMatch(Result, frozen=True):
     memory: MemorySummary
     kind: Literal["DUPLICATE", "CONFLICT"]
     similarity: float
+    possibly_outdated: bool
 
 
 class Written(Memory, frozen=True):
@@ -115,6 +116,8 @@ class Written(Memory, frozen=True):
 class Hit(Result, frozen=True):
     memory: MemorySummary
     score: float
+    relevant: bool
+    possibly_outdated_by: MemorySummary | None
 
 
 class ScoreParts(Result, frozen=True):

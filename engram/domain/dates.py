@@ -9,3 +9,10 @@ def brief(moment: datetime) -> str:
     if utc.time() == time.min:
         return utc.date().isoformat()
     return f"{utc.isoformat(timespec='minutes')}Z"
+
+
+def date_of(occurred_at: datetime | None, created_at: datetime, *, exactly: bool) -> str:
+    """The day of a memory or, if it says when it occurred and `exactly` is set, that time."""
+    if occurred_at and exactly:
+        return brief(occurred_at)
+    return (occurred_at or created_at).astimezone(UTC).date().isoformat()

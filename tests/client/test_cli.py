@@ -33,7 +33,7 @@ def test_remember_and_recall_need_no_option_beside_a_local_server(local):
 
     assert memory["id"] in remembered.out
     assert memory["createdBy"]["id"] == local.owner.id
-    assert heading.split() == ["ID", "SCORE", "CLASS", "MEMORY"]
+    assert heading.split() == ["ID", "SCORE", "CLASS", "DATE", "MEMORY"]
     assert row.startswith(memory["id"])
     assert row.endswith(memory["content"])
 

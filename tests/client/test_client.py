@@ -232,3 +232,12 @@ def test_neither_the_client_nor_a_command_loads_a_server_dependency(local):
     assert "Stripe" in ran.stdout
     assert "engram.client.api" in loaded
     assert not loaded & (heavy | {"pydantic", "httpx2", "rich", "asyncio"})
+
+
+def test_a_confidence_that_looks_like_a_fraction_is_kept_with_a_warning(agent, team):
+    with pytest.warns(UserWarning, match="For 95%, give 95"):
+        written = agent.write("We bill monthly.", confidence=0.95)
+    payload = team.agent.mutate("memoryWrite", "warning", input={"content": "A", "confidence": 0.5})
+
+    assert written.confidence == pytest.approx(0.95, abs=0.06)
+    assert "0.5%" in payload["warning"]

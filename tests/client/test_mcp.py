@@ -1,10 +1,12 @@
 import json
+import re
 import shlex
 
 import jsonschema
 import pytest
 
 from engram.client.tools import TOOLS
+from engram.domain.ids import short_id
 from tests.support.api import refused
 from tests.support.cli import run
 from tests.support.mcp import over_http, over_stdio
@@ -21,7 +23,8 @@ def write_and_recall(tool, team):
 
     assert {it.name for it in tool.tools()} == set(TOOLS)
     found = tool("memory_recall", query="Stripe billing")
-    assert found == f'{id} [OBSERVATION, 70%] "We bill through Stripe."'
+    day = team.owner.get({"id": id})["createdAt"][:10]
+    assert found == f'{short_id(id)} {day} "We bill through Stripe."'
     assert team.owner.audit(target=id)[0]["actor"]["id"] == team.agent.id
     with refused("INVALID_INPUT"):
         tool("memory_write", content="")
@@ -126,7 +129,7 @@ def test_context_carries_rules_profile_and_session_and_a_citation_counts(tool, t
     context = tool("memory_context", query="lunch", user="u-1", session="s-1")
     cited = tool("memory_cite", ids=[rule["id"]], adherence="DEVIATED", note="A hotfix.")
 
-    assert all(word in context for word in (rule["id"], "Welsh", "changelog"))
+    assert all(word in context for word in (short_id(rule["id"]), "Welsh", "changelog"))
     assert "violation" in cited
     assert team.owner.get(rule, "violationCount") == {"violationCount": 1}
 
@@ -153,16 +156,16 @@ def test_recall_says_whose_a_memory_is_and_can_leave_out_other_users(tool):
     everyones = tool("memory_recall", query="diet")
     bobs = tool("memory_recall", query="diet", user="bob")
 
-    assert '] for user "ann": "diet: vegan"' in everyones
-    assert '] for user "bob": "His diet has no nuts."' in bobs
-    assert '] "The canteen' in bobs
+    assert ' for user "ann": "diet: vegan"' in everyones
+    assert ' for user "bob": "His diet has no nuts."' in bobs
+    assert re.search(r'\d "The canteen', bobs)
     assert "vegan" not in bobs
 
 
 def test_an_event_keeps_its_time(tool):
     answer = tool("add_event", entity="Acme", event="Signed.", date="2026-03-01T00:00+01:00")
 
-    assert ", 2026-02-28T23:00Z] " in answer
+    assert " 2026-02-28T23:00Z " in answer
 
 
 def test_tools_that_are_switched_off_are_not_offered(tool, team):
@@ -188,7 +191,7 @@ def test_openai_is_given_the_same_tools(tool, agent):
     ]
     for function in functions:
         jsonschema.Draft202012Validator.check_schema(function["parameters"])
-        assert all(it["description"] for it in function["parameters"]["properties"].values())
+        assert all(it["type"] for it in function["parameters"]["properties"].values())
         assert len(function["description"]) <= 1024
 
 

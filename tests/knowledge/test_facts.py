@@ -74,6 +74,16 @@ def test_the_subject_of_the_highest_priority_wins(team):
     assert facts(api, concept="shells") == [("shells", "U", ["sh"]), ("shells", "M", ["sh"])]
 
 
+def test_a_context_follows_the_same_priority(team):
+    api = team.owner
+    save(api, "editor", "Helix", subject=create(api, "Ana", priority=2))
+    save(api, "editor", "Nano", subject=create(api, "Build machine", priority=-1))
+
+    text = api.query("context", "text", query="Is the build machine's editor Nano?")["text"]
+
+    assert ("Helix" in text, "Nano" in text) == (True, False)
+
+
 def test_a_priority_hides_no_answer_that_is_more_settled(team):
     [confirmed] = save(team.owner, "payee", "Acme", subject="Finance")
     team.owner.promote(confirmed, "FACT")

@@ -25,6 +25,22 @@ def test_without_a_model_it_infers_locally(team):
     }
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Forget that flag newcart is on", "please delete the note about Stripe", "Forget it."],
+)
+def test_a_request_to_forget_is_not_stored(team, text):
+    with refused("INVALID_INPUT", "text"):
+        remember(team.agent, text)
+
+
+@pytest.mark.parametrize(
+    "text", ["Don't forget to tag releases", "Forget-me-nots are blue", "Delete old branches"]
+)
+def test_other_talk_of_forgetting_is(team, text):
+    assert remember(team.owner, text)["status"] == "ACTIVE"
+
+
 def test_an_agents_rule_waits_for_review(team):
     rule = remember(team.agent, REVIEW)
     assert rule["content"] == "A person reviews each document before it is sent"

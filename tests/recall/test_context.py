@@ -1,6 +1,8 @@
 import json
 
+from engram.domain.ids import short_id
 from tests.support.api import refused
+from tests.support.waiting import wait_until
 
 FIELDS = "text tokens omitted omittedRules memories { content }"
 
@@ -24,15 +26,18 @@ def test_binding_rules_lead_and_each_line_shows_its_standing(team):
     strict = team.owner.promote(rule(team.owner, "Wear a helmet", enforcement=90), "FACT")
     critical = rule(team.owner, "Never prop the door open", weight="CRITICAL")
     found = context(team.viewer)
+
+    def line(memory, labels):
+        return f'- [{memory["id"]}, {labels}, {memory["createdAt"][:10]}] "{memory["content"]}"'
+
     assert found["text"].splitlines() == [
         "## Rules that always apply",
-        f"- [{critical['id']}, RULE, by a person, enforcement 50, critical, confidence 80] "
-        '"Never prop the door open"',
-        f'- [{strict["id"]}, FACT, confirmed, enforcement 90, confidence 100] "Wear a helmet"',
+        line(critical, "RULE, by a person, enforcement 50, critical, confidence 80"),
+        line(strict, "FACT, confirmed, enforcement 90, confidence 100"),
         "## Rules",
-        f'- [{mild["id"]}, RULE, by a person, enforcement 50, confidence 80] "{mild["content"]}"',
+        line(mild, "RULE, by a person, enforcement 50, confidence 80"),
         "## Facts",
-        f'- [{fact["id"]}, FACT, confirmed, confidence 100] "We bill through Stripe"',
+        line(fact, "FACT, confirmed, confidence 100"),
         "## Observations",
         f"- [{guess['id']}, OBSERVATION, by an agent, confidence 70, 2026-03-01T09:00Z] "
         '"Payments may move to Adyen"',
@@ -88,3 +93,51 @@ def test_a_bad_request_names_its_field(team):
         context(team.owner, tokenBudget=0)
     with refused("INVALID_INPUT", "query"):
         context(team.owner, " ")
+
+
+def test_a_mild_rule_arrives_though_the_task_does_not_name_it(team):
+    rule(team.owner, "Never run migrations on Fridays")
+    team.owner.write_many([{"content": f"The orders table has column c{n}"} for n in range(30)])
+
+    found = context(team.agent, "Add a column to the orders table", limit=5)
+
+    assert contents(found)[0] == "Never run migrations on Fridays"
+    assert found["omittedRules"] == 0
+
+
+def test_mild_rules_leave_room_for_the_rest_and_the_text_counts_those_left_out(team):
+    topics = [f"Label shelf {number} in blue" for number in range(30)] + ["Test payments first"]
+    team.owner.write_many([{"content": topic, "memoryClass": "RULE"} for topic in topics])
+    team.owner.write("Our payment provider is Stripe")
+
+    found = context(team.agent, tokenBudget=400)
+
+    assert contents(found)[0] == "Test payments first"
+    assert contents(found)[-1] == "Our payment provider is Stripe"
+    assert found["omittedRules"] == 32 - len(found["memories"])
+    assert found["text"].endswith(f"({found['omittedRules']} more rules did not fit.)\n")
+
+
+def test_turns_are_given_as_they_were_said(team):
+    said = [
+        "Shall we change how we bill?",
+        "Adyen is cheaper.",
+        "So our payment provider is Adyen.",
+    ]
+    turns = [{"speaker": "Ana", "text": text} for text in said]
+    team.agent.mutate("conversationAppend", session="s1", turns=turns)
+
+    assert contents(context(team.agent, session="s1")) == said
+
+
+def test_the_compact_format_leaves_out_filler_which_never_counts_as_recalled(team):
+    answer = team.owner.write("Our payment provider is Stripe")
+    filler = team.owner.write("The office plants are watered on Mondays")
+
+    compact = context(team.agent, format="COMPACT")["text"]
+
+    line = f'{short_id(answer["id"])} {answer["createdAt"][:10]} "{answer["content"]}"'
+    assert compact == f"## Observations\n{line}\n"
+    assert filler["content"] in contents(context(team.agent))
+    wait_until(lambda: team.owner.get(answer, "accessCount")["accessCount"] == 2)
+    assert team.owner.get(filler, "accessCount") == {"accessCount": 0}

@@ -23,6 +23,6 @@ def test_quoted_text_is_one_line_and_loses_nothing(text):
 )
 def test_each_line_is_within_the_budget_or_counted(lines, budget):
     found = assemble(lines, budget, low_confidence=False)
-    shown = [line for line in found.text.splitlines() if not line.startswith("## ")]
+    shown = [line for line in found.text.splitlines() if not line.startswith(("## ", "("))]
     assert found.tokens <= budget
     assert len(shown) + found.omitted == len(lines)

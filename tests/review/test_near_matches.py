@@ -50,6 +50,8 @@ def about(*names):
         (MAY, MAY_NOT, "CONFLICT"),
         ("Uploads are limited to 25 MB", "Uploads are limited to 35 MB", "CONFLICT"),
         ("The retro is held on Monday", "The retro is held on Tuesday", "CONFLICT"),
+        ("Install packages with npm", "Install packages with pnpm", "CONFLICT"),
+        ("Unit tests run on Jest", "Unit tests run on Vitest", "CONFLICT"),
         (SEMVER, "We use semver for tags", "DUPLICATE"),
     ],
 )

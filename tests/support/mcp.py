@@ -34,13 +34,15 @@ def _session(connecting):
         yield Session(portal, client)
 
 
-def over_http(api, mode="auto"):
+def over_http(api, mode="auto", query=""):
+    url = f"{api.url}/mcp?{query}"
+
     @asynccontextmanager
     async def connecting():
         headers = {"Authorization": f"Bearer {api.key}"}
         async with (
             httpx2.AsyncClient(headers=headers, timeout=120) as http,
-            Client(streamable_http_client(f"{api.url}/mcp", http_client=http), mode=mode) as client,
+            Client(streamable_http_client(url, http_client=http), mode=mode) as client,
         ):
             yield client
 

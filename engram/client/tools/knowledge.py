@@ -7,19 +7,17 @@ import msgspec
 
 from engram.client.api import Api
 from engram.client.entities import Entity, PicturedEntity, Relation
-from engram.client.formatting import line, outcome, outcomes
 from engram.client.inputs import EntityInput, EntityTool
 from engram.client.results import Policy
-from engram.client.tools.tool import Tool, described
+from engram.client.tools.replies import line, outcome, outcomes
+from engram.client.tools.tool import Tool, ToolOptions, described
 from engram.domain.errors import InvalidInput
+from engram.domain.ids import short_id
 from engram.domain.quoting import quoted
 
 MOST_LINES = 20
 
-Name = Annotated[str, described("The entity's full name. A new name creates it.")]
-Type = Annotated[
-    str | None, described("Such as person, organization, project, location, document or tool.")
-]
+Name = Annotated[str, described("A full name.")]
 
 
 class EntityChange(Tool):
@@ -31,16 +29,15 @@ class EntityChange(Tool):
 
 
 class FindEntity(Tool):
-    """Look up a person, company, project or other entity by name. It returns what is known:
-    properties, facts, relationships in both directions, and a timeline."""
+    """Look up the facts, relationships and timeline of a person, company or other entity."""
 
     tool_name = "find_entity"
     read_only = True
 
-    name: Annotated[str, described("Its name, or a part such as a first name.")]
-    type: Type = None
+    name: str
+    type: str | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         found = await api.find_entity(self.name, type=self.type)
         if found.entity:
             return _picture(await api.entity(found.entity.id))
@@ -50,54 +47,48 @@ class FindEntity(Tool):
 
 
 class CreateEntity(EntityChange):
-    """Record a person, company, project or other entity, or add properties to a known one."""
+    """Record an entity, or set properties of a known one."""
 
     tool_name = "create_entity"
     switch = "CREATE_ENTITY"
+    destructive = True
 
-    name: Annotated[str, described("Its full name.")]
-    type: Type = None
-    properties: Annotated[dict[str, Any] | None, described("Such as a website or an email.")] = None
+    name: Name
+    type: Annotated[str | None, described("Such as person, organization or project.")] = None
+    properties: dict[str, Any] | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         entity = await api.create_entity(self.name, type=self.type, properties=self.properties)
         return f"Saved {_heading(entity)}"
 
 
 class AddFact(EntityChange):
-    """Record something that stays true of one entity, such as a preference or a trait. For what
-    happened on a date use add_event, and for a link to another entity add_relationship."""
+    """Record something that stays true of one entity."""
 
     tool_name = "add_fact"
     switch = "ADD_FACT"
 
     entity: Name
-    fact: Annotated[str, described("One statement about it.")]
-    entity_type: Type = None
+    fact: str
+    entity_type: str | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         return outcome(await api.add_fact(_named(self.entity, self.entity_type), self.fact))
 
 
 class AddRelationship(EntityChange):
-    """Record how one entity relates to another, such as that a person works_at a company."""
+    """Record how one entity relates to another."""
 
     tool_name = "add_relationship"
     switch = "ADD_RELATIONSHIP"
 
     source: Name
-    relation: Annotated[
-        str,
-        described(
-            "works_at, knows_about, related_to, depends_on, owned_by, created_by, located_in, "
-            "part_of, uses, produces, or your own."
-        ),
-    ]
+    relation: Annotated[str, described("Such as works_at, depends_on, owned_by or part_of.")]
     target: Name
-    source_type: Type = None
-    target_type: Type = None
+    source_type: str | None = None
+    target_type: str | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         source, target = (
             _named(self.source, self.source_type),
             _named(self.target, self.target_type),
@@ -106,17 +97,17 @@ class AddRelationship(EntityChange):
 
 
 class AddEvent(EntityChange):
-    """Record something that happened to an entity on a date, or that will, such as a meeting."""
+    """Record what happened to an entity on a date, or will."""
 
     tool_name = "add_event"
     switch = "ADD_EVENT"
 
     entity: Name
-    event: Annotated[str, described("What happened.")]
-    date: Annotated[str, described("When, as 2026-03-01 or 2026-03-01T09:00+01:00.")]
-    entity_type: Type = None
+    event: str
+    date: Annotated[str, described("In ISO 8601.")]
+    entity_type: str | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         try:
             moment = datetime.fromisoformat(self.date)
         except ValueError:
@@ -127,41 +118,43 @@ class AddEvent(EntityChange):
 
 
 class UpdateProfile(Tool):
-    """Set fields of a user's profile, such as their name, role or preferences. Every agent in
-    the team sees it. To read it, give the user to memory_context."""
+    """Set fields of a user's profile, such as their name. memory_context shows it."""
 
     tool_name = "update_profile"
+    destructive = True
 
-    user: Annotated[str, described("The user's id.")]
-    fields: Annotated[dict[str, Any], described("Only the fields to change. Null clears one.")]
+    user: str
+    fields: Annotated[dict[str, Any], described("Only those to change. Null clears one.")]
 
     @classmethod
     def is_on(cls, policy: Policy) -> bool:
         return policy.profile_mode != "OFF"
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         return outcomes(await api.update_profile(self.user, self.fields))
 
 
 class UpdateSessionContext(Tool):
-    """Keep track of where this conversation stands, so that it can be resumed. Each part that
-    you give replaces the earlier one. To read it, give the session to memory_context."""
+    """Keep where this conversation stands. Each part replaces the earlier one, and
+    memory_context shows them."""
 
     tool_name = "update_session_context"
+    destructive = True
+    cleared_when_empty = frozenset({"summary", "goal"})
 
-    session: Annotated[str, described("The session's id.")]
-    user: Annotated[str | None, described("The id of the user whose session it is.")] = None
-    summary: Annotated[str | None, described("What has happened so far.")] = None
-    goal: Annotated[str | None, described("What the user wants.")] = None
-    plan: Annotated[list[str] | None, described("The steps towards it.")] = None
-    open_items: Annotated[list[str] | None, described("What is still to be settled.")] = None
-    decisions: Annotated[list[str] | None, described("What has been settled.")] = None
+    session: str
+    user: Annotated[str | None, described("Whose session it is.")] = None
+    summary: str | None = None
+    goal: str | None = None
+    plan: list[str] | None = None
+    open_items: list[str] | None = None
+    decisions: list[str] | None = None
 
     @classmethod
     def is_on(cls, policy: Policy) -> bool:
         return policy.session_mode != "OFF"
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         return outcomes(await api.update_session_context(**msgspec.structs.asdict(self)))
 
 
@@ -176,7 +169,7 @@ def _heading(entity: Entity) -> str:
 
 def _relation(it: Relation) -> str:
     statement = quoted(f"{it.source.name} {it.type} {it.target.name}")
-    return f"{it.memory.id} {statement}" if it.memory else statement
+    return f"{short_id(it.memory.id)} {statement}" if it.memory else statement
 
 
 def _picture(entity: PicturedEntity) -> str:

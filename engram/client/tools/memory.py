@@ -3,143 +3,207 @@
 from typing import Annotated, Literal
 
 from engram.client.api import Api
-from engram.client.formatting import line, outcome
 from engram.client.inputs import Adherence, Influence, ScopeInput, Weight
-from engram.client.tools.tool import Tool, described
+from engram.client.results import Hit, Reference
+from engram.client.tools.replies import forget_call, line, outcome
+from engram.client.tools.tool import Tool, ToolOptions, described
+from engram.domain.errors import NotFound
+from engram.domain.ids import is_short_id, short_id
+from engram.domain.learning.forget_requests import to_be_forgotten
 
-User = Annotated[str | None, described("The user's id, if it concerns only that user.")]
+NOTHING_FOUND = "Nothing was found."
+FORGET_CHOICES = 3
 
-
-def _scope_of(user: str | None) -> ScopeInput | None:
-    return {"type": "USER", "name": user} if user else None
+User = Annotated[str | None, described("The user's id, if it concerns only them.")]
+Shared = Annotated[bool, described("True if it holds beyond this project.")]
 
 
 class Recall(Tool):
-    """Search the team's long-term memory. Use it to answer a specific question about past
-    decisions, conventions, people or problems. Each line has an id, a class and a confidence: a
-    FACT was confirmed by a person, a RULE is to be followed, an OBSERVATION is unconfirmed.
-    A line that is for one user, session or product says so, and holds for no other."""
+    """Search the team's memory for a specific question. A RULE is to be followed, a FACT was
+    confirmed by a person, and any other line is an unconfirmed note."""
 
     tool_name = "memory_recall"
     read_only = True
 
-    query: Annotated[str, described("A question, keywords or an exact identifier.")]
-    limit: Annotated[int, described("The most memories to return.")] = 10
-    user: Annotated[
-        str | None,
-        described("The user's id, to search only their memories and the whole workspace's."),
-    ] = None
+    query: str
+    limit: int = 10
+    user: Annotated[str | None, described("Leave out other users' memories.")] = None
 
-    async def run(self, api: Api) -> str:
-        own = _scope_of(self.user)
-        scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, own] if own else []
-        found = await api.recall(self.query, self.limit, scopes=scopes)
-        if not found.hits:
-            return "Nothing was found."
-        doubt = ["Nothing stored looks relevant. The closest are:"] if found.low_confidence else []
-        return "\n".join([*doubt, *(line(hit.memory) for hit in found)])
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        hits = await _relevant(api, self.query, self.limit, self.user, options)
+        lines = [line(hit.memory, hit.possibly_outdated_by) for hit in hits]
+        shown = {hit.memory.id for hit in hits}
+        newer = {it.id: it for hit in hits if (it := hit.possibly_outdated_by)}
+        lines += (line(memory) for id, memory in newer.items() if id not in shown)
+        return "\n".join(lines) or NOTHING_FOUND
 
 
 class Context(Tool):
-    """Call this once at the start of a task. It returns the rules that you must follow, the
-    user's profile, the session's goal and plan, and the memories that bear on the task."""
+    """Call this at the start of a task, for the rules to follow and the memories that bear on
+    it."""
 
     tool_name = "memory_context"
     read_only = True
 
-    query: Annotated[str, described("The task at hand.")]
-    user: Annotated[str | None, described("The user's id, to include their profile.")] = None
-    session: Annotated[str | None, described("The session's id, to include its context.")] = None
-    token_budget: Annotated[int | None, described("The most tokens to return.")] = None
+    query: Annotated[str, described("The task.")]
+    user: Annotated[str | None, described("Adds this user's profile.")] = None
+    session: Annotated[str | None, described("Adds this session's goal and plan.")] = None
+    token_budget: int | None = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         found = await api.context(
-            self.query, self.token_budget, user=self.user, session=self.session
+            self.query,
+            self.token_budget,
+            user=self.user,
+            session=self.session,
+            scopes=_scopes(None, options.product),
+            format="COMPACT",
         )
-        omitted = f"\n{found.omitted} more did not fit." if found.omitted else ""
+        # The text counts the rules that it left out, unless there was no room even for that.
+        others = found.omitted - (found.omitted_rules if found.text.endswith(")\n") else 0)
+        omitted = f"({others} more did not fit.)" if others else ""
         return (found.text + omitted).strip() or "Nothing is stored about this."
 
 
 class Write(Tool):
-    """Save something that you found out and that will matter in later work, such as a decision,
-    a constraint, a bug's cause or a gotcha. A rule or a critical memory waits for an admin's
-    review. If the user told you to remember it, use memory_remember."""
+    """Save what will matter in later work, such as a decision or a bug's cause. A rule or a
+    critical memory waits for review."""
 
     tool_name = "memory_write"
+    destructive = True
 
-    content: Annotated[str, described("One statement that makes sense on its own.")]
-    kind: Annotated[
-        str | None,
-        described("Such as constraint, gotcha, bug-root-cause or convention-deviation."),
-    ] = None
-    weight: Annotated[Weight, described("How much it matters.")] = "LOW"
-    memory_class: Annotated[
-        Literal["OBSERVATION", "RULE"], described("RULE if others must follow it.")
-    ] = "OBSERVATION"
-    tags: Annotated[list[str] | None, described("Labels to filter by.")] = None
-    supersedes: Annotated[str | None, described("The id of your memory that it replaces.")] = None
+    content: Annotated[str, described("One statement that stands alone.")]
+    kind: Annotated[str | None, described("Such as constraint or gotcha.")] = None
+    weight: Weight | None = None
+    memory_class: Literal["OBSERVATION", "RULE"] | None = None
+    enforcement: Annotated[int | None, described("Of a rule, 1-100. 70 or more binds.")] = None
+    tags: list[str] | None = None
+    supersedes: Annotated[str | None, described("The id that it replaces.")] = None
     user: User = None
+    shared: Shared = False
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        target = await _target(api, self.supersedes, "supersedes") if self.supersedes else None
+        # A replacement inherits all that is not named, its scope too.
+        inherits_scope = target and not (self.user or self.shared)
         return outcome(
             await api.write(
                 self.content,
                 kind=self.kind,
                 weight=self.weight,
-                memory_class=self.memory_class,
-                tags=self.tags or (),
-                supersedes=self.supersedes,
-                scope=_scope_of(self.user),
+                memory_class=self.memory_class or ("RULE" if self.enforcement else None),
+                enforcement=self.enforcement,
+                tags=self.tags or None,
+                supersedes=target.id if target else None,
+                propose=bool(target and not target.viewer_can_manage),
+                scope=None if inherits_scope else _scope(self.user, self.shared, options),
             )
         )
 
 
 class Remember(Tool):
-    """Save what the user asked you to remember, in their own words, such as "Remember that we
-    bill through Stripe" or "Add a rule: ...". Its kind, weight and class are inferred."""
+    """Save what the user asked you to remember, in their words."""
 
     tool_name = "memory_remember"
 
-    text: Annotated[str, described("What the user said.")]
+    text: str
     user: User = None
+    shared: Shared = False
 
-    async def run(self, api: Api) -> str:
-        return outcome(await api.remember(self.text, scope=_scope_of(self.user)))
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        if (subject := to_be_forgotten(self.text)) is None:
+            scope = _scope(self.user, self.shared, options)
+            return outcome(await api.remember(self.text, scope=scope))
+        hits = await _relevant(api, subject, FORGET_CHOICES, self.user, options) if subject else []
+        if not hits:
+            return "Nothing was stored, and no memory was found that this asks to forget."
+        choices = (
+            f"{line(hit.memory)}\nTo forget it, call {forget_call(hit.memory)}" for hit in hits
+        )
+        return "\n".join(["Nothing was stored or forgotten yet. This may be meant:", *choices])
+
+
+class Forget(Tool):
+    """Retire a memory that no longer holds. A rule, or someone else's memory, waits for review."""
+
+    tool_name = "memory_forget"
+    destructive = True
+
+    id: str
+
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        target = await _target(api, self.id, "id")
+        return outcome(await api.archive(target.id, propose=not target.viewer_can_manage))
 
 
 class Cite(Tool):
-    """After a task, report which memories you used, and whether you followed them. Admins
-    promote the memories that prove useful."""
+    """After a task, report which memories you used."""
 
     tool_name = "memory_cite"
 
-    ids: Annotated[list[str], described("The memories' ids.")]
-    influence: Annotated[Influence, described("How much they shaped the work.")] = "CONTRIBUTING"
-    adherence: Annotated[Adherence, described("Whether you did as they say.")] = "FOLLOWED"
-    note: Annotated[str | None, described("What they were used for, or why you deviated.")] = None
+    ids: list[str]
+    influence: Influence = "CONTRIBUTING"
+    adherence: Adherence = "FOLLOWED"
+    note: Annotated[str | None, described("Why, if you deviated.")] = None
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        ids = [(await _target(api, id, "ids")).id if is_short_id(id) else id for id in self.ids]
         cited = await api.cite(
-            *self.ids, influence=self.influence, adherence=self.adherence, note=self.note
+            *ids, influence=self.influence, adherence=self.adherence, note=self.note
         )
-        violated = [citation.memory_id for citation in cited if citation.is_violation]
+        violated = [short_id(citation.memory_id) for citation in cited if citation.is_violation]
         warning = f" Recorded as a violation of a binding rule: {', '.join(violated)}."
         return f"Cited {len(cited)}.{warning if violated else ''}"
 
 
 class ProposeCorrection(Tool):
-    """Propose to correct or retire a memory that is wrong or out of date. It stays as it is
-    until an admin approves."""
+    """Propose a memory's whole corrected text, for an admin to approve."""
 
     tool_name = "memory_propose_correction"
 
-    id: Annotated[str, described("The memory's id.")]
-    content: Annotated[str | None, described("Its whole corrected text, or null to retire it.")]
+    id: str
+    content: str | None
+    """None proposes to archive it."""
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
+        id = (await _target(api, self.id, "id")).id
         if self.content is None:
-            return outcome(await api.archive(self.id, propose=True))
-        return outcome(await api.update(self.id, content=self.content, propose=True))
+            return outcome(await api.archive(id, propose=True))
+        return outcome(await api.update(id, content=self.content, propose=True))
 
 
-TOOLS = (Recall, Context, Write, Remember, Cite, ProposeCorrection)
+class _Target(Reference, frozen=True):
+    viewer_can_manage: bool
+
+
+async def _target(api: Api, id: str, field: str) -> _Target:
+    """`id` may be a short one."""
+    found = await api._maybe("memory(id: ID!)", _Target, id=id)
+    if found is None:
+        problem = f"{field}: there is no such memory. memory_recall gives each one's id."
+        raise NotFound(problem, field=field)
+    return found
+
+
+async def _relevant(
+    api: Api, query: str, limit: int, user: str | None, options: ToolOptions
+) -> list[Hit]:
+    own = _scopes(user, options.product)
+    scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, *own] if own else []
+    return [hit for hit in await api.recall(query, limit, scopes=scopes) if hit.relevant]
+
+
+def _scopes(user: str | None, product: str | None) -> list[ScopeInput]:
+    """The narrowest first."""
+    both: list[ScopeInput] = [{"type": "USER", "name": user}, {"type": "PRODUCT", "name": product}]
+    return [scope for scope in both if scope["name"]]
+
+
+def _scope(user: str | None, shared: bool, options: ToolOptions) -> ScopeInput | None:
+    """Where a new memory goes."""
+    usual: ScopeInput | None = {"type": "WORKSPACE"} if shared else None
+    return next(iter(_scopes(user, None if shared else options.product)), usual)
+
+
+FOR_CODING = (Recall, Context, Write, Forget, Cite)
+TOOLS = (Recall, Context, Write, Remember, Forget, Cite, ProposeCorrection)

@@ -1,12 +1,44 @@
 """A tool's fields are its arguments, and its docstring is what the model reads about it."""
 
-from typing import ClassVar
+from collections.abc import Set
+from dataclasses import dataclass
+from typing import ClassVar, Literal, get_args
 
 import msgspec
 
 from engram.client.api import Api
 from engram.client.results import Policy
 from engram.client.transport.wire import Json
+from engram.domain.errors import InvalidInput
+
+ToolSet = Literal["all", "coding"]
+
+
+@dataclass(frozen=True)
+class ToolOptions:
+    """What a tool server was started with. A model can change none of it."""
+
+    tools: ToolSet = "all"
+    product: str | None = None
+    """The name of a PRODUCT scope, such as a repository's, that the tools read and write."""
+
+    def __post_init__(self) -> None:
+        if self.tools not in get_args(ToolSet):
+            choices = " or ".join(get_args(ToolSet))
+            raise InvalidInput(f"tools: must be {choices}", field="tools")
+        if self.product is not None and not self.product.strip():
+            raise InvalidInput("product: must not be empty", field="product")
+
+    @property
+    def refused_arguments(self) -> frozenset[str]:
+        """Those that would not mean here what a model takes them for."""
+        return frozenset(() if self.product else ("shared",))
+
+    @property
+    def unlisted_arguments(self) -> frozenset[str]:
+        """The refused ones, and those that are accepted but seldom of use here."""
+        seldom = ("user", "session", "kind", "tags") if self.tools == "coding" else ()
+        return self.refused_arguments.union(seldom)
 
 
 def described(text: str) -> msgspec.Meta:
@@ -16,8 +48,12 @@ def described(text: str) -> msgspec.Meta:
 class Tool(msgspec.Struct, forbid_unknown_fields=True):
     tool_name: ClassVar[str]
     read_only: ClassVar[bool] = False
+    destructive: ClassVar[bool] = False
+    """It can replace or clear what is stored."""
+    cleared_when_empty: ClassVar[Set[str]] = frozenset()
+    """For any other optional argument, an empty text means that it was not given."""
 
-    async def run(self, api: Api) -> str:
+    async def run(self, api: Api, options: ToolOptions) -> str:
         raise NotImplementedError
 
     @classmethod
@@ -29,6 +65,19 @@ class Tool(msgspec.Struct, forbid_unknown_fields=True):
         return " ".join(str(cls.__doc__).split())
 
     @classmethod
-    def parameters(cls) -> Json:
+    def parameters(cls, without: Set[str] = frozenset()) -> Json:
         [schema] = msgspec.json.schema_components([cls])[1].values()
-        return {key: value for key, value in schema.items() if key not in ("title", "description")}
+        properties = schema["properties"].items()
+        return {
+            "type": "object",
+            "properties": {name: _plain(it) for name, it in properties if name not in without},
+            "required": [name for name in schema["required"] if name not in without],
+        }
+
+
+def _plain(parameter: Json) -> Json:
+    """One `type`, with no union and no default. Gemini refuses an enum that has no type."""
+    union = parameter.get("anyOf", [{}])
+    [value] = (choice for choice in union if choice.get("type") != "null")
+    merged = {"type": "string"} | value | parameter
+    return {key: it for key, it in merged.items() if key not in ("anyOf", "default")}

@@ -1,5 +1,6 @@
 """Lets one `async def` serve both the async client and the blocking one."""
 
+import warnings
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from copy import copy
 from functools import cached_property, wraps
@@ -19,6 +20,7 @@ from engram.client.transport.wire import (
     selection,
 )
 from engram.domain.errors import NotFound
+from engram.domain.memories.confidence_scale import fraction_warning
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -161,6 +163,10 @@ class Calls:
         payload: Json = await self._root("mutation", signature, selected, arguments, repeatable)
         for error in payload["userErrors"]:
             raise error_from(error)
+        for given in arguments.get("inputs") or [arguments.get("input") or {}]:
+            # The payload says so too, but few programs read that.
+            if warning := fraction_warning(given.get("confidence")):
+                warnings.warn(warning, stacklevel=1)
         return payload
 
     async def _root(

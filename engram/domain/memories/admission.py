@@ -58,6 +58,9 @@ class Admission:
         if target:
             require_own(self._actor.user, target.user, "supersedes")
         require_own(self._actor.user, memory.user, "scope")
+        first = None if "entities" in named else replacement.as_first_written(memory)
+        if first and self._repeats_of(first, Status.ACTIVE):
+            memory = first
         if target and target.status is Status.ACTIVE:
             memory = replacement.inheriting(memory, target, named)
         effect = self.effect_of(memory, target)

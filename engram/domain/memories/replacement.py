@@ -66,6 +66,14 @@ def placed(memory: Memory, target: Memory, named: Set[str]) -> Memory:
     )
 
 
+def as_first_written(memory: Memory) -> Memory | None:
+    """A writer who is told what a new text outdates writes it again, now as a replacement. The
+    first had none of the entities that the second takes from its target."""
+    is_plain = not (memory.slot or memory.concept or memory.relation_type)
+    differs = memory.supersedes_id and is_plain and memory.listed_entities
+    return memory.replace(entities=()) if differs else None
+
+
 def inheriting(memory: Memory, target: Memory, named: Set[str]) -> Memory:
     """As protected as the target, in all that the author did not name, but never a FACT."""
     if memory.derived_from:  # A model's labels are nobody's choice.

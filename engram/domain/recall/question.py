@@ -23,6 +23,10 @@ _ASKS_WHEN = re.compile(
     r"|.*\b(?:how long (?:ago|has|have)|(?:what|which) (?:year|month|week|day|date))\b",
     re.IGNORECASE,
 )
+_ASKS_HISTORY = re.compile(
+    r"\b(?:previously|originally|formerly|used to|at first|(?:did|was|were) .* before)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,11 @@ class Question:
     def read(cls, text: str, now: datetime) -> Self:
         terms, codes = _terms_of(text)
         return cls(text, terms, codes, span_named_in(text, now), bool(_ASKS_WHEN.match(text)))
+
+    @property
+    def asks_history(self) -> bool:
+        """The latest word on its subject is then not what it wants first."""
+        return bool(self.span or _ASKS_HISTORY.search(self.text[:_NAMING_CHARS]))
 
     @property
     def possible_names(self) -> list[str]:

@@ -6,7 +6,7 @@ that relevance, so they reorder relevant memories and can't lift an irrelevant o
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -57,6 +57,8 @@ RECENCY_HALF_LIFE = timedelta(days=90)
 
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_COVERAGE = 0.6
+RELEVANT_SHARE = 0.5
+"""Beside the best hit, one with less than this share of its score is filler."""
 
 _CLASS_STANDING = {MemoryClass.OBSERVATION: 0.0, MemoryClass.RULE: 0.6, MemoryClass.FACT: 1.0}
 _WEIGHT_STANDING = {Weight.LOW: 0.0, Weight.HIGH: 0.6, Weight.CRITICAL: 1.0}
@@ -129,6 +131,7 @@ class Scored(NamedTuple):
 class Ranking:
     best_first: list[Scored] = field(default_factory=list)
     low_confidence: bool = True
+    relevant: frozenset[str] = frozenset()
 
 
 def rank(
@@ -153,7 +156,9 @@ def rank(
         part.standing = relevance * STANDING * _standing(candidate, now)
     _hop_from_best(question, shared_entities, parts)
     order = sorted(parts, key=lambda id: (-parts[id].total, id))
-    return Ranking([Scored(id, parts[id]) for id in order], _is_doubtful(candidates, keywords))
+    doubtful = _is_doubtful(candidates, keywords)
+    relevant = frozenset(() if doubtful else _relevant(candidates, parts, keywords))
+    return Ranking([Scored(id, parts[id]) for id in order], doubtful, relevant)
 
 
 class _Keywords:
@@ -277,8 +282,22 @@ def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:
     # Other tickets resemble the one that was asked for, and say nothing about it.
     if any(JOINER in code for code in keywords.codes):
         return True
-    return not any(
-        each.similarity >= RELEVANT_SIMILARITY
-        or keywords.coverage(keywords.matches[each.id]) >= RELEVANT_COVERAGE
-        for each in candidates
-    )
+    return not any(_is_on_topic(each, keywords) for each in candidates)
+
+
+def _is_on_topic(candidate: Candidate, keywords: _Keywords) -> bool:
+    coverage = keywords.coverage(keywords.matches[candidate.id])
+    return candidate.similarity >= RELEVANT_SIMILARITY or coverage >= RELEVANT_COVERAGE
+
+
+def _relevant(
+    candidates: Sequence[Candidate], parts: dict[str, ScoreParts], keywords: _Keywords
+) -> Iterator[str]:
+    """Those on the question's topic, or that the graph or a conversation joins to one that is."""
+    best = max(part.total for part in parts.values())
+    for candidate in candidates:
+        part = parts[candidate.id]
+        is_joined = part.graph > 0 or part.conversation > 0
+        is_near = part.total >= RELEVANT_SHARE * min(best, 1)
+        if part.exact or (is_near and (is_joined or _is_on_topic(candidate, keywords))):
+            yield candidate.id

@@ -6,10 +6,13 @@ Opposites lie as close together as repeats do, so closeness alone never merges a
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import StrEnum
 
 from engram.domain.knowledge.entities import Link
 from engram.domain.memories.memory import Memory, Weight
+from engram.domain.recall.terms import analyse
+from engram.domain.recall.updates import ordering
 from engram.domain.review import promotion
 from engram.domain.values import normalise
 
@@ -20,6 +23,7 @@ _NEGATION = re.compile(
 )
 _NUMBER = re.compile(r"\d+|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b")
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
+_COMPARED_CHARS = 1_000
 
 
 class NearMatchKind(StrEnum):
@@ -43,6 +47,13 @@ class NearMatch:
     memory: Memory
     kind: NearMatchKind
     similarity: float
+    possibly_outdated: bool
+
+    @classmethod
+    def of(cls, given: Memory, other: Memory, similarity: float) -> "NearMatch":
+        kind = NearPair.of(given, other, similarity).kind
+        is_outdated = kind is NearMatchKind.CONFLICT and ordering.can_outdate(given, other)
+        return cls(other, kind, similarity, is_outdated)
 
 
 @dataclass(frozen=True)
@@ -62,14 +73,23 @@ class NearPair:
 
     @property
     def kind(self) -> NearMatchKind:
+        if self.seems_update(self.similarity):
+            return NearMatchKind.CONFLICT
         return kind_of(self.older.text, self.newer.text)
+
+    def seems_update(self, cosine: float) -> bool:
+        """The one that was written later may tell of an earlier time."""
+        older, newer = sorted((self.older, self.newer), key=ordering.told_at)
+        return ordering.is_worth_asking(older, newer, cosine)
 
 
 def kind_of(one: str, another: str) -> NearMatchKind:
-    """A conflict if only one is negated, or if each has a number or a name that the other lacks."""
+    """A conflict if only one is negated, if each has a number or a name that the other lacks, or
+    if one word stands in the place of another."""
     negated = bool(_NEGATION.search(one)) != bool(_NEGATION.search(another))
     disagree = _has_own_details(one, another) and _has_own_details(another, one)
-    return NearMatchKind.CONFLICT if negated or disagree else NearMatchKind.DUPLICATE
+    is_conflict = negated or disagree or _swaps_a_word(one, another)
+    return NearMatchKind.CONFLICT if is_conflict else NearMatchKind.DUPLICATE
 
 
 def are_comparable(one: Memory, another: Memory) -> bool:
@@ -129,6 +149,16 @@ def _overlap_in_time(one: Memory, another: Memory) -> bool:
 def _has_own_details(text: str, other: str) -> bool:
     numbers = set(_NUMBER.findall(text.lower())) - set(_NUMBER.findall(other.lower()))
     return bool(numbers) or any(name.lower() not in other.lower() for name in _NAME.findall(text))
+
+
+def _swaps_a_word(one: str, another: str) -> bool:
+    """A synonym counts too: it is safer to ask about a conflict than to offer a merge."""
+    first, second = analyse(one[:_COMPARED_CHARS]), analyse(another[:_COMPARED_CHARS])
+    steps = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
+    return any(
+        step == "replace" and set(first[a:b]) - set(second) and set(second[c:d]) - set(first)
+        for step, a, b, c, d in steps
+    )
 
 
 def _claim(m: Memory) -> tuple[object, ...]:

@@ -1,6 +1,7 @@
 """Saves and loads facts by concept."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -56,25 +57,35 @@ async def load(caller: Caller, query: FactQuery) -> list[Fact]:
     keywords = await _keywords(caller, query)
     subjects = await entity_lookup.current_ids(caller.graph, query.subjects)
     subjects = await entities.with_namesakes(caller.graph, subjects)
-    answers = await concepts.answers(
-        caller.graph, keywords, subjects, query.scopes, caller.now(), limits.FACT_VALUES + 1
-    )
-    if len(answers) > limits.FACT_VALUES:
+    found = await answers(caller, keywords, subjects, query.scopes)
+    if sum(len(fact.memories) for fact in found) > limits.FACT_VALUES:
         problem = f"More than {limits.FACT_VALUES} values match. Name a concept, subject or scope."
         raise LimitExceeded(problem)
+    order = keywords or sorted({fact.concept.keyword for fact in found})
+    found.sort(key=lambda fact: (order.index(fact.concept.keyword), -fact.rank))
+    return found if query.include_overridden else not_overridden(caller, found, query.scopes)
+
+
+async def answers(
+    caller: Caller, keywords: list[str] | None, subjects: list[str], scopes: Sequence[Scope]
+) -> list[Fact]:
+    """They hold at most one value more than `load` may return."""
+    stored = await concepts.answers(
+        caller.graph, keywords, subjects, scopes, caller.now(), limits.FACT_VALUES + 1
+    )
     grouped: dict[tuple[Concept, str, Scope, Scope | None], list[Memory]] = defaultdict(list)
-    for concept, memory in answers:
+    for concept, memory in stored:
         subject_id = memory.subject.id if memory.subject else ""
         grouped[concept, subject_id, memory.scope, memory.within].append(memory)
     known = await entities.get(caller.graph, (id for _, id, *_ in grouped))
-    found = [
+    return [
         Fact(concept=concept, subject=known.get(id), scope=scope, memories=tuple(memories))
         for (concept, id, scope, _), memories in grouped.items()
     ]
-    order = keywords or sorted({fact.concept.keyword for fact in found})
-    found.sort(key=lambda fact: (order.index(fact.concept.keyword), -fact.rank))
-    users = {caller.actor.user, *(scope.user for scope in query.scopes)}
-    return found if query.include_overridden else prevailing(found, users)
+
+
+def not_overridden(caller: Caller, found: list[Fact], scopes: Sequence[Scope]) -> list[Fact]:
+    return prevailing(found, {caller.actor.user, *(scope.user for scope in scopes)})
 
 
 @operation("concept.list", Capability.READ)

@@ -6,17 +6,20 @@ from pydantic import TypeAdapter
 
 from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import InvalidState, NotFound, StaleVersion
+from engram.domain.errors import Ambiguous, InvalidState, NotFound, StaleVersion
+from engram.domain.ids import is_short_id
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Citation, Evidence, Memory, Promotion, Revision, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
+from engram.domain.quoting import quoted
 from engram.domain.values import Id, Moment
 from engram.service.gate import Caller, operation
 from engram.store.database import Graph
 from engram.store.knowledge import entity_lookup
-from engram.store.memories import history, listing, memories
+from engram.store.memories import history, listing, memories, short_ids
 
 HISTORY_LENGTH = 200
+_PREVIEW_CHARS = 80
 _POSITION = TypeAdapter(tuple[Moment, Id])
 
 
@@ -26,7 +29,14 @@ async def get_many(caller: Caller, ids: Sequence[Id]) -> dict[str, Memory]:
 
 
 async def get(caller: Caller, id: str) -> Memory | None:
-    return (await get_many(caller, [id])).get(id)
+    """`id` may be a short one, as the tools and a COMPACT context show."""
+    if not is_short_id(id):
+        return (await get_many(caller, [id])).get(id)
+    fitting = await get_many(caller, await short_ids.expanded(caller.graph, id))
+    if len(fitting) > 1:
+        choices = (f"{it.id} {quoted(it.text[:_PREVIEW_CHARS])}" for it in fitting.values())
+        raise Ambiguous(f"id: {id} fits several. Give one of: {', '.join(choices)}", field="id")
+    return next(iter(fitting.values()), None)
 
 
 @operation("memory.list", Capability.READ)

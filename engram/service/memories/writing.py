@@ -12,6 +12,7 @@ from engram.domain.knowledge.entities import EntityRef, Link, slot_about
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories import confidence, replacement
 from engram.domain.memories.admission import Admission
+from engram.domain.memories.confidence_scale import fraction_warning
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import (
     Memory,
@@ -109,8 +110,10 @@ class _Batch:
             self._admission.note(version)
         if is_new:
             self._new.append(Indexed(memory, item.embedded.vector, item.claim.search_context))
+        warnings = filter(None, (effect.warning, fraction_warning(item.claim.confidence)))
+        warning = " ".join(warnings) or None
         return Written(
-            memory=memory, created=is_new, redacted=tuple(item.redacted), warning=effect.warning
+            memory=memory, created=is_new, redacted=tuple(item.redacted), warning=warning
         )
 
     async def store(self, resolver: EntityResolver) -> None:
@@ -124,7 +127,8 @@ class _Batch:
 
 
 async def admission_of(change: Change, *newcomers: Memory) -> Admission:
-    return Admission(change.actor, change.now, await memories.related_to(change.graph, newcomers))
+    forms = [*newcomers, *filter(None, map(replacement.as_first_written, newcomers))]
+    return Admission(change.actor, change.now, await memories.related_to(change.graph, forms))
 
 
 def authorship(change: Change) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """Gathers what an agent should know before it acts, as text for its prompt."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
@@ -12,21 +13,28 @@ from engram.domain.access.permissions import Capability
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Scope, ScopeType
 from engram.domain.recall.context import (
-    SECTION_OF,
+    ContextFormat,
+    Line,
     PromptContext,
     Section,
-    always_applies,
     assemble,
-    line_for,
+    line_text,
+    section_of,
 )
+from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Input, Name
 from engram.service.gate import Caller, operation
-from engram.service.knowledge import profiles
-from engram.service.recall.search import RecallRequest, best_matches
+from engram.service.knowledge import facts, profiles
+from engram.service.recall import updates
+from engram.service.recall.search import Hit, RecallRequest, best_matches
 from engram.store.memories import listing
-from engram.store.recall.context import binding_rules
+from engram.store.recall import context as stored
 
-_SHORTEST_LINE = 25  # Tokens. It bounds how many rules are worth reading.
+_SHORTEST_LINE = 15  # Tokens. It bounds how many rules are worth reading.
+_COMPARED_RULES = 100
+
+Entry = tuple[Section, Memory, bool]
+"""A memory with its section, and whether it is filler."""
 
 
 class ContextRequest(Input):
@@ -36,6 +44,7 @@ class ContextRequest(Input):
     user: Name | None = None
     session: Name | None = None
     limit: Annotated[int, Field(ge=1, le=100)] = 20
+    format: ContextFormat = ContextFormat.FULL
 
 
 @operation("memory.context", Capability.RECALL)
@@ -45,29 +54,86 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
     where = listing.conditions(in_scope, policy, now)
     wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
+    vector = await caller.runtime.embedder.embed_query(request.query)
     (rules, unread), recalled, (profile, session) = await asyncio.gather(
-        binding_rules(caller.graph, where, request.token_budget // _SHORTEST_LINE),
-        best_matches(caller, wanted),
+        stored.rules(caller.graph, where, vector, request.token_budget // _SHORTEST_LINE),
+        best_matches(caller, wanted, vector),
         profile_and_session(caller, request.user, request.session),
     )
+    hits = await _with_prevailing_facts(caller, recalled.hits, scopes)
+    marks = await _marks(caller, rules, hits, scopes)
+    if request.format is ContextFormat.COMPACT:
+        hits = [hit for hit in hits if hit.relevant]
 
-    line = partial(line_for, now=now, policy=policy)
-    optional = [
-        *((Section.PROFILE, memory) for memory in profile),
-        *((Section.SESSION, memory) for memory in session),
-        *((SECTION_OF[hit.memory.memory_class], hit.memory) for hit in recalled.hits),
-    ]
-    lines = {rule.id: line(Section.BINDING, rule) for rule in rules}
-    for section, memory in optional:
-        if not memory.sensitive and not always_applies(memory):
-            lines.setdefault(memory.id, line(section, memory))
-    found = assemble(lines.values(), request.token_budget, low_confidence=recalled.low_confidence)
-
-    ids = (memory.id for memory in found.memories)
-    caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
-    return replace(
-        found, omitted=found.omitted + unread, omitted_rules=found.omitted_rules + unread
+    lines: dict[str, Line] = {}
+    for section, memory, is_filler in _with_newer(_in_order(rules, profile, session, hits), marks):
+        if not memory.sensitive and memory.id not in lines:
+            text = line_text(memory, marks.get(memory.id), request.format, now, policy)
+            lines[memory.id] = Line(section, text, memory, is_filler)
+    # A rule that was recalled may be among those that were not read.
+    unread -= len({id for id, line in lines.items() if line.is_rule} - {it.id for it in rules})
+    found = assemble(
+        list(lines.values()),
+        request.token_budget,
+        low_confidence=recalled.low_confidence,
+        unread_rules=max(unread, 0),
     )
+    ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
+    caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
+    return found
+
+
+def _in_order(
+    rules: list[Memory], profile: Sequence[Memory], session: Sequence[Memory], hits: list[Hit]
+) -> Iterator[Entry]:
+    """Best first. A memory may come more than once."""
+    yield from ((Section.BINDING, it, False) for it in rules if section_of(it) is Section.BINDING)
+    yield from ((Section.PROFILE, memory, False) for memory in profile)
+    yield from ((Section.SESSION, memory, False) for memory in session)
+    yield from ((section_of(hit.memory), hit.memory, False) for hit in hits if hit.relevant)
+    yield from ((section_of(rule), rule, False) for rule in rules)
+    yield from ((section_of(hit.memory), hit.memory, True) for hit in hits)
+
+
+def _with_newer(entries: Iterable[Entry], marks: Mapping[str, Memory]) -> Iterator[Entry]:
+    """What marks a memory comes with it: before it, or after it if it only disputes it."""
+    for entry in entries:
+        _, memory, is_filler = entry
+        pair = [entry]
+        if newer := marks.get(memory.id):
+            pair.insert(ordering.is_dispute(memory, newer), (section_of(newer), newer, is_filler))
+        yield from pair
+
+
+async def _marks(
+    caller: Caller, rules: list[Memory], hits: list[Hit], scopes: Sequence[Scope]
+) -> dict[str, Memory]:
+    """Recall has marked its hits, but a rule is shown whether it was recalled or not."""
+    recalled, compared = [hit.memory for hit in hits], rules[:_COMPARED_RULES]
+    guesses = await updates.among(caller, compared, [*compared, *recalled], scopes)
+    of_hits = {hit.memory.id: newer for hit in hits if (newer := hit.possibly_outdated_by)}
+    return ordering.marks(guesses) | of_hits
+
+
+async def _with_prevailing_facts(
+    caller: Caller, hits: list[Hit], scopes: Sequence[Scope]
+) -> list[Hit]:
+    """In place of a value that a subject of higher priority overrides, that subject's value."""
+    keywords = list({hit.memory.concept for hit in hits if hit.memory.concept and hit.memory.slot})
+    if not keywords:
+        return hits
+    answers: dict[str | None, dict[str, Memory]] = defaultdict(dict)
+    found = await facts.answers(caller, keywords, [], scopes)
+    for fact in facts.not_overridden(caller, found, scopes):
+        answers[fact.concept.keyword] |= {memory.id: memory for memory in fact.memories}
+    result: list[Hit] = []
+    for hit in hits:
+        held = answers.get(hit.memory.concept)
+        if held and hit.memory.id not in held:
+            result += (replace(hit, memory=memory) for memory in islice(held.values(), len(hits)))
+        else:
+            result.append(hit)
+    return result
 
 
 async def profile_and_session(

@@ -9,11 +9,17 @@ from engram.domain.access.permissions import Capability
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.recall.question import Question
-from engram.domain.recall.ranking import ScoreParts, rank
+from engram.domain.recall.ranking import Ranking, ScoreParts, rank
+from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Input, Moment
+from engram.providers.embeddings import Vector
 from engram.service.gate import Caller, operation
+from engram.service.recall import updates
 from engram.store.knowledge import entity_lookup
 from engram.store.recall.search import Found, Search
+
+RUNNERS_UP = 8
+"""So many memories beyond the limit are read too, since one of them may change a hit."""
 
 
 class RecallRequest(Input):
@@ -30,6 +36,8 @@ class RecallRequest(Input):
 class Hit:
     memory: Memory
     explanation: ScoreParts
+    relevant: bool
+    possibly_outdated_by: Memory | None
 
     @property
     def score(self) -> float:
@@ -46,28 +54,30 @@ class Recall:
 async def recall(caller: Caller, request: RecallRequest) -> Recall:
     found = await best_matches(caller, request)
     if request.as_of is None:
-        ids = (hit.memory.id for hit in found.hits)
+        ids = (hit.memory.id for hit in found.hits if hit.relevant)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, caller.now())
     return found
 
 
-async def best_matches(caller: Caller, request: RecallRequest) -> Recall:
-    """For an operation that shows only some of the hits, and so counts accesses itself."""
+async def best_matches(
+    caller: Caller, request: RecallRequest, vector: Vector | None = None
+) -> Recall:
+    """For an operation that counts accesses itself. `vector` is the query's, if it has that."""
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
     search = await _search_for(caller, request)
-    question = Question.read(request.query, search.moment)
-    found = await _find(caller, search, question)
-    narrowed = question.about_speakers(found.speakers)
-    if narrowed.text != question.text:
-        found = await _find(caller, search, narrowed)
+    asked = Question.read(request.query, search.moment)
+    found = await (search.find(asked, vector) if vector else _find(caller, search, asked))
+    question = asked.about_speakers(found.speakers)
+    if question.text != asked.text:
+        found = await _find(caller, search, question)
 
-    ranking = rank(narrowed, found.candidates, found.shared_entities, search.moment)
-    best = dict(ranking.best_first[: request.limit])
-    memories = await search.load(list(best))
-    # One may have been retired or erased between the two reads.
-    current = (m for id in best if (m := memories.get(id)) and m.status is Status.ACTIVE)
-    return Recall([Hit(memory, best[memory.id]) for memory in current], ranking.low_confidence)
+    ranking = rank(question, found.candidates, found.shared_entities, search.moment)
+    parts = dict(ranking.best_first)
+    memories = await _read_best(search, ranking, found)
+    guesses = await updates.among(caller, memories, memories, request.filter.scopes)
+    ordering.reorder(parts, [it for it in guesses if it.is_dispute or not question.asks_history])
+    return Recall(_hits(memories, ranking, guesses)[: request.limit], ranking.low_confidence)
 
 
 async def _search_for(caller: Caller, request: RecallRequest) -> Search:
@@ -88,3 +98,21 @@ async def _search_for(caller: Caller, request: RecallRequest) -> Search:
 
 async def _find(caller: Caller, search: Search, question: Question) -> Found:
     return await search.find(question, await caller.runtime.embedder.embed_query(question.text))
+
+
+async def _read_best(search: Search, ranking: Ranking, found: Found) -> list[Memory]:
+    ids = [scored.id for scored in ranking.best_first]
+    turns = {candidate.id for candidate in found.candidates if candidate.turn}
+    runners_up = [id for id in ids[search.limit :][:RUNNERS_UP] if id not in turns]
+    memories = await search.load([*ids[: search.limit], *runners_up])
+    # One may have been retired or erased between the two reads.
+    return [memory for memory in memories.values() if memory.status is Status.ACTIVE]
+
+
+def _hits(memories: list[Memory], ranking: Ranking, guesses: list[ordering.Update]) -> list[Hit]:
+    """A marked memory and its mark are of use only together, so either makes both relevant."""
+    parts, marks = dict(ranking.best_first), ordering.marks(guesses)
+    pairs = ({id, newer.id} for id, newer in marks.items())
+    relevant = ranking.relevant.union(*(pair for pair in pairs if pair & ranking.relevant))
+    hits = [Hit(m, parts[m.id], m.id in relevant, marks.get(m.id)) for m in memories]
+    return sorted(hits, key=lambda hit: (-hit.score, hit.memory.id))

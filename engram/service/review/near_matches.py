@@ -9,19 +9,15 @@ from engram.domain.audit.chain import AuditFilter, Outcome
 from engram.domain.errors import InvalidInput, StaleVersion
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
-from engram.domain.review.near_matches import (
-    NearMatch,
-    NearPair,
-    Resolution,
-    are_comparable,
-    kind_of,
-)
+from engram.domain.recall.updates.ordering import LEAST_COSINE
+from engram.domain.review.near_matches import NearMatch, NearPair, Resolution, are_comparable
 from engram.domain.review.resolutions import prevailing, surviving
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.memories.effects import Revisions
 from engram.service.memories.reading import existing
+from engram.service.recall import updates
 from engram.store.access import members
 from engram.store.audit import chain
 from engram.store.review import consolidation
@@ -42,10 +38,10 @@ class PairQueue:
 
 @operation("memory.near_matches", Capability.READ)
 async def of(caller: Caller, ids: Sequence[Id]) -> dict[str, list[NearMatch]]:
-    """For each memory, the active ones of its scope that say nearly the same, closest first."""
+    """For each memory, the active ones of its scope that it may repeat or change, closest first."""
     found = defaultdict(list)
     for given, other, similarity in await _neighbours(caller, ids):
-        found[given.id].append(NearMatch(other, kind_of(given.text, other.text), similarity))
+        found[given.id].append(NearMatch.of(given, other, similarity))
     return dict(found)
 
 
@@ -138,11 +134,16 @@ async def compare(
 
 
 async def _neighbours(caller: Caller, ids: Sequence[str]) -> list[tuple[Memory, Memory, float]]:
+    """A change may be worded so differently that it is not within the policy's threshold."""
     threshold = caller.actor.policy.resemblance_threshold
+    unrelated = caller.runtime.settings.server.unrelated_cosine
+    least = min(threshold, unrelated + LEAST_COSINE * (1 - unrelated))
     kept = defaultdict(list)
-    for given, other, similarity in await consolidation.neighbours(
-        caller.graph, ids, threshold, caller.now()
+    for given, other, cosine in await consolidation.neighbours(
+        caller.graph, ids, least, caller.now()
     ):
-        if are_comparable(given, other):
-            kept[given.id].append((given, other, similarity))
+        pair = NearPair.of(given, other, cosine)
+        is_near = cosine >= threshold or pair.seems_update(updates.similarity(caller, cosine))
+        if is_near and are_comparable(given, other):
+            kept[given.id].append((given, other, cosine))
     return [match for matches in kept.values() for match in matches[:MATCHES]]

@@ -81,11 +81,14 @@ class ValuesPayload(Payload):
 
     memories: list[Memory] = doc("A PROPOSED one waits for review.", default_factory=list)
     redacted: list[str] = doc("The kinds of secret that were taken out.", default_factory=list)
+    warning: str | None = result("Says so if the confidence looks like a fraction of 1.")
 
     @classmethod
     def of(cls, written: Sequence[Written], **more: Any) -> Self:
         redacted = sorted({kind for item in written for kind in item.redacted})
-        return cls(memories=[item.memory for item in written], redacted=redacted, **more)
+        memories = [item.memory for item in written]
+        warning = next((item.warning for item in written), None)
+        return cls(memories=memories, redacted=redacted, warning=warning, **more)
 
 
 @object_type

@@ -72,7 +72,8 @@ class MemoryErasePayload(ErasurePayload):
 class Query:
     @field
     async def memory(self, info: Info, id: ID) -> Memory | None:
-        """One memory of any status, or null if this workspace has none with that id."""
+        """One memory of any status, or null if this workspace has none with that id. It also
+        takes the short id that a tool or a COMPACT context shows."""
         return await reading.get(info.context.caller, id)
 
     @field

@@ -37,6 +37,7 @@ from engram.domain.memories.memory import (
     Weight,
     Written,
 )
+from engram.domain.review import holds
 from engram.domain.review.near_matches import NearMatch, NearMatchKind
 from engram.domain.values import Moment, parser_for
 from engram.service.memories import reading
@@ -129,11 +130,12 @@ class RevisionType:
 
 @represents(NearMatch)
 class NearMatchType:
-    """An active memory that says nearly the same as another."""
+    """An active memory that says nearly the same as another, or that the other may change."""
 
     memory: Memory = doc("The similar memory.")
     kind: NearMatchKind = doc("What the two seem to be.")
     similarity: float = doc("The cosine of their vectors, up to 1.")
+    possibly_outdated: bool = doc("Whether it is the older of a conflict. A guess by wording.")
 
 
 @represents(Memory)
@@ -190,6 +192,12 @@ class MemoryType:
 
     @field
     @staticmethod
+    def viewer_can_manage(memory: Parent[Memory], info: Info) -> bool:
+        """Whether it is your own, or you are an admin. If not, a change to it needs `propose`."""
+        return holds.may_manage(info.context.caller.actor, memory)
+
+    @field
+    @staticmethod
     async def supersedes(memory: Parent[Memory], info: Info) -> Memory | None:
         """The memory that it was written to replace."""
         return await _linked(info, memory.supersedes_id)
@@ -241,7 +249,8 @@ class MemoryPayload(Payload):
     inferred_by: Inferrer | None = result("For `memoryRemember`: what did the inferring.")
     warning: str | None = result(
         "What went otherwise than you may expect: the memory that you replace stays active for "
-        "now, or `memoryRemember` could not use the language model."
+        "now, the confidence looks like a fraction, or `memoryRemember` could not use the "
+        "language model."
     )
 
     @field

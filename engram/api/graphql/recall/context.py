@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from engram.api.graphql.declarations import doc, field, object_type, present, represents
+from engram.api.graphql.declarations import doc, enums, field, object_type, present, represents
 from engram.api.graphql.memories.inputs import ScopeInput
 from engram.api.graphql.request_context import Info
 from engram.domain.memories.memory import Memory
-from engram.domain.recall.context import PromptContext
+from engram.domain.recall.context import ContextFormat, PromptContext
 from engram.service.recall.context import context
+
+enums(ContextFormat)
 
 
 @represents(PromptContext)
@@ -18,7 +20,7 @@ class PromptContextType:
     tokens: int = doc("Its length in tokens, by a cautious estimate.")
     memories: list[Memory] = doc("The memories in the text, in its order.")
     omitted: int = doc("How many lines did not fit.")
-    omitted_rules: int = doc("How many of those are rules that always apply.")
+    omitted_rules: int = doc("How many of those are rules. The text says so too, if it has room.")
     low_confidence: bool = doc("Whether nothing stored looks relevant to the query.")
 
 
@@ -34,11 +36,13 @@ class Query:
         user: str | None = None,
         session: str | None = None,
         limit: int | None = None,
+        format: ContextFormat | None = None,
     ) -> PromptContext:
         """Text for a prompt, within 2,000 tokens by default. Critical rules and those with an
         enforcement of 70 or more come first, then the `user`'s profile and the `session`'s
-        context, then the `limit` (20) most relevant memories. It draws on the workspace's scope,
-        the calling agent's, the user's, the session's, and any further `scopes`."""
+        context, the other rules, and the `limit` (20) most relevant memories. It draws on the
+        workspace's scope, the calling agent's, the user's, the session's, and any further
+        `scopes`. `format` is FULL by default."""
         request: Any = present(
             query=query,
             token_budget=token_budget,
@@ -46,5 +50,6 @@ class Query:
             user=user,
             session=session,
             limit=limit,
+            format=format,
         )
         return await context(info.context.caller, request)

@@ -21,9 +21,15 @@ class ScorePartsType:
     exact: float = doc("For an identifier of the query that it holds, such as a ticket id.")
     conversation: float = doc("What a turn gains or loses by the turns around it.")
     speaker: float = doc("For being said by, or naming, a speaker whom the query names.")
-    time: float = doc("For fitting a date that the query names, or telling when if it asks.")
+    time: float = doc(
+        "For fitting a date that the query names, "
+        "telling when if it asks, or changing an older hit."
+    )
     graph: float = doc("For sharing an entity with the best hit.")
-    standing: float = doc("For its class, weight, confidence and recency. It breaks near ties.")
+    standing: float = doc(
+        "For its class, weight, confidence and recency. It breaks near ties, and keeps a rule or "
+        "fact above a hit that disputes it."
+    )
 
 
 @represents(Hit, "RecallHit")
@@ -33,6 +39,13 @@ class HitType:
     memory: Memory = doc("The memory.")
     score: float = doc("How well it answers the query. Higher is better, and it can exceed 1.")
     explanation: ScoreParts = doc("The score, part by part.")
+    relevant: bool = doc(
+        "False if it is only among the closest. It then doesn't count as recalled."
+    )
+    possibly_outdated_by: Memory | None = doc(
+        "A newer memory that seems to change this one, by a guess from their wording. If that is "
+        "of a lower class, this one is only disputed, and still holds."
+    )
 
 
 @represents(Recall, "RecallResult")

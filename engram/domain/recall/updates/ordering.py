@@ -1,0 +1,144 @@
+"""Which memory may outdate which, and what that does to the order of hits. It retires nothing."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from engram.domain.access.permissions import PrincipalKind
+from engram.domain.knowledge.statements import ENTITY_FACT_KIND, EVENT_KIND
+from engram.domain.memories.memory import Memory, Scope, ScopeType, Source
+from engram.domain.recall.ranking import ScoreParts
+from engram.domain.recall.updates.signals import log_odds, signals
+from engram.domain.review.promotion import class_rank
+
+LIKELY = 0.5
+"""From these log-odds the older memory is marked."""
+WORTH_ASKING = -0.5
+"""From these the writer of the newer one is asked, and so is an admin."""
+POSSIBLE = -1.5
+"""From these the newer one comes first, if it answers the query nearly as well."""
+NEARLY_AS_WELL = 0.6
+LEAST_COSINE = 0.35
+"""Texts that are further apart are not compared when a memory is written."""
+
+_HIGH_COSINE = 0.9
+_A_LITTLE = 0.001
+_PERSONAL = (ScopeType.USER, ScopeType.SESSION, ScopeType.AGENT)
+
+
+@dataclass(frozen=True)
+class Update:
+    """A guess that `newer` changes what `older` says."""
+
+    older: Memory
+    newer: Memory
+    signals: frozenset[str]
+    cosine: float = _HIGH_COSINE
+    """A high one until it has been looked up."""
+
+    @property
+    def log_odds(self) -> float:
+        return log_odds(self.signals, self.cosine)
+
+    @property
+    def is_likely(self) -> bool:
+        return self.log_odds >= LIKELY
+
+    @property
+    def is_dispute(self) -> bool:
+        return is_dispute(self.older, self.newer)
+
+    @property
+    def is_marked(self) -> bool:
+        """Any agent could cast doubt on a rule, if that took no person's word."""
+        newer = self.newer
+        is_a_models_word = bool(newer.derived_from) and newer.version == 1
+        is_a_persons_word = newer.updated_by.kind is PrincipalKind.USER and not is_a_models_word
+        return self.is_likely and (is_a_persons_word or not self.is_dispute)
+
+
+def suspected(
+    olders: Iterable[Memory], newers: Sequence[Memory], scopes: Collection[Scope] = ()
+) -> Iterator[Update]:
+    """The pairs whose wording allows a change. `scopes` are those that the reader named."""
+    for older in filter(_is_free_text, olders):
+        for newer in newers:
+            if can_outdate(newer, older) and _speaks_for(newer.scope, older.scope, scopes):
+                found = signals(_statement(older), _statement(newer))
+                if (
+                    found is not None
+                    and (update := Update(older, newer, found)).log_odds >= POSSIBLE
+                ):
+                    yield update
+
+
+def is_dispute(older: Memory, newer: Memory) -> bool:
+    """The older memory is more settled, so it holds until an admin says otherwise."""
+    return class_rank(newer.memory_class) < class_rank(older.memory_class)
+
+
+def is_worth_asking(older: Memory, newer: Memory, cosine: float) -> bool:
+    return any(log_odds(it.signals, cosine) >= WORTH_ASKING for it in suspected([older], [newer]))
+
+
+def can_outdate(newer: Memory, older: Memory) -> bool:
+    """Whatever the two say. Turns and events are history, and so is what had already ended."""
+    if not (_is_free_text(older) and _is_free_text(newer)) or older.kind == EVENT_KIND:
+        return False
+    (then, _), (later, _) = told_at(older), told_at(newer)
+    if told_at(newer) <= told_at(older):
+        return False
+    if newer.source is Source.DOCUMENT and later == then:
+        return False  # Further down in a document is not later.
+    if newer.kind == EVENT_KIND and later > newer.created_at:
+        return False  # It is only planned.
+    return not older.is_expired(later)
+
+
+def marks(updates: Iterable[Update]) -> dict[str, Memory]:
+    """By a memory's id, the latest that seems to change it."""
+    marked = (update for update in updates if update.is_marked)
+    return {it.older.id: it.newer for it in sorted(marked, key=lambda it: told_at(it.newer))}
+
+
+def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
+    """Raise the newer memory just above the older, or the more settled above what disputes it."""
+    own_totals = {id: part.total for id, part in parts.items()}
+    for update in sorted(updates, key=lambda it: (it.is_dispute, told_at(it.newer))):
+        older, newer = parts[update.older.id], parts[update.newer.id]
+        first, second = (older, newer) if update.is_dispute else (newer, older)
+        worse, better = sorted((own_totals[update.older.id], own_totals[update.newer.id]))
+        is_close = update.log_odds >= POSSIBLE and worse >= NEARLY_AS_WELL * better
+        if (update.is_likely or is_close) and first.total <= second.total:
+            gain = second.total - first.total + _A_LITTLE
+            if update.is_dispute:
+                first.standing += gain
+            else:
+                first.time += gain
+
+
+def told_at(memory: Memory) -> tuple[datetime, str]:
+    """The memories of one batch have one time, and their ids are in order."""
+    return memory.occurred_at or memory.valid_from or memory.created_at, memory.id
+
+
+def _is_free_text(memory: Memory) -> bool:
+    """A slot's value is replaced by the next, and a concept's values add up."""
+    return not (memory.session or memory.slot or memory.concept or memory.sensitive)
+
+
+def _speaks_for(newer: Scope, older: Scope, named: Collection[Scope]) -> bool:
+    """What holds for one product outdates a shared memory only for who asks about that product."""
+    if newer == older:
+        return True
+    if newer.type in _PERSONAL or older.type in _PERSONAL:
+        return False
+    return newer.name is None or (older.name is None and newer in named)
+
+
+def _statement(memory: Memory) -> str:
+    """An entity's fact may leave out its subject: "Lives in Lisbon"."""
+    content, name = memory.content, memory.title
+    if name and memory.kind in (ENTITY_FACT_KIND, EVENT_KIND) and name.split()[0] not in content:
+        return f"{name} {content[0].lower()}{content[1:]}"
+    return content

@@ -1,0 +1,162 @@
+"""Splits an English sentence into subject, verb and the rest, well enough to compare two."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from engram.domain.recall.terms import analyse
+from engram.domain.recall.updates import vocabulary as words
+
+MOST_SENTENCES = 4
+_READ_CHARS = 600
+
+_SENTENCE_END = re.compile(r"(?<!\bDr\.)(?<!\bM[rs]\.)(?<=[.!?])\s+(?=[A-Z])|\n+")
+_WORD = re.compile(r"[^\W_](?:[\w.:/@'+#-]*[\w+#]|(?<=s)')?|:")
+_LEAD_IN = re.compile(
+    r"^(?:(?:from now on|going forward|these days|as of \w+|actually|now),? "
+    r"|(?:because|since|starting|after|in|for|during|on) [^,]{1,60}, "
+    r"|(?:correction|update|note|fyi|new \w+|policy \w+)[^:]{0,30}: )",
+    re.IGNORECASE,
+)
+_REASON = re.compile(r",? because |, (?:since|as|so|which) ", re.IGNORECASE)
+_IRREGULAR_PAST = frozenset(
+    """was were had did went came took gave got ran made found wrote broke sent won lost sold paid
+    left met bought built began became said told spent grew withdrew quit""".split()  # noqa: SIM905
+)
+_QUALIFIERS = ("for", "in", "on", "during", "when", "from", "to", "at")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    """In lower case."""
+    terms: frozenset[str]
+    subject: frozenset[str]
+    """Empty for an order, and for a pronoun."""
+    verb: frozenset[str]
+    """Empty for an auxiliary alone."""
+    rest: frozenset[str]
+    """What is said of the subject, without any reason that follows."""
+    words: tuple[str, ...]
+    """Those of the subject, the verb and the rest, as they stand."""
+    qualifiers: dict[str, frozenset[str]]
+    """By preposition, such as `for images`. One that follows the verb is the value itself."""
+    is_past: bool
+    is_negated: bool
+    words_of_change: tuple[str, ...]
+    changes_nothing: bool
+    """It adds to something, weighs a possibility, or looks back."""
+    is_about_a_name: bool
+    """Its subject is "Ana", and not "Ana's manager" or "the upload limit"."""
+
+    @property
+    def stated(self) -> frozenset[str]:
+        return self.subject | self.verb | self.rest
+
+
+@lru_cache(maxsize=4096)
+def sentences_of(text: str) -> tuple[Sentence, ...]:
+    parts = _SENTENCE_END.split(text[:_READ_CHARS].replace("’", "'"))
+    return tuple(map(_read, filter(str.strip, parts[:MOST_SENTENCES])))
+
+
+def _read(text: str) -> Sentence:
+    lead_in = _LEAD_IN.match(text)
+    clause = _REASON.split(text[lead_in.end() if lead_in else 0 :])[0]
+    written = _WORD.findall(clause)
+    lowered = [word.lower() for word in written]
+    start = _verb_position(written, lowered)
+    end = _verb_end(lowered, start)
+    verbs = [word for word in lowered[start:end] if word not in words.ADVERBS]
+    terms, text = _terms([text]), text.lower()
+    return Sentence(
+        text=text,
+        terms=terms,
+        subject=_terms(lowered[:start]) - _ADVERB_TERMS,
+        verb=_terms([word for word in verbs if word not in words.AUXILIARIES]),
+        rest=_terms(lowered[end:]) - _ADVERB_TERMS,
+        words=tuple(lowered),
+        qualifiers=_qualifiers([*_WORD.findall(lead_in[0].lower() if lead_in else ""), ":"])
+        | _qualifiers(lowered[end + 1 :]),
+        is_past=bool(verbs) and _is_past(verbs[0]) and start > 0,
+        is_negated=bool(words.NEGATION.search(clause.lower())),
+        words_of_change=tuple(words.CHANGE.findall(text)),
+        changes_nothing=any(
+            cues.search(text) for cues in (words.ADDITION, words.POSSIBILITY, words.LOOKING_BACK)
+        ),
+        is_about_a_name=start > 0 and all(w[0].isupper() and "'" not in w for w in written[:start]),
+    )
+
+
+def _terms(texts: Sequence[str]) -> frozenset[str]:
+    return frozenset(analyse(" ".join(texts)))
+
+
+_ADVERB_TERMS = _terms([*words.ADVERBS])
+
+
+def _is_past(word: str) -> bool:
+    return word in _IRREGULAR_PAST or (word.endswith("ed") and not word.endswith("eed"))
+
+
+def _verb_position(written: list[str], lowered: list[str]) -> int:
+    """0 for an order, and for a sentence in which no verb was found."""
+    may_be_verb = [
+        at
+        for at in range(1, len(lowered))
+        if not written[at][0].isupper()
+        and lowered[at - 1] not in ("the", "a", "an", "my", "our", *words.PREPOSITIONS)
+        and not lowered[at - 1].endswith(("'s", "s'"))
+    ]
+    if not lowered or lowered[0] in (*words.AUXILIARIES, "never", "always", "use"):
+        return 0
+    if lowered[0] in words.PRONOUNS:
+        return 1
+    for at in may_be_verb:
+        word, following = lowered[at], lowered[at + 1 : at + 2]
+        if word in (":", *words.AUXILIARIES, "no", "now", "still", "just", "also", "finally"):
+            return at
+        # "Crash reports go to Sentry" has its verb after the noun that looks like one.
+        is_noun = bool(following) and _is_surely_verb(following[0], word)
+        if not is_noun and (_is_past(word) or _agrees(word, lowered[at - 1])):
+            return at
+    is_order = not words.VERBS.isdisjoint(analyse(lowered[0])) and not lowered[0].endswith("s")
+    guesses = (at for at in may_be_verb if lowered[at].endswith("s") and "'" not in lowered[at])
+    return 0 if is_order else next(guesses, 0)
+
+
+def _agrees(word: str, before: str) -> bool:
+    is_known = not words.VERBS.isdisjoint(analyse(word)) and not word.endswith(("ing", "'s", "s'"))
+    return is_known and (word.endswith("s") or before.endswith("s"))
+
+
+def _is_surely_verb(word: str, before: str) -> bool:
+    return word in words.AUXILIARIES or (_agrees(word, before) and not word.endswith("s"))
+
+
+def _verb_end(lowered: list[str], start: int) -> int:
+    """Past any auxiliaries and adverbs, and the main verb if there is one."""
+    at = start
+    skipped = (":", "been", "be", *words.AUXILIARIES, *words.ADVERBS)
+    while at < len(lowered) and lowered[at] in skipped:
+        at += 1
+    if at == len(lowered):
+        return at
+    has_auxiliary = any(word not in words.ADVERBS for word in lowered[start:at])
+    word = lowered[at]
+    is_verb = word.endswith(("ed", "ing")) or not words.VERBS.isdisjoint(analyse(word))
+    return at + (is_verb or not has_auxiliary)
+
+
+def _qualifiers(lowered: list[str]) -> dict[str, frozenset[str]]:
+    found: dict[str, list[str]] = {}
+    current = None
+    for word in lowered:
+        if word in _QUALIFIERS:
+            current = found.setdefault(word, [])
+        elif word in words.PREPOSITIONS:
+            current = None
+        elif current is not None:
+            current.append(word)
+    return {preposition: _terms(phrase) for preposition, phrase in found.items()}
