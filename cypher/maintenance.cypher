@@ -4,7 +4,12 @@ WHERE userAgent STARTS WITH 'Engram/' AND userAgent <> $ownUserAgent
 RETURN count(DISTINCT userAgent) AS count
 
 // name: indexes
-SHOW INDEXES YIELD name, state
+SHOW INDEXES YIELD name, type, owningConstraint, labelsOrTypes, properties, state
+RETURN name, CASE
+  WHEN owningConstraint IS NOT NULL THEN 'CONSTRAINT'
+  WHEN type = 'RANGE' THEN 'INDEX'
+  ELSE type + ' INDEX'
+END AS kind, labelsOrTypes, properties, state = 'FAILED' AS hasFailed
 
 // name: begin_reembedding
 MATCH (store:EngramStore {id: 'store'})

@@ -4,6 +4,7 @@ from engram.client.connection import Unreachable
 from engram.domain.errors import (
     Ambiguous,
     DatabaseUnavailable,
+    DiskFull,
     EncryptionKeyUnavailable,
     EngramError,
     Forbidden,
@@ -13,16 +14,19 @@ from engram.domain.errors import (
     ModelNotConfigured,
     ModelUnavailable,
     NotFound,
+    OutcomeUnknown,
     PreviouslyRejected,
     RateLimited,
     StaleVersion,
     Unauthenticated,
     UserError,
+    WorkspaceBusy,
 )
 
 __all__ = [
     "Ambiguous",
     "DatabaseUnavailable",
+    "DiskFull",
     "EncryptionKeyUnavailable",
     "EngramError",
     "Forbidden",
@@ -32,10 +36,12 @@ __all__ = [
     "ModelNotConfigured",
     "ModelUnavailable",
     "NotFound",
+    "OutcomeUnknown",
     "PreviouslyRejected",
     "RateLimited",
     "StaleVersion",
     "Unauthenticated",
     "Unreachable",
     "UserError",
+    "WorkspaceBusy",
 ]

@@ -12,6 +12,7 @@ from starlette.responses import ContentStream, RedirectResponse, Response, Strea
 from starlette.routing import Route
 
 from engram.api.authentication import admit, runtime_of
+from engram.api.bodies import require_bounded_form
 from engram.api.failures import public
 from engram.console import cookies
 from engram.console.fields import Fields, Form
@@ -115,6 +116,7 @@ def page(path: str, show: View, needs: Capability = Capability.READ, **actions: 
     async def respond(http: Request) -> Response:
         request = PageRequest(http, await _caller_of(http))
         if http.method == "POST":
+            await require_bounded_form(http)
             async with http.form(max_files=1) as posted:
                 request.posted = Fields(posted)
                 cookies.require_token(http, request.posted["csrf"])

@@ -18,6 +18,9 @@ class ErrorCode(StrEnum):
     FORBIDDEN = "FORBIDDEN"
     RATE_LIMITED = "RATE_LIMITED"
     DATABASE_UNAVAILABLE = "DATABASE_UNAVAILABLE"
+    OUTCOME_UNKNOWN = "OUTCOME_UNKNOWN"
+    DISK_FULL = "DISK_FULL"
+    WORKSPACE_BUSY = "WORKSPACE_BUSY"
     MODEL_UNAVAILABLE = "MODEL_UNAVAILABLE"
     MODEL_NOT_CONFIGURED = "MODEL_NOT_CONFIGURED"
     ENCRYPTION_KEY_UNAVAILABLE = "ENCRYPTION_KEY_UNAVAILABLE"
@@ -99,6 +102,24 @@ class RateLimited(EngramError):
 
 class DatabaseUnavailable(EngramError):
     code = ErrorCode.DATABASE_UNAVAILABLE
+    http_status = 503
+    retryable = True
+
+
+class OutcomeUnknown(DatabaseUnavailable):
+    """The write may have been stored, so only one that is safe to repeat should be sent again."""
+
+    code = ErrorCode.OUTCOME_UNKNOWN
+    http_status = 500
+    retryable = False
+
+
+class DiskFull(DatabaseUnavailable):
+    code = ErrorCode.DISK_FULL
+
+
+class WorkspaceBusy(EngramError):
+    code = ErrorCode.WORKSPACE_BUSY
     http_status = 503
     retryable = True
 

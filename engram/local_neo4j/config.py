@@ -28,7 +28,7 @@ FIXED_SETTINGS = {
     "db.tx_log.rotation.size": "16m",
     "db.tx_log.rotation.retention_policy": "keep_none",
     # Otherwise the driver is told to time out its reads, and starts a task for each one.
-    "server.bolt.connection_keep_alive_for_requests": "STREAMING",
+    "server.bolt.connection_keep_alive_for_requests": "OFF",
     # Otherwise every stop idles for ten seconds.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
 }

@@ -1,10 +1,12 @@
 """Starts the private server, keeps it running, and stops it."""
 
 import logging
+import os
 import secrets
+import shutil
 import threading
 import time
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -18,14 +20,18 @@ from engram.local_neo4j.settings import LocalNeo4jSettings
 logger = logging.getLogger(__name__)
 
 STARTED = "INFO  Started."
+PANICKED = b"The database has encountered a critical error, and needs to be restarted"
+"""What it logs for each query once a write has failed, as on a full disk. Its process lives on."""
+BYTES_TO_START = 10_000_000
 CHECK_SECONDS = 0.5
 LONGEST_RESTART_PAUSE = 30
+_LOG_TAIL_BYTES = 16_000
 
 
 class LocalNeo4j:
     """A Neo4j server on loopback that keeps its data in `home`.
 
-    If the server dies, it is started again at the same address.
+    If the server dies or stops working, it is started again at the same address.
     """
 
     username = USERNAME
@@ -98,6 +104,10 @@ class LocalNeo4j:
         write_secret_file(self._home.password_file, password)
 
     def _launch(self, password: str) -> None:
+        if (free := shutil.disk_usage(self._home.path).free) < BYTES_TO_START:
+            raise SetupError(
+                f"Neo4j can't start with {free / 1e6:.0f} MB free. Make room on its disk."
+            )
         self._process = self._java.launch_server()
         self._wait_until_started(self._process)
         ports = self._java.ports
@@ -133,7 +143,7 @@ class LocalNeo4j:
     def _supervise(self) -> None:
         pause = CHECK_SECONDS
         while not self._stopping.wait(pause):
-            if self._process and self._process.exit_code is None:
+            if self._is_working():
                 continue
             logger.warning("Neo4j is not running. Starting it again.")
             self._stop_process()
@@ -145,6 +155,14 @@ class LocalNeo4j:
                 if not self._stopping.is_set():
                     logger.error("%s", error)
                 pause = min(2 * pause, LONGEST_RESTART_PAUSE)
+
+    def _is_working(self) -> bool:
+        if not self._process or self._process.exit_code is not None:
+            return False
+        with suppress(FileNotFoundError), self._home.console_log.open("rb") as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
+            return PANICKED not in log.read()
+        return True
 
     def _console_output(self) -> str:
         return self._home.console_log.read_text(encoding="utf-8", errors="replace")

@@ -21,9 +21,9 @@ from engram.maintenance.connection import neo4j_home, reach_database
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.language import open_language_model
 from engram.service.memories import encryption_keys
-from engram.service.settings import Settings
+from engram.service.settings import ServerSettings, Settings
 from engram.store import migrations
-from engram.store.database import Database
+from engram.store.database import Database, WrongPassword
 from engram.store.memories import encrypted_values
 from engram.store.migrations import StoreState
 
@@ -50,7 +50,7 @@ class Doctor:
 
     async def _examine(self, settings: Settings) -> None:
         with self._check("Data folder") as found:
-            found(_data_folder(settings.server.data_dir))
+            found(_data_folder(settings.server))
         if not settings.database.uri:
             with self._check("Java") as found:
                 found(f"{java_version()}. {describe_jars(LocalNeo4jSettings())}")
@@ -103,12 +103,13 @@ def _settings() -> str:
     return f"Set: {', '.join(sorted(ours.intersection(known))) or 'none'}."
 
 
-def _data_folder(data_dir: Path) -> str:
-    data_dir = data_dir.resolve()
+def _data_folder(server: ServerSettings) -> str:
+    data_dir = server.data_dir.resolve()
     nearest = next(folder for folder in (data_dir, *data_dir.parents) if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise SetupError(f"Can't write to {nearest}. Choose another folder with --data-dir.")
-    if (free := shutil.disk_usage(nearest).free) < LEAST_FREE_BYTES:
+    least = max(LEAST_FREE_BYTES, (server.disk_reserve_mb or 0) * 10**6)
+    if (free := shutil.disk_usage(nearest).free) < least:
         raise SetupError(f"{nearest} has only {free / 1e6:.0f} MB free. Make room on its disk.")
     for file in (data_dir / name for name in SECRET_FILES):
         if os.name == "posix" and file.exists() and file.stat().st_mode & 0o077:
@@ -124,20 +125,23 @@ async def _neo4j(settings: Settings, database: Database) -> str:
         return f"Version {await database.check()}, private."
     except SetupError as error:
         home = neo4j_home(settings)
-        raise SetupError(
-            f"The private Neo4j runs, but can't be used. If its password was changed, delete "
-            f"{home / 'password'} and start Engram again. Otherwise {home / 'logs' / 'debug.log'} "
-            "says why, and `engram restore` replaces damaged data."
-        ) from error
+        if isinstance(error, WrongPassword):
+            advice = f"Its password was changed. Delete {home / 'password'} and start Engram again."
+        else:
+            advice = (
+                "If its disk is full, make room: a running Engram then starts it again by itself. "
+                f"Otherwise {home / 'logs' / 'debug.log'} says why, and `engram restore` replaces "
+                "damaged data."
+            )
+        raise SetupError(f"The private Neo4j runs, but can't be used. {advice}") from error
 
 
 async def _indexes(database: Database, store: StoreState) -> str:
     store.check_age()
     if broken := await migrations.broken_indexes(database, store):
-        repairs = (f"DROP INDEX {name} IF EXISTS; {create};" for name, create in broken.items())
         raise SetupError(
             f"Missing or failed: {', '.join(broken)}. Run this in `engram browser`:\n"
-            + "\n".join(repairs)
+            + "\n".join(broken.values())
         )
     if pending := migrations.known_migrations().keys() - store.migrations:
         return f"The next start applies {len(pending)} more of the store's migrations."

@@ -6,15 +6,18 @@ import importlib
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, Any
 
+import psutil
 from uvicorn.loops.auto import auto_loop_factory
 
 from engram import logs
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1
+_METRICS_PREFIX = "engram-metrics-"
 
 
 def run(settings: Settings, announce: Callable[["Server"], Awaitable[None]]) -> None:
@@ -104,18 +108,28 @@ def _stop_with_parent() -> None:
     """A worker that outlived a killed server would keep its port from the next."""
     if parent := multiprocessing.parent_process():
         parent.join()
+        shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"], ignore_errors=True)
         os.kill(os.getpid(), signal.SIGTERM)
 
 
 @contextmanager
 def _shared_metrics(workers: int) -> Iterator[None]:
     """Workers count in one folder. Prometheus's library looks for it once, as it is imported."""
+    _remove_leftover_metrics()
     if workers == 1:
         yield
         return
-    with TemporaryDirectory(prefix="engram-metrics-") as folder:
+    with TemporaryDirectory(prefix=f"{_METRICS_PREFIX}{os.getpid()}-") as folder:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         yield
+
+
+def _remove_leftover_metrics() -> None:
+    """Those of servers that were killed together with their workers."""
+    for folder in Path(gettempdir()).glob(f"{_METRICS_PREFIX}*-*"):
+        owner = folder.name.removeprefix(_METRICS_PREFIX).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _import_libraries(settings: Settings) -> None:

@@ -17,7 +17,7 @@ from engram.local_neo4j import LocalNeo4j, ServerAddress
 from engram.service.access.bootstrap import ensure_credentials
 from engram.service.runtime import Clock, Runtime, open_runtime, system_clock
 from engram.service.settings import ServerSettings, Settings
-from engram.store.database import DatabaseSettings
+from engram.store.database import PrivateDatabaseSettings
 
 NEO4J_FOLDER = "neo4j"
 DRAIN_SECONDS = 20
@@ -54,11 +54,12 @@ def with_database(settings: Settings) -> Iterator[Settings]:
 
 
 def connected_to(private: ServerAddress, settings: Settings) -> Settings:
-    database = DatabaseSettings(
+    database = PrivateDatabaseSettings(
         uri=private.uri,
         username=private.username,
         password=SecretStr(private.password),
         database=None,
+        folder=settings.server.data_dir / NEO4J_FOLDER,
     )
     return replace(settings, database=database)
 

@@ -31,6 +31,10 @@ class Change:
     """Set it on changing what a key stands for: whether it works, its role or its policy."""
     _entries: list[AuditEntry] = field(default_factory=list)
 
+    @property
+    def has_records(self) -> bool:
+        return bool(self._entries)
+
     def audit(
         self,
         target_id: str | None,

@@ -18,9 +18,11 @@ from engram.domain.access.end_users import OPEN_OPERATIONS
 from engram.domain.access.key_cache import KEY_CACHE_TTL
 from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit.chain import Outcome
-from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated
+from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated, WorkspaceBusy
 from engram.domain.ids import is_id
+from engram.domain.review.policy import Policy
 from engram.domain.values import parser_for
+from engram.service import disk
 from engram.service.change import Change
 from engram.service.runtime import Runtime
 from engram.store.access import members, workspaces
@@ -30,6 +32,10 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 AUDITED_DENIALS_PER_HOUR = 200
+LOCK_WAIT_SECONDS = 60
+URGENT_OPERATIONS = frozenset({"key.revoke", "member.remove", "sign_in.create"})
+"""They end someone's access, or let someone in to look. A low disk doesn't stop them."""
+_WRITES_TEXT = (Capability.WRITE, Capability.REVIEW)
 _BAD_KEY = "The key is unknown, revoked or expired."
 
 
@@ -37,6 +43,10 @@ _BAD_KEY = "The key is unknown, revoked or expired."
 class Operation:
     name: str
     capability: Capability
+
+    @property
+    def is_ordinary_write(self) -> bool:
+        return REQUIREMENTS[self.capability].writes and self.name not in URGENT_OPERATIONS
 
     def authorize(self, actor: Actor) -> None:
         if actor.user is not None and self.name not in OPEN_OPERATIONS:
@@ -66,9 +76,20 @@ class Caller:
 
     async def transact(self, work: Callable[[Change], Awaitable[T]]) -> T:
         """Commit `work` with its audit records, or nothing. `work` may be run more than once."""
+
+        async def as_prepared(change: Change) -> T:
+            if self.operation and self.operation.capability in _WRITES_TEXT:
+                _require_same_screening(self.actor, change.actor.policy)
+            return await work(change)
+
+        return await self._transact(as_prepared)
+
+    async def _transact(self, work: Callable[[Change], Awaitable[T]]) -> T:
         if self.operation is None:
             raise RuntimeError("Only a declared operation may write.")
         authorize = self.operation.authorize
+        if self.operation.is_ordinary_write:
+            disk.require_room(self.runtime.settings)
 
         async def authorized(change: Change) -> T:
             authorize(change.actor)
@@ -84,14 +105,25 @@ class Caller:
             graph = self.runtime.graph(workspace_id, transaction, self.actor.user)
             if (held := await members.lock(graph, self.actor, self.now())) is None:
                 raise Unauthenticated(_BAD_KEY)
+            deadline.reschedule(None)
             actor, head = held
             change = Change(graph, actor.narrowed_to(self.actor.user), self.now(), action, head)
             result = await work(change)
+            if change.has_records:
+                disk.require_room(self.runtime.settings, urgent=True)
             await change.extend_chain()
             return result, change.alters_access
 
-        async with self.runtime.write_queue(workspace_id):
-            result, alters_access = await self.runtime.database.transact(locked)
+        try:
+            async with (
+                asyncio.timeout(LOCK_WAIT_SECONDS) as deadline,
+                self.runtime.write_queue(workspace_id),
+            ):
+                result, alters_access = await self.runtime.database.transact(locked)
+        except TimeoutError:
+            raise WorkspaceBusy(
+                f"Other writes held this workspace for {LOCK_WAIT_SECONDS} s. Try again."
+            ) from None
         if alters_access:
             await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
         return result
@@ -114,6 +146,14 @@ class Caller:
                 change.audit(None, outcome=Outcome.THROTTLED)
 
         await self.transact_as(action, record)
+
+
+def _require_same_screening(preparer: Actor, policy: Policy) -> None:
+    """Texts are redacted, and an agent's are compared with the rules, before the lock is taken."""
+    used = preparer.policy
+    is_wider = not preparer.is_human and policy.resemblance_threshold < used.resemblance_threshold
+    if is_wider or (policy.redact_secrets and not used.redact_secrets):
+        raise WorkspaceBusy("The policy became stricter while this was prepared. Send it again.")
 
 
 async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
@@ -182,7 +222,7 @@ def _declare(
                 declared.authorize(caller.actor)
                 arguments = {name: parsers[name](value) for name, value in given}
                 if in_transaction:
-                    return await caller.transact(partial(body, **arguments))
+                    return await caller._transact(partial(body, **arguments))
                 return await body(caller, **arguments)
         except Forbidden:
             # When one operation runs another, the denial is recorded once, for the outer.

@@ -93,6 +93,12 @@ class ServerSettings(BaseSettings):
         le=24 * 365,
         description="Hours between two consolidations of a workspace. 0 turns the schedule off.",
     )
+    disk_reserve_mb: int | None = Field(
+        default=None,
+        ge=0,
+        description="Writes are refused while the private Neo4j's disk has fewer megabytes free. "
+        "By default 256, or a fifth of a smaller disk.",
+    )
     kv_dialect: Literal["documented", "v0.6.9"] = Field(
         default="documented",
         description="The shapes of the key-value routes: those that OpenFang documents, or those "

@@ -1,10 +1,12 @@
 """The connection to Neo4j."""
 
+import logging
 import secrets
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import neo4j
@@ -12,16 +14,21 @@ from neo4j import exceptions
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from engram.domain.errors import DatabaseUnavailable, SetupError
+from engram.domain.errors import DatabaseUnavailable, OutcomeUnknown, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.store import audiences
 from engram.store.queries import cypher
+from engram.store.watchdog import Watchdog
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Row = neo4j.Record
 Run = Callable[[str, dict[str, Any]], Awaitable[list[Row]]]
 
 OLDEST_NEO4J = (2026, 8)
+TRANSACTION_SECONDS = 600
+"""Neo4j then ends a transaction, and so frees the locks of a process that has frozen."""
 _CONNECTION_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired)
 _OUTAGES = (
     *_CONNECTION_LOST,
@@ -29,6 +36,13 @@ _OUTAGES = (
     exceptions.ConnectionAcquisitionTimeoutError,
     OSError,
 )
+# After it has failed to write, as on a full disk, Neo4j runs nothing until it is restarted.
+_PANICKED = "Neo.DatabaseError.Transaction.TransactionStartFailed"
+_NOT_STARTED = "Neo.TransientError.General.DatabaseUnavailable"
+
+
+class WrongPassword(SetupError):
+    pass
 
 
 class DatabaseSettings(BaseSettings):
@@ -52,22 +66,30 @@ class DatabaseSettings(BaseSettings):
         return (self.uri or "").startswith("neo4j")
 
 
+class PrivateDatabaseSettings(DatabaseSettings):
+    """The Neo4j that Engram runs itself, and whose disk it can watch."""
+
+    folder: Path
+
+
 class Database:
     def __init__(self, settings: DatabaseSettings) -> None:
         self._settings = settings
-        self._is_in_doubt = False
         self.user_agent = f"Engram/{secrets.token_hex(4)}"  # Tells our connections from others'.
+        connect = partial(
+            neo4j.AsyncGraphDatabase.driver,
+            settings.uri or "",
+            auth=(settings.username, settings.password.get_secret_value()),
+            user_agent=self.user_agent,
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            connection_timeout=3,
+            connection_acquisition_timeout=15,
+            max_transaction_retry_time=2,
+        )
         try:
-            self._driver = neo4j.AsyncGraphDatabase.driver(
-                settings.uri or "",
-                auth=(settings.username, settings.password.get_secret_value()),
-                user_agent=self.user_agent,
-                telemetry_disabled=True,
-                notifications_min_severity="OFF",
-                connection_timeout=3,
-                connection_acquisition_timeout=15,
-                max_transaction_retry_time=2,
-            )
+            # The watchdog has a pool of its own, because the other may be full.
+            self._driver, self._watchdog_driver = connect(), connect()
         except (exceptions.ConfigurationError, ValueError) as error:
             raise SetupError(f"NEO4J_URI is not an address of Neo4j: {error}") from None
         bookmarks = neo4j.AsyncGraphDatabase.bookmark_manager() if settings.is_routed else None
@@ -77,6 +99,7 @@ class Database:
             bookmark_manager=bookmarks,
             fetch_size=-1,
         )
+        self._watchdog = Watchdog(self._is_alive)
 
     async def check(self) -> str:
         """Return the server's version, or raise a `SetupError` if it is silent or too old."""
@@ -85,8 +108,13 @@ class Database:
             # Not a named query, because those need Cypher 25.
             rows = await self.run_on_leader("CALL dbms.components() YIELD versions", {})
         except exceptions.AuthError:
-            raise SetupError(f"{where} refused NEO4J_USERNAME and NEO4J_PASSWORD.") from None
-        except (DatabaseUnavailable, ValueError):
+            raise WrongPassword(f"{where} refused NEO4J_USERNAME and NEO4J_PASSWORD.") from None
+        except (DatabaseUnavailable, ValueError) as error:
+            if _code_of(error.__cause__) == _PANICKED:
+                raise SetupError(
+                    f"{where} has stopped after a critical error, such as a full disk. "
+                    "Make room on its disk, and restart it."
+                ) from None
             raise SetupError(f"{where} doesn't answer. Start it, or correct NEO4J_URI.") from None
         except exceptions.Neo4jError as error:
             raise SetupError(f"{where} can't be used: {error.message}") from None
@@ -109,31 +137,61 @@ class Database:
     async def transact(self, work: Callable[[Run], Awaitable[T]]) -> T:
         """Commit all of `work` or none. It is run again after a deadlock or a change of leader."""
 
-        async def attempt(transaction: neo4j.AsyncManagedTransaction) -> T:
-            return await work(partial(_rows, transaction))
+        is_committing = False
 
-        # Writers wait in line, so in an outage each must not sit through the retries in turn.
-        if self._is_in_doubt:
-            await self.run_on_leader(cypher("store.ping"), {})
-            self._is_in_doubt = False
+        @neo4j.unit_of_work(timeout=TRANSACTION_SECONDS)
+        async def attempt(transaction: neo4j.AsyncManagedTransaction) -> T:
+            nonlocal is_committing
+            is_committing = False
+            result = await work(partial(_rows, transaction))
+            is_committing = True
+            return result
+
         try:
-            with _outages_reported():
-                async with self._session() as session:
-                    return await session.execute_write(attempt)
-        except DatabaseUnavailable:
-            self._is_in_doubt = True
+            async with self._reaching(), self._session() as session:
+                return await session.execute_write(attempt)
+        except (DatabaseUnavailable, exceptions.DatabaseError) as error:
+            if is_committing and not isinstance(error.__cause__, exceptions.TransientError):
+                raise OutcomeUnknown(
+                    "The database failed while it stored this, so it may or may not be stored. "
+                    "Look before you send it again, unless it is safe to repeat."
+                ) from error
             raise
 
     async def aclose(self) -> None:
+        await self._watchdog.aclose()
+        await self._watchdog_driver.close()
         await self._driver.close()
 
     async def _auto_commit(self, query: str, parameters: dict[str, Any], mode: str) -> list[Row]:
-        with _outages_reported():
-            async with self._session(default_access_mode=mode) as session:
-                try:
-                    return await _rows(session, query, parameters)
-                except _CONNECTION_LOST:  # A pooled connection may date from before a restart.
-                    return await _rows(session, query, parameters)
+        async with self._reaching(), self._session(default_access_mode=mode) as session:
+            return await _rows_or_again(session, query, parameters)
+
+    @asynccontextmanager
+    async def _reaching(self) -> AsyncIterator[None]:
+        try:
+            async with self._watchdog.guarding():
+                yield
+        except (*_OUTAGES, exceptions.Neo4jError) as error:
+            if not isinstance(error, TimeoutError):  # The watchdog has said that already.
+                # Not its message, which may quote a memory.
+                logger.warning("A query failed.", extra={"details": {"neo4j": _code_of(error)}})
+            if isinstance(error, _OUTAGES) or error.code == _PANICKED:
+                self._watchdog.check()
+                raise DatabaseUnavailable(
+                    "The database is not available. Try again shortly."
+                ) from error
+            raise
+
+    async def _is_alive(self) -> bool:
+        try:
+            async with self._watchdog_driver.session(database=self._settings.database) as session:
+                await _rows_or_again(session, cypher("store.ping"), {})
+        except exceptions.Neo4jError as error:
+            return error.code not in (_PANICKED, _NOT_STARTED)
+        except (*_OUTAGES, ValueError):
+            return False
+        return True
 
 
 @dataclass(frozen=True)
@@ -193,9 +251,14 @@ async def _rows(
     return [row async for row in await runner.run(query, quiet)]
 
 
-@contextmanager
-def _outages_reported() -> Iterator[None]:
+async def _rows_or_again(
+    session: neo4j.AsyncSession, query: str, parameters: dict[str, Any]
+) -> list[Row]:
     try:
-        yield
-    except _OUTAGES as error:
-        raise DatabaseUnavailable("The database is not available. Try again shortly.") from error
+        return await _rows(session, query, parameters)
+    except _CONNECTION_LOST:  # A pooled connection may date from before a restart.
+        return await _rows(session, query, parameters)
+
+
+def _code_of(error: BaseException | None) -> str:
+    return str(error.code) if isinstance(error, exceptions.Neo4jError) else type(error).__name__

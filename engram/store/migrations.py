@@ -1,6 +1,6 @@
 """Brings a store up to date with this version of Engram."""
 
-import re
+from collections.abc import Iterable
 from typing import Any
 
 from neo4j.exceptions import Neo4jError
@@ -8,12 +8,9 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from engram.domain.errors import DatabaseUnavailable, SetupError
 from engram.domain.values import Record
-from engram.store import nodes
+from engram.store import indexes, nodes
 from engram.store.database import Database, Row
 from engram.store.queries import CYPHER_DIR, cypher
-
-_CREATION = re.compile(r"CREATE [A-Z ]*(?:INDEX|CONSTRAINT) (\w+) IF NOT EXISTS.*", re.DOTALL)
-_REMOVAL = re.compile(r"DROP (?:INDEX|CONSTRAINT) (\w+)")
 
 
 class StoreState(Record):
@@ -67,9 +64,36 @@ async def migrate(database: Database) -> None:
     state.check_age()
     for number in sorted(known.keys() - state.migrations):
         for statement in known[number]:
-            while await change_schema(database, f"CYPHER 25\n{statement}"):
+            if dropped := indexes.dropped_by(statement):
+                earlier = _needed(range(1, number))[dropped]
+                statement = earlier.removal(await indexes.present_in(database)) or ""
+            while statement and await change_schema(database, f"CYPHER 25\n{statement}"):
                 pass  # One that works in batches returns a row until it is done.
         await change_schema(database, cypher("store.record_migration"), number=number)
+    await _make_up_for_taken_names(database, _needed(known).values())
+
+
+async def _make_up_for_taken_names(database: Database, needed: Iterable[indexes.Needed]) -> None:
+    present = await indexes.present_in(database)
+    for index in needed:
+        if index.name in present and not index.name_in(present):
+            statement = index.creation(present)
+            try:
+                await change_schema(database, f"CYPHER 25\n{statement}")
+            except Neo4jError as error:
+                raise SetupError(
+                    f"Something else in this database is called {index.name}, and this failed "
+                    f"in its place, with {error.code}: {statement}"
+                ) from None
+
+
+def _needed(numbers: Iterable[int], dimensions: int | None = None) -> dict[str, indexes.Needed]:
+    known = known_migrations()
+    statements = [statement for number in sorted(numbers) for statement in known[number]]
+    if dimensions:
+        vector_index = cypher("store.create_vector_index")
+        statements.append(vector_index.replace("$dimensions", str(dimensions)))
+    return indexes.needed_after(statements)
 
 
 async def require_model(database: Database, model: str, dimensions: int) -> None:
@@ -82,20 +106,21 @@ async def require_model(database: Database, model: str, dimensions: int) -> None
     if await database.run_on_leader(cypher("store.outdated_vector_index"), {}):
         await change_schema(database, cypher("maintenance.drop_vector_index"))
     await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
+    await _make_up_for_taken_names(database, _needed([], dimensions).values())
     await database.run_on_leader(cypher("store.await_indexes"), {})
 
 
 async def broken_indexes(database: Database, state: StoreState) -> dict[str, str]:
-    """The indexes and constraints that have failed or gone, each with the Cypher that makes it."""
-    rows = await database.run_on_leader(cypher("maintenance.indexes"), {})
-    working = {row["name"] for row in rows if row["state"] != "FAILED"}
-    statements = [text for number in state.migrations for text in known_migrations()[number]]
-    if state.dimensions:
-        vector_index = cypher("store.create_vector_index")
-        statements.append(vector_index.replace("$dimensions", str(state.dimensions)))
-    creations = filter(None, map(_CREATION.search, statements))
-    in_order = working | {found[1] for found in map(_REMOVAL.search, statements) if found}
-    return {found[1]: " ".join(found[0].split()) for found in creations if found[1] not in in_order}
+    """The indexes and constraints that have failed or gone, each with the Cypher that mends it."""
+    present, broken = await indexes.present_in(database), {}
+    # The next start renews the vector index of an earlier release.
+    is_current = state.migrations == known_migrations().keys()
+    for index in _needed(state.migrations, state.dimensions if is_current else None).values():
+        name = index.name_in(present)
+        if name is None or present[name].has_failed:
+            steps = filter(None, (index.removal(present), index.creation(present)))
+            broken[index.name] = " ".join(f"{step};" for step in steps)
+    return broken
 
 
 @retry(

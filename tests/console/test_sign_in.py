@@ -148,3 +148,23 @@ def test_failed_sign_ins_of_every_kind_count_towards_the_limit(team, new_console
     assert limited.status == 429
     assert int(limited.response.headers["retry-after"]) > 0
     assert console.sign_in(team.owner.key).status == 200
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "problem"),
+    [
+        ("application/x-www-form-urlencoded", b"a=" + b"%41" * 400_000, "bytes"),
+        ("application/x-www-form-urlencoded", b"&" * 5_000, "fields"),
+        ("multipart/form-data; boundary=b", b"\r\n" * 5_000, "boundary"),
+        ("multipart/form-data; boundary=b", b"--b\r\n" * 100, "fields"),
+    ],
+    ids=["escapes", "separators", "preamble", "parts"],
+)
+def test_a_form_that_would_be_slow_to_parse_is_refused(new_console, team, kind, body, problem):
+    console = new_console()
+    console.sign_in(team.owner.key)
+
+    response = console.http.post("/memories/new", content=body, headers={"Content-Type": kind})
+
+    assert response.status_code in (400, 413)
+    assert problem in response.text

@@ -69,6 +69,29 @@ def test_the_advice_for_lost_indexes_mends_them(installation, problems):
     assert problems() == {}
 
 
+def test_names_that_another_program_has_taken_are_worked_around(installation, problems):
+    theirs = {"entity_id": "(n:Customer) REQUIRE n.id", "entity_name": "(n:Entity) REQUIRE n.code"}
+    with installation.serving():
+        pass
+    installation.cypher("DROP CONSTRAINT entity_id")
+    for name, definition in theirs.items():
+        installation.cypher(f"CREATE CONSTRAINT {name} FOR {definition} IS UNIQUE")
+
+    summary, repair = problems()["Indexes"].splitlines()
+    assert "entity_id" in summary
+    assert repair.startswith("CREATE CONSTRAINT engram_entity_id ")
+
+    installation.cypher("MATCH (store:EngramStore) SET store.migrations = store.migrations[..5]")
+    with installation.serving():
+        pass
+    names = {row["name"] for row in installation.cypher("SHOW CONSTRAINTS YIELD name")}
+    assert names >= {*theirs, "engram_entity_id"}
+    assert problems() == {}
+    for name in (*theirs, "engram_entity_id"):
+        installation.cypher(f"DROP CONSTRAINT {name}")
+    installation.cypher(repair.replace("engram_", "").rstrip(";"))
+
+
 def test_every_problem_is_reported_in_one_run(installation, problems, model_server, monkeypatch):
     with installation.serving() as owner:
         owner.write("The vault code is 4711.", sensitive=True)

@@ -14,7 +14,7 @@ import psutil
 from tests.support.api import Refused, new_team
 from tests.support.waiting import wait_until
 
-RETRYABLE = {"DATABASE_UNAVAILABLE", "RATE_LIMITED"}
+RETRYABLE = {"DATABASE_UNAVAILABLE", "RATE_LIMITED", "OUTCOME_UNKNOWN"}
 RETRY_SECONDS = 0.5
 
 

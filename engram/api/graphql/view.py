@@ -22,16 +22,19 @@ from engram.api.graphql.schema import as_graphql_error, schema
 from engram.domain import limits
 from engram.domain.errors import (
     DatabaseUnavailable,
+    DiskFull,
     EngramError,
     InvalidInput,
     RateLimited,
     Unauthenticated,
+    WorkspaceBusy,
 )
 
-# Proxies and retrying clients act on these without reading the body.
+# Proxies and retrying clients act on these without reading the body. OUTCOME_UNKNOWN is not among
+# them, since they would send that write again.
 _HTTP_STATUS = {
     error.code.value: error.http_status
-    for error in (Unauthenticated, RateLimited, DatabaseUnavailable)
+    for error in (Unauthenticated, RateLimited, DatabaseUnavailable, DiskFull, WorkspaceBusy)
 }
 
 

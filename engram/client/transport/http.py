@@ -8,7 +8,7 @@ from urllib.error import HTTPError, URLError
 
 from engram.client.connection import HOW_TO_START, Connection, Unreachable
 from engram.client.transport.wire import Json, Request, answer_in, data_in
-from engram.domain.errors import EngramError, RateLimited
+from engram.domain.errors import EngramError, OutcomeUnknown, RateLimited
 
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 30
@@ -46,7 +46,8 @@ class Http:
             except EngramError as error:
                 pause = getattr(error, "retry_after", FIRST_PAUSE_SECONDS * 2**attempt)
                 never_ran = isinstance(error, NotSent | RateLimited)
-                is_safe = never_ran or (error.retryable and request.repeatable)
+                may_pass = error.retryable or isinstance(error, OutcomeUnknown)
+                is_safe = never_ran or (may_pass and request.repeatable)
                 if not is_safe or pause > LONGEST_PAUSE_SECONDS:
                     raise
                 await self._sleep(pause)
