@@ -63,10 +63,10 @@ def average(name: str, target: str, answers: Answers, score: Callable[[Answer], 
     return Figure(name, target, results)
 
 
-def team(owner: Client, baselines: Sequence[Mem0]) -> Iterator[Figure]:
-    data, client = datasets.team(), owner.new_workspace()
+def team_workspace(owner: Client) -> Client:
+    client = owner.new_workspace()
     ids: dict[str, str] = {}
-    for memory in data.memories:
+    for memory in datasets.team().memories:
         draft = {
             "content": memory["content"],
             "externalId": memory["id"],
@@ -75,6 +75,11 @@ def team(owner: Client, baselines: Sequence[Mem0]) -> Iterator[Figure]:
             "supersedes": ids.get(memory.get("supersedes")),
         }
         ids[memory["id"]] = client.run(WRITE, input=draft)["memory"]["id"]
+    return client
+
+
+def team(owner: Client, baselines: Sequence[Mem0]) -> Iterator[Figure]:
+    data, client = datasets.team(), team_workspace(owner)
     for mem0 in baselines:
         mem0.add("team", data.texts)
 

@@ -99,6 +99,19 @@ class Admission:
             standing = standing.replace(supersedes_id=target.id if is_replaced else None)
         return Effect(standing, duplicate, target, remainder)
 
+    def earlier_proposals(self, memory: Memory) -> list[Memory]:
+        """Its author's waiting proposals of the same text, made before they knew its target."""
+        if memory.supersedes_id is None:
+            return []
+        return [
+            waiting
+            for form in filter(None, (memory, replacement.as_first_written(memory)))
+            for waiting in self._repeats_of(form, Status.PROPOSED)
+            if waiting.created_by.id == memory.created_by.id
+            and waiting.proposal
+            and waiting.proposal.action is ProposalAction.CREATE
+        ]
+
     def refuse_if_rejected(self, memory: Memory) -> None:
         if self._actor.is_human:
             return

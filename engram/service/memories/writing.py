@@ -106,6 +106,9 @@ class _Batch:
         except (UserError, Forbidden) as refusal:
             return refusal
         memory, *rest = self._revisions.carry_out(effect)
+        for earlier in self._admission.earlier_proposals(memory) if is_new else ():
+            withdrawn = earlier.replace(status=Status.ARCHIVED)
+            rest.append(self._revisions.add(earlier, withdrawn, "memory.archive"))
         for version in (*rest, memory):
             self._admission.note(version)
         if is_new:

@@ -18,8 +18,8 @@ WORTH_ASKING = -0.5
 POSSIBLE = -1.5
 """From these the newer one comes first, if it answers the query nearly as well."""
 NEARLY_AS_WELL = 0.6
-LEAST_COSINE = 0.35
-"""Texts that are further apart are not compared when a memory is written."""
+LEAST_COSINE = 0.3
+"""Texts that are further apart are neither marked nor brought to review."""
 
 _HIGH_COSINE = 0.9
 _A_LITTLE = 0.001
@@ -42,7 +42,7 @@ class Update:
 
     @property
     def is_likely(self) -> bool:
-        return self.log_odds >= LIKELY
+        return self.log_odds >= LIKELY and self.cosine >= LEAST_COSINE
 
     @property
     def is_dispute(self) -> bool:
