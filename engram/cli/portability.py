@@ -76,6 +76,9 @@ def import_(
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="Of text.", show_default="UTF-8")] = None,
     date_order: Annotated[DateOrder | None, typer.Option(help="For 01/02/2026.")] = None,
+    content_column: Annotated[
+        str | None, typer.Option(help="The column that holds the text.", show_default="content")
+    ] = None,
     koog_key_file: Annotated[
         typer.FileText | None,
         typer.Option(encoding="utf-8-sig", errors="replace", help="Holds Koog's key, in Base64."),
@@ -88,11 +91,12 @@ def import_(
     """Bring in an export, another system's memories, or a team's tables and notes."""
     from engram.cli.transfer import open_transfer
     from engram.formats import reading
-    from engram.formats.source import UTF_8, ReadOptions
+    from engram.formats.source import ReadOptions
 
     def run() -> Answer:
         options = ReadOptions(
-            encoding=encoding or UTF_8,
+            encoding=encoding,
+            content_column=content_column,
             date_order=date_order,
             koog_key=koog_key_file.read() if koog_key_file else None,
             passphrase=passphrase_for(path),

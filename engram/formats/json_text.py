@@ -2,15 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from engram.domain.errors import InvalidInput
-from engram.formats.records import Item, Place
-from engram.formats.source import SourceFile, decoded, guarded
+from engram.domain.memories.origin import Place
+from engram.formats.records import Problem, Remark
+from engram.formats.source import SourceFile
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[{}\n]')
-_KEY_OR_BRACE = re.compile(r'"(?P<text>(?:[^"\\]++|\\.)*+)"?(?P<colon>\s*:)?|[{}]')
+_KEY_OR_BRACE = re.compile(
+    r'"(?P<text>(?:[^"\\]++|\\.)*+)"?(?P<colon>\s*:)?|(?P<listed>\[\s*)?\{|\}'
+)
+
+Placed = tuple[Place, dict[str, Any]]
 
 
 class _Located(dict[str, Any]):
@@ -51,17 +56,22 @@ def _opening_lines(text: str) -> Iterator[int]:
             yield opened.pop()
 
 
-def first_keys(text: str) -> set[str]:
-    """The top-level keys of the first object, which may be cut off or broken."""
-    keys: set[str] = set()
-    depth = 0
+def first_keys(text: str) -> tuple[set[str], set[str]]:
+    """Those of the first object, which may be cut off, and of the first item in its lists."""
+    own: set[str] = set()
+    listed: set[str] = set()
+    opened: list[set[str]] = []
     for token in _KEY_OR_BRACE.finditer(text):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-        if depth <= 0:
+        if token["text"] is None and token[0] != "}":
+            is_item = token["listed"] and len(opened) == 1
+            opened.append(listed if is_item else set() if opened else own)
+        elif token[0] == "}":
+            del opened[-1:]
+        if not opened:
             break
-        if depth == 1 and token["colon"]:
-            keys.add(token["text"])
-    return keys
+        if token["colon"]:
+            opened[-1].add(token["text"])
+    return own, listed
 
 
 def line_of(value: object) -> int | None:
@@ -82,28 +92,46 @@ def as_list(value: object, what: str) -> list[Any]:
 
 def as_text(value: Any) -> Any:
     """Ids are often numbers in other systems."""
-    return str(value) if type(value) is int else value
+    is_whole = type(value) is int or (type(value) is float and value.is_integer())
+    return str(int(value)) if is_whole else str(value) if type(value) is float else value
 
 
-def read_lines(
-    source: SourceFile, read: Callable[[Place, dict[str, Any]], Iterator[Item]]
-) -> Iterator[Item]:
-    """Hand `read` the object on each line that isn't blank, or those of one JSON list."""
-
-    def items_of(place: Place, load: Callable[[Any], Any], entry: Any) -> Iterator[Item]:
-        yield from read(place, as_object(load(entry)))
-
-    if source.head().lstrip().startswith("["):
-        for entry in parse_document(source.whole_text()):
-            place = source.at(line_of(entry))
-            yield from guarded(place, items_of(place, as_object, entry))
+def objects(source: SourceFile) -> Iterator[Placed | Problem]:
+    """The object on each line that isn't blank, those of one list, or the file's one object."""
+    if _is_one_value(source.head().strip()):
+        document = parse_document(source.whole_text())
+        yield from members(source, source.at(), document if type(document) is list else [document])
         return
     with source.open() as stream:
         for number, line in enumerate(stream, 1):
-            if text := line.strip():
-                place = source.at(number)
-                yield from guarded(place, items_of(place, _parse_line, text))
+            try:
+                if text := line.strip():
+                    yield source.at(number), as_object(parse(text))
+            except InvalidInput as error:
+                yield Problem(place=source.at(number), message=error.message)
 
 
-def _parse_line(text: str) -> Any:
-    return parse(decoded(text))
+def _is_one_value(head: str) -> bool:
+    """As opposed to lines, even if the first of those is broken."""
+    first, *later = re.split("[\r\n]+", head)
+    is_open = bool(later) and first.startswith("{") and first.rstrip().endswith(("{", "[", ","))
+    return first.startswith("[") or (is_open and not any(line.startswith("{") for line in later))
+
+
+def members(
+    source: SourceFile, parent: Place, entries: Iterable[Any]
+) -> Iterator[Placed | Problem]:
+    for entry in entries:
+        place = source.at(line_of(entry) or parent.line)
+        try:
+            yield place, as_object(entry)
+        except InvalidInput as error:
+            yield Problem(place=place, message=error.message)
+
+
+def left_out(place: Place, fields: dict[str, Any], taken: Collection[str]) -> Iterator[Remark]:
+    """Says so if an object has fields that no memory can hold."""
+    if names := [
+        n for n, value in fields.items() if n not in taken and value not in (None, [], {})
+    ]:
+        yield Remark(place=place, message=f"These fields were left out: {', '.join(names)}.")

@@ -8,7 +8,7 @@ from typing import TextIO
 from engram.domain.errors import InvalidInput
 from engram.domain.memories.memory import Memory, ScopeType
 from engram.formats.records import ImportedMemory, Item
-from engram.formats.source import RECORD_CHARS, SourceFile, attempt, decoded
+from engram.formats.source import RECORD_CHARS, SourceFile, attempt
 from engram.formats.times import from_epoch_milliseconds, to_epoch_milliseconds
 
 _TEXT = r'(?:[^"\\]++|\\[\s\S])*+'
@@ -20,7 +20,7 @@ _BLOCK = re.compile(
     NS\[(?P<namespace>[^\r\n]*)\]::: \s*+
     LABEL\["(?P<label>{_TEXT})"\]::: \s*+
     (?: TAGS\[(?P<tags>[^\r\n]*)\]::: \s*+ )?
-    ITEM\["(?P<content>{_TEXT})"\] \s*+ (?: \[DESC:"{_TEXT}"\] \s*+ )?
+    ITEM\["(?P<content>{_TEXT})"\] \s*+ (?: \[DESC:"(?P<description>{_TEXT})"\] \s*+ )?
     >>>
     """,
     re.VERBOSE,
@@ -57,7 +57,6 @@ def _pieces(stream: TextIO) -> Iterator[tuple[int, re.Match[str]]]:
 
 
 def _memory(block: re.Match[str]) -> ImportedMemory:
-    decoded(block[0])
     if block.re is not _BLOCK:
         raise InvalidInput(
             "This is not a whole KNL block: <<<, KNL, ID, NS, LABEL, optional TAGS, ITEM, >>>."
@@ -65,10 +64,10 @@ def _memory(block: re.Match[str]) -> ImportedMemory:
     origin = _ID_END.search(block["id"])
     if origin is None:
         raise InvalidInput("The ID doesn't end in :AGENT:MILLISECONDS:v1.0.")
-    label, content = (
+    label, content, description = (
         # An editor that changed the file's line ends changed those inside the texts too.
-        re.sub(r'\\([\\"])', r"\1", block[part]).replace(block["line_end"], "\n")
-        for part in ("label", "content")
+        re.sub(r'\\([\\"])', r"\1", block[part] or "").replace(block["line_end"], "\n")
+        for part in ("label", "content", "description")
     )
     fields = {
         "content": content,
@@ -77,6 +76,8 @@ def _memory(block: re.Match[str]) -> ImportedMemory:
         "external_id": block["id"],
         "created_at": from_epoch_milliseconds(int(origin["time"])),
     }
+    if description.strip() and description != label:
+        fields["metadata"] = {"description": description}
     if block["namespace"].strip():
         fields["collection"] = block["namespace"]
     if origin["agent"]:
@@ -98,9 +99,11 @@ def block_of(memory: Memory) -> str:
 
 
 def label_of(memory: Memory) -> str:
-    """The title, or else the first words."""
-    opening = memory.content.strip()[: 2 * _LABEL_CHARS]
-    return memory.title or textwrap.wrap(opening, _LABEL_CHARS)[0]
+    return memory.title or first_words(memory.content)
+
+
+def first_words(content: str) -> str:
+    return textwrap.wrap(content.strip()[: 2 * _LABEL_CHARS], _LABEL_CHARS)[0]
 
 
 def file_name_of(memory: Memory) -> str:

@@ -11,8 +11,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from engram.domain.errors import InvalidInput
 from engram.domain.memories.memory import ScopeType
-from engram.formats.json_text import as_list, as_object, line_of, parse_document
-from engram.formats.records import ImportedFact, Item, Place
+from engram.domain.memories.origin import Place
+from engram.formats.json_text import as_list, as_object, left_out, line_of, parse_document
+from engram.formats.records import ImportedFact, Item
 from engram.formats.source import SourceFile, attempt, guarded
 from engram.formats.times import from_epoch_milliseconds, in_milliseconds
 
@@ -21,6 +22,7 @@ _LAYOUT = re.compile(
     r"/subject/(?P<subject>[^/]+)(?:/facts\.json)?\Z"
 )
 _PLACEHOLDER = "No facts extracted"
+_FACT_FIELDS = ("type", "concept", "timestamp", "value", "values")
 _NO_SUBJECT = "everything"
 _NONCE_BYTES = 12
 
@@ -87,6 +89,7 @@ def _values(place: Place, entry: object, shared: dict[str, Any]) -> Iterator[Ite
         "multiple": multiple,
         "created_at": from_epoch_milliseconds(time),
     }
+    yield from left_out(place, fact, _FACT_FIELDS)
     for value in as_list(fact.get("values"), "values") if multiple else [fact.get("value")]:
         if value != _PLACEHOLDER:
             yield attempt(place, ImportedFact.parse, {**fields, "value": value})

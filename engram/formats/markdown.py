@@ -1,120 +1,28 @@
-"""Markdown: notes such as AGENTS.md to read, and a page for people to write."""
+"""The Markdown export: a page for people, which also imports as the same memories."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-
-from engram.domain import limits
-from engram.domain.memories.memory import Memory, Source
-from engram.formats.knl import label_of
-from engram.formats.records import ImportedMemory, Item, distinction_under
+from engram.domain.dates import brief
+from engram.domain.errors import InvalidInput
+from engram.domain.memories.memory import Memory
+from engram.domain.values import canonical_json
+from engram.formats import json_text
+from engram.formats.knl import first_words, label_of
+from engram.formats.records import ImportedMemory, Item
 from engram.formats.source import SourceFile, attempt
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:).*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
-_WORDS = ("text", "code_inline", "softbreak")
-_LISTS = ("bullet_list", "ordered_list")
-_CODE = ("fence", "code_block")
-_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#|~]|^[-+=]|(?<=\d)[.)](?=\s|$)")
-
-
-@dataclass
-class _Note:
-    line: int
-    headings: list[str]
-    lead_in: str
-    content: str
-
-
-def read(source: SourceFile) -> Iterator[Item]:
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source.whole_text())
-    for note in _notes(SyntaxTreeNode(MarkdownIt().enable("table").parse(text))):
-        fields = {"content": note.lead_in + note.content, "source": Source.DOCUMENT}
-        if note.headings:
-            fields |= {"title": note.headings[-1], "distinction": distinction_under(note.headings)}
-        yield attempt(source.at(note.line), ImportedMemory.parse, fields)
-
-
-def _notes(document: SyntaxTreeNode) -> list[_Note]:
-    notes: list[_Note] = []
-    headings: dict[str, str] = {}
-    takes_code = False
-    for lead_in, node in _blocks(document):
-        if node.map is None:
-            continue
-        if node.type == "heading":
-            headings = {level: text for level, text in headings.items() if level < node.tag}
-            if title := _plain(node)[: limits.TITLE_CHARS]:
-                headings[node.tag] = title
-            takes_code = False
-        elif content := _content_of(node):
-            if node.type in _CODE and lead_in:
-                content = f"\n\n{content}"
-            if node.type in _CODE and takes_code and not lead_in:
-                notes[-1].content += f"\n\n{content}"
-            else:
-                notes.append(_Note(node.map[0] + 1, [*headings.values()], lead_in, content))
-            takes_code = node.type == "paragraph"
-    return notes
-
-
-def _blocks(parent: SyntaxTreeNode, inherited: str = "") -> Iterator[tuple[str, SyntaxTreeNode]]:
-    """Each with its lead-in, such as "Never: ", without which an item could mean its opposite."""
-    lead_in = inherited
-    children = [node for node in parent.children if any(map(_has_text, node.walk()))]
-    for node, following in zip_longest(children, children[1:]):
-        if node.type in _LISTS:
-            for item in node.children:
-                yield from _blocks(item, lead_in)
-        elif following and following.type in _LISTS and _ends_in_colon(node):
-            # Every item copies it, and at this length they are refused anyway.
-            lead_in = f"{inherited}{_content_of(node)} "[: limits.CONTENT_CHARS]
-        else:
-            lead_in = ""
-            if node.type == "blockquote":
-                yield from _blocks(node, inherited)
-            else:
-                yield from ((inherited, part) for part in node.walk())
-        inherited = ""
-
-
-def _has_text(node: SyntaxTreeNode) -> bool:
-    return node.type == "heading" or bool(_content_of(node))
-
-
-def _ends_in_colon(node: SyntaxTreeNode) -> bool:
-    return node.type == "paragraph" and _plain(node).endswith((":", "："))
-
-
-def _content_of(node: SyntaxTreeNode) -> str:
-    match node.type:
-        case "paragraph":
-            return re.sub(r"[ \t]*\n[ \t]*", " ", node.children[0].content)
-        case "fence" | "code_block" if node.content.strip():
-            fence = node.markup or "```"
-            return f"{fence}{node.info.strip()}\n{node.content.rstrip()}\n{fence}"
-        case "html_block":
-            return _COMMENT.sub("", node.content).strip()
-        case "tr" if node.parent and (head := node.parent.previous_sibling):
-            cells = zip(head.children[0].children, node.children, strict=True)
-            return "; ".join(
-                f"{_plain(column)}: {text}"
-                for column, cell in cells
-                if (text := cell.children[0].content)
-            )
-    return ""
-
-
-def _plain(node: SyntaxTreeNode) -> str:
-    return "".join(
-        " " if part.type == "softbreak" else part.content
-        for part in node.walk()
-        if part.type in _WORDS
-    ).strip()
+_COLLAPSED_SPACE = re.compile(r"[^\S ]|\A | \Z|(?<= ) ")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#(\d{1,4}|[1-4]\d{4});")
+_EXPORT = re.compile(
+    r"\s*# Memories of .*(\s*\Z|\s+## .*\s+(?:>.*\n)++\s*- Standing: (OBSERVATION|RULE|FACT), )"
+)
+_DETAIL = re.compile(r"- (?P<name>[A-Z][a-z ]+): (?P<value>.*)")
+_STANDING = re.compile(r"(\w+), (.+), (\w+) weight(?:, enforcement (\d+))?")
+_TIMES = {"Occurred": "occurred_at", "Valid from": "valid_from", "Valid until": "valid_until"}
 
 
 def heading_of(workspace_name: str) -> str:
@@ -126,23 +34,97 @@ def section_of(memory: Memory) -> str:
     labels = [memory.memory_class, memory.kind, f"{memory.weight.lower()} weight"]
     if memory.enforcement:
         labels.append(f"enforcement {memory.enforcement}")
+    times: dict[str, datetime | None] = {name: getattr(memory, it) for name, it in _TIMES.items()}
     details = {
         "Standing": ", ".join(labels),
         "Scope": memory.scope.name and f"{memory.scope.type.lower()} {memory.scope.name}",
-        "About": ", ".join(entity.name for entity in memory.listed_entities),
-        "Tags": ", ".join(memory.tags),
-        "Valid until": memory.valid_until and f"{memory.valid_until:%Y-%m-%d}",
+        "Collection": memory.collection if memory.collection != "semantic" else None,
+        "Speaker": memory.speaker,
+        **{name: brief(time) for name, time in times.items() if time},
+        "Metadata": canonical_json(memory.metadata) if memory.metadata else None,
         "Written": f"{memory.created_at:%Y-%m-%d} by {memory.created_by.name}",
     }
+    lists = {"About": [entity.name for entity in memory.listed_entities], "Tags": memory.tags}
     lines = [
         f"\n## {_escaped(label_of(memory))}\n",
-        *(f"> {_escaped(line)}  " for line in memory.content.strip().splitlines()),
+        *(f"> {_escaped(line)}  " for line in memory.content.split("\n")),
         "",
         *(f"- {name}: {_escaped(value)}" for name, value in details.items() if value),
+        *(f"- {name}: {_listed(names)}" for name, names in lists.items() if names),
         f"- Id: `{memory.id}`\n",
     ]
     return "\n".join(lines)
 
 
+def is_export(text: str) -> bool:
+    return bool(_EXPORT.match(text))
+
+
+def read_export(source: SourceFile, text: str) -> Iterator[Item]:
+    line = 1
+    for number, section in enumerate(re.split(r"^(?=## )", text, flags=re.MULTILINE)):
+        if number:
+            yield attempt(source.at(line), _memory, source, section)
+        line += section.count("\n")
+
+
+def _memory(source: SourceFile, section: str) -> ImportedMemory:
+    heading, *lines = filter(None, (line.strip(" ") for line in section.split("\n")))
+    quoted, details = [], {}
+    for line in lines:
+        if line.startswith(">"):
+            quoted.append(_unescaped(line[1:].removeprefix(" ")))
+        elif detail := _DETAIL.fullmatch(line):
+            details[detail["name"]] = detail["value"]
+        else:
+            raise InvalidInput("In an exported page, each line of a memory's text begins with >.")
+    content, label = "\n".join(quoted), _unescaped(heading[3:])
+    is_title = content.strip() and label.split() != first_words(content).split()
+    fields = {"content": content, "title": label if is_title else None}
+    return ImportedMemory.parse(fields | _fields(source, details))
+
+
+def _fields(source: SourceFile, details: dict[str, str]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    others: dict[str, Any] = {}
+    for name, typed in details.items():
+        value = _unescaped(typed)
+        match name:
+            case "Standing" if standing := _STANDING.fullmatch(value):
+                memory_class, kind, weight, enforcement = standing.groups()
+                fields |= {"memory_class": memory_class, "kind": kind, "weight": weight.upper()}
+                fields["enforcement"] = enforcement
+            case "Scope":
+                type, _, scope_name = value.partition(" ")
+                fields["scope"] = {"type": type.upper(), "name": scope_name}
+            case "Collection":
+                fields["collection"] = value
+            case "Speaker":
+                fields["title"] = value
+            case "About":
+                fields["entities"] = [{"name": _unescaped(it)} for it in typed.split(", ")]
+            case "Tags":
+                fields["tags"] = [_unescaped(it) for it in typed.split(", ")]
+            case "Metadata":
+                others |= json_text.as_object(json_text.parse(value), name)
+            case "Written":
+                fields["created_at"] = source.time(value.partition(" by ")[0], name)
+            case "Id":
+                fields["external_id"] = value.strip("`")
+            case _ if name in _TIMES:
+                fields[_TIMES[name]] = source.time(value, name)
+            case _:
+                others[name] = value
+    return {**fields, "metadata": others}
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(_escaped(name).replace(",", "&#44;") for name in names)
+
+
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _COLLAPSED_SPACE.sub(lambda space: f"&#{ord(space[0])};", _MARKUP.sub(r"\\\g<0>", text))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2])), text)

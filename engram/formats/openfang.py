@@ -16,12 +16,17 @@ from engram.formats.records import (
     ImportedState,
     Item,
     Problem,
+    Remark,
 )
 from engram.formats.source import SourceFile, attempt
 from engram.formats.times import read_time
 
 MAGIC = b"SQLite format 3\0"
 
+_LEFT_BEHIND = (
+    "Deleted rows, vectors, access counts, versions and the times of entities' last changes "
+    "are left out."
+)
 _ENTITIES = "SELECT rowid AS row, id, entity_type, name, properties, created_at FROM entities"
 _MEMORIES = """
     SELECT rowid AS row, id, agent_id, content, source, scope, confidence, metadata, created_at
@@ -55,6 +60,7 @@ def read(source: SourceFile) -> Iterator[Item]:
             except sqlite3.Error as error:
                 message = f"It can't be read as OpenFang's: {error}."
                 yield Problem(place=source.at(table=table), message=message)
+    yield Remark(place=source.at(), message=_LEFT_BEHIND)
 
 
 def _entity(row: sqlite3.Row) -> Imported:

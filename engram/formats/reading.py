@@ -4,17 +4,27 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from engram.domain.errors import InvalidInput
-from engram.formats import json_text, knl, koog, markdown, mcp_memory, mem0, openfang, tables
+from engram.formats import json_text, knl, koog, mcp_memory, mem0, openfang, tables
 from engram.formats.choices import Format
+from engram.formats.documents import directives, notes
 from engram.formats.export import as_import, passphrase
-from engram.formats.records import Item, Problem
+from engram.formats.records import Item, Problem, kept_apart
 from engram.formats.rows import field_of
-from engram.formats.source import ReadOptions, SourceFile, decoded, guarded
+from engram.formats.source import ReadOptions, SourceFile, guarded
 
-_READERS: dict[Format, Callable[[SourceFile], Iterator[Item]]] = {
+_Reader = Callable[[SourceFile], Iterator[Item]]
+
+
+def _loaded_on_use(module: str) -> _Reader:
+    """These readers' libraries are slow to load."""
+    return lambda source: import_module(f"{__package__}.{module}").read(source)
+
+
+_READERS: dict[Format, _Reader] = {
     Format.ENGRAM: as_import.read,
     Format.KNL: knl.read,
     Format.KOOG: koog.read,
@@ -22,17 +32,29 @@ _READERS: dict[Format, Callable[[SourceFile], Iterator[Item]]] = {
     Format.MEM0: mem0.read,
     Format.MCP: mcp_memory.read,
     Format.CSV: tables.read_csv,
-    Format.JSONL: tables.read_json_lines,
-    Format.MARKDOWN: markdown.read,
+    Format.JSONL: tables.read_json,
+    Format.MARKDOWN: notes.read_markdown,
+    Format.TEXT: _loaded_on_use("documents.plain_text"),
+    Format.HTML: _loaded_on_use("documents.html"),
+    Format.PDF: _loaded_on_use("documents.pdf"),
+    Format.DOCX: _loaded_on_use("documents.docx"),
+    Format.XLSX: _loaded_on_use("workbook"),
 }
-_MAGIC = {openfang.MAGIC: Format.OPENFANG, passphrase.MAGIC: Format.ENGRAM}
+_MAGIC = {openfang.MAGIC: Format.OPENFANG, passphrase.MAGIC: Format.ENGRAM, b"%PDF-": Format.PDF}
 _SUFFIXES = {
     ".knl": Format.KNL,
-    ".csv": Format.CSV,
-    ".tsv": Format.CSV,
-    ".md": Format.MARKDOWN,
-    ".mdc": Format.MARKDOWN,
-    ".markdown": Format.MARKDOWN,
+    **dict.fromkeys([".csv", ".tsv"], Format.CSV),
+    **dict.fromkeys([".md", ".mdc", ".markdown"], Format.MARKDOWN),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], Format.HTML),
+    ".pdf": Format.PDF,
+    ".docx": Format.DOCX,
+    **dict.fromkeys([".xlsx", ".xlsm"], Format.XLSX),
+}
+_TEXT_SUFFIXES = (".txt", ".text")
+_SAVE_AS = {
+    **dict.fromkeys([".doc", ".odt", ".rtf", ".pages"], "DOCX"),
+    **dict.fromkeys([".xls", ".xlsb", ".ods", ".numbers"], "XLSX"),
+    **dict.fromkeys([".ppt", ".pptx", ".odp"], "PDF"),
 }
 _KNL_START = re.compile(r"\s*<<<\s+KNL\[", re.IGNORECASE)
 _JSON_START = re.compile(r"\s*(?P<list>\[\s*)?\{")
@@ -65,9 +87,14 @@ class Survey:
         """Every record and problem. Nothing in a file makes this raise."""
         for source, format in self.files:
             try:
-                yield from guarded(source.at(), _READERS[format](source))
+                yield from guarded(source.at(), _read(source, format))
             except (OSError, UnicodeError) as error:
                 yield Problem(place=source.at(), message=f"It can't be read: {error}.")
+
+
+def _read(source: SourceFile, format: Format) -> Iterator[Item]:
+    items = _READERS[format](source)
+    yield from items if format is Format.ENGRAM else kept_apart(items)
 
 
 def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Survey:
@@ -76,6 +103,11 @@ def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Su
     found = Survey([], [])
     with _explaining_os_errors():
         _survey_folder(found, path, path, options, wanted)
+    if any(format is Format.KOOG for _, format in found.files):
+        reason = "It may hold Koog's key, and is imported only if you name it."
+        for source, _ in (texts := [file for file in found.files if file[1] is Format.TEXT]):
+            found.notes.append(f"Left out: {source.name}. {reason}")
+        found.files[:] = [file for file in found.files if file not in texts]
     if not found.files:
         reasons = found.notes[:_NOTES_IN_AN_ERROR]
         raise InvalidInput(" ".join([f"{path} holds no {wanted or 'importable'} files.", *reasons]))
@@ -90,11 +122,19 @@ def survey_file(source: SourceFile, wanted: Format | None = None) -> Survey:
             raise InvalidInput(f"{source.name} is empty.")
         format = wanted or _recognise(source)
     if format is None:
-        raise InvalidInput(
-            f"{source.name} is in no format that Engram recognises. "
-            f"Name one with --format: {', '.join(Format)}."
-        )
+        raise InvalidInput(f"{source.name} is in no format that Engram recognises. {_help(source)}")
     return Survey([(source, format)], [_NOT_RESTORED] if format is Format.ENGRAM else [])
+
+
+def _help(source: SourceFile) -> str:
+    advice = source.options.advice
+    if kind := _SAVE_AS.get(Path(source.name).suffix.lower()):
+        return f"Save it as {kind}."
+    if "\0" in source.head():
+        return "Of the files that are not text, it reads PDF, DOCX and XLSX."
+    if _JSON_START.match(source.head()):
+        return f"If a field of its records holds their text, {advice.content_column}."
+    return f"{advice.format}."
 
 
 @contextmanager
@@ -112,7 +152,8 @@ def _survey_folder(
         source = SourceFile(path, path.relative_to(root).as_posix(), options)
         try:
             with _explaining_os_errors():
-                if path.name.startswith("."):
+                is_instructions = path.is_file() and directives.instructs_agents(Path(path.name))
+                if path.name.startswith((".", "~$")) and not is_instructions:
                     raise InvalidInput("It is hidden, and imported only if you name it.")
                 if path.is_dir() and not path.is_symlink():
                     _survey_folder(found, root, path, options, wanted)
@@ -130,39 +171,44 @@ def _format_in_folder(source: SourceFile, wanted: Format | None) -> Format:
         raise InvalidInput("It is in no format that Engram recognises.")
     if format is Format.ENGRAM:
         raise InvalidInput("An export is imported only if you name it.")
+    if not source.start():
+        raise InvalidInput("It is empty.")
     if wanted not in (None, format):
         raise InvalidInput(f"Its format is {format}.")
     return format
 
 
 def _recognise(source: SourceFile) -> Format | None:
-    with source.path.open("rb") as stream:
-        start = stream.read(max(map(len, _MAGIC)))
+    start, suffix = source.start(), Path(source.name).suffix.lower()
     for magic, format in _MAGIC.items():
         if start.startswith(magic):
             return format
     if koog.locate(source.path):
         return Format.KOOG
-    if by_suffix := _SUFFIXES.get(Path(source.name).suffix.lower()):
+    if by_suffix := _SUFFIXES.get(suffix):
         return by_suffix
     head = source.head()
-    by_text = Format.KNL if _KNL_START.match(head) else _json_format(head)
-    if by_text is None:
-        decoded(head)  # The likelier cause, if it applies.
-    return by_text
+    if by_text := Format.KNL if _KNL_START.match(head) else _json_format(head, source.options):
+        return by_text
+    if suffix in _TEXT_SUFFIXES or directives.instructs_agents(Path(Path(source.name).name)):
+        return Format.TEXT
+    return None
 
 
-def _json_format(head: str) -> Format | None:
+def _json_format(head: str, options: ReadOptions) -> Format | None:
     """The first record decides or, if that is a bad one, the next line that tells."""
     start = _JSON_START.match(head)
     for record in [head if start else "", *_LINE_WITH_OBJECT.findall(head)]:
-        keys = {key.casefold() for key in json_text.first_keys(record)}
-        if "content" in map(field_of, keys):
+        keys, listed = ({key.casefold() for key in found} for found in json_text.first_keys(record))
+        if any(field_of(key, options) == "content" for key in keys):
             return Format.JSONL
         if keys == {"record", "data"}:
             return Format.ENGRAM
-        if keys & {"entitytype", "relationtype"}:
+        if (keys | listed) & {"entitytype", "relationtype"}:
             return Format.MCP
+        is_wrapper = any(field_of(key, options) == "content" for key in listed)
+        if is_wrapper and "memory" not in listed - {options.content_column}:
+            return Format.JSONL
         # mem0's relations may fill the head before its results begin.
         is_page = "results" in keys or keys == {"relations"}
         if ("memory" in keys) if start and start["list"] else is_page:

@@ -1,10 +1,10 @@
 """What an import brings, whichever system it comes from."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated, ClassVar, Literal, get_args
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import Field, field_validator
 
 from engram.domain.errors import InvalidInput
 from engram.domain.knowledge.entities import EntityRef
@@ -13,6 +13,7 @@ from engram.domain.knowledge.facts import Cardinality, ConceptDraft, fact_claim
 from engram.domain.knowledge.statements import RelationDraft
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import UNDER_HEADINGS, MemoryClass, Scope
+from engram.domain.memories.origin import Place, Printable
 from engram.domain.values import (
     Content,
     Id,
@@ -26,6 +27,7 @@ from engram.domain.values import (
     canonical_json,
     normalise,
 )
+from engram.formats.own_fields import changes_on_saving
 
 # A note's headings or an event's time. Any other could pose as a turn or as a profile's field.
 _Distinction = Annotated[
@@ -45,6 +47,8 @@ class ImportedClaim(Input):
     _identifying: ClassVar[set[str]]
 
     created_at: Moment | None = None
+    dated: Moment | None = None
+    """A date under another name. It stands in for `created_at`, but is not in the fingerprint."""
     external_id: Id | None = None
 
     @property
@@ -147,29 +151,16 @@ def parse_record(fields: object) -> Imported:
     return shape.parse(fields)
 
 
-Printable = Annotated[str, BeforeValidator(lambda text: text.encode(errors="replace").decode())]
-"""A file's name, or a message that quotes a file, may hold bytes that are not text."""
-
-
-class Place(Record):
-    """Where a record stands. In a database's table, `line` is the row's id."""
-
-    file: Printable
-    table: str | None = None
-    line: int | None = None
-
-    def __str__(self) -> str:
-        if self.table:
-            return f"{self.file}, table {self.table}" + (f", row {self.line}" if self.line else "")
-        return f"{self.file}, line {self.line}" if self.line else self.file
-
-
 class Found(Record):
     place: Place
     record: Annotated[Imported, Field(discriminator="record")]
+    earlier: tuple[str, ...] = ()
+    """The fingerprints of the notes that release 0.1.0 made of the same lines."""
+    is_directive: bool = False
+    """It stands in an agent's instruction file, and says what to do."""
 
 
-class Problem(Record):
+class _Message(Record):
     place: Place
     message: Printable
 
@@ -177,4 +168,26 @@ class Problem(Record):
         return f"{self.place}: {self.message}"
 
 
-Item = Found | Problem
+class Problem(_Message):
+    """Something of a file that should have been imported, and was not."""
+
+
+class Remark(_Message):
+    """What a user should know of how a file was read. It is no error."""
+
+
+Item = Found | Problem | Remark
+
+
+def kept_apart(items: Iterable[Item]) -> Iterator[Item]:
+    """A text that comes again, but with another title, date or metadata, is no repeat."""
+    first: dict[int, int] = {}
+    for item in items:
+        memory = item.record if isinstance(item, Found) else None
+        if isinstance(memory, ImportedMemory) and memory.distinction is None:
+            text = (normalise(memory.content), memory.scope, memory.subject, memory.entities)
+            own = {n: value for n, value in memory.metadata.items() if not changes_on_saving(n)}
+            context = [memory.title or "", str(memory.occurred_at), canonical_json(own)]
+            if first.setdefault(hash(text), hash(tuple(context))) != hash(tuple(context)):
+                item = item.replace(record=memory.replace(distinction=distinction_under(context)))
+        yield item

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
+from engram.domain.memories.origin import Printable
 from engram.domain.values import Record
-from engram.formats.records import Found, Item, Printable, Problem
+from engram.formats.records import Found, Item, Problem, Remark
 
 BATCH_RECORDS = 1000
 BATCH_BYTES = 900_000
@@ -53,15 +54,20 @@ class Report(Counts):
     def after(self, batch: Sequence[Item], result: BatchResult) -> Self:
         """Take in a batch, and the server's answer for its `records_of`."""
         refused = {error.index: error.message for error in result.errors}
-        problems, sent = [], 0
+        problems, remarks, sent = [], [], 0
         for item in batch:
             if isinstance(item, Problem):
                 problems.append(item)
                 continue
+            if isinstance(item, Remark):
+                remarks.append(str(item))
+                continue
             if sent in refused:
                 problems.append(Problem(place=item.place, message=refused[sent]))
             sent += 1
-        return (self + result.counts).replace(errors=(*self.errors, *problems))
+        return (self + result.counts).replace(
+            errors=(*self.errors, *problems), notes=(*self.notes, *remarks)
+        )
 
     def summary(self) -> str:
         verb = "restore" if self.restored else "import"

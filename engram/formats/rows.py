@@ -1,58 +1,101 @@
 """A memory from named values, as a spreadsheet's row or a JSON object holds them."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from datetime import datetime
+from functools import cache
+from typing import Any, NamedTuple
 
 from engram.domain.errors import InvalidInput
 from engram.domain.memories.memory import Source
+from engram.domain.memories.origin import Place
+from engram.formats.choices import DateOrder
 from engram.formats.json_text import as_object, as_text, parse
-from engram.formats.records import ImportedMemory
-from engram.formats.source import SourceFile
+from engram.formats.own_fields import own_dates, squeezed
+from engram.formats.records import Found, ImportedMemory, Item, Problem, Remark
+from engram.formats.source import ReadOptions, SourceFile, guarded
+from engram.formats.times import order_shown_by
 
 _TIMES = {"created_at", "occurred_at", "valid_from", "valid_until"}
 # An id of Engram's would mean nothing in another workspace, and an import makes its own keys.
-_NOT_COLUMNS = {"record", "subject", "supersedes", "idempotency_key", "distinction"}
-
-
-def _squeezed(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).casefold()
-
-
+_NOT_COLUMNS = {"record", "subject", "supersedes", "idempotency_key", "distinction", "dated"}
 _FIELDS = {
-    **{_squeezed(name): name for name in ImportedMemory.model_fields if name not in _NOT_COLUMNS},
+    **{squeezed(name): name for name in ImportedMemory.model_fields if name not in _NOT_COLUMNS},
     "class": "memory_class",
 }
+_DATE_CHARS = 40
+
+_Orders = dict[tuple[str | None, str], DateOrder]
+"""By sheet and column."""
 
 
-def field_of(column: str) -> str | None:
+class Row(NamedTuple):
+    place: Place
+    cells: list[tuple[str, Any]]
+
+
+def field_of(column: str, options: ReadOptions) -> str | None:
     """`Created at`, `created_at` and `createdAt` name the same field."""
-    return _FIELDS.get(_squeezed(column))
+    name = squeezed(column)
+    if not options.content_column:
+        return _FIELDS.get(name)
+    if name and name == squeezed(options.content_column):
+        return "content"
+    return None if name == "content" else _FIELDS.get(name)
 
 
-def memory_of(source: SourceFile, cells: Iterable[tuple[str, Any]]) -> ImportedMemory:
+def memories_of(
+    source: SourceFile, rows: Callable[[], Iterable[Row | Problem | Remark]]
+) -> Iterator[Item]:
+    """The rows are read a second time only if a date can be read both ways."""
+    orders = cache(lambda: _date_orders(rows()))
+    for row in rows():
+        if isinstance(row, Row):
+            yield from guarded(row.place, _items(source, row, orders))
+        else:
+            yield row
+
+
+def _date_orders(rows: Iterable[Row | Problem | Remark]) -> _Orders:
+    """Of the columns whose dates show one order, and only one."""
+    shown = defaultdict(set)
+    for row in rows:
+        for column, cell in row.cells if isinstance(row, Row) else ():
+            if isinstance(cell, str) and (order := order_shown_by(cell[:_DATE_CHARS])):
+                shown[row.place.sheet, squeezed(column)].add(order)
+    return {column: orders.pop() for column, orders in shown.items() if len(orders) == 1}
+
+
+def _items(source: SourceFile, row: Row, orders: Callable[[], _Orders]) -> Iterator[Item]:
     """Blank cells count as absent, and those that name no field become metadata."""
+
+    def time(cell: Any, column: str) -> datetime | None:
+        return source.time(cell, column, lambda: orders().get((row.place.sheet, squeezed(column))))
+
     fields: dict[str, Any] = {}
     others: dict[str, Any] = {}
-    for column, value in cells:
+    for column, value in row.cells:
         cell = value.strip() if isinstance(value, str) else value
         if cell is None or cell == "":
             continue
-        field = field_of(column)
+        field = field_of(column, source.options)
         if field in fields or column.strip() in others:
             raise InvalidInput(f"{column}: is given twice")
-        if field is None or (field == "source" and not _is_source(cell)):
+        if field is None or _is_in_own_words(field, cell):
             others[column.strip()] = cell
         elif field in _TIMES:
-            fields[field] = source.time(cell, column)
+            fields[field] = time(cell, column)
         else:
             fields[field] = _read(field, cell)
-    own_id = next((column for column in others if _squeezed(column) == "id"), None)
+    own_id = next((column for column in others if squeezed(column) == "id"), None)
     if own_id and "external_id" not in fields:
         fields["external_id"] = as_text(others.pop(own_id))
     fields["metadata"] = others | fields.get("metadata", {})
-    return ImportedMemory.parse({"content": "", **fields})
+    dates, doubts = own_dates(fields["metadata"], time)
+    yield Found(place=row.place, record=ImportedMemory.parse({"content": "", **dates, **fields}))
+    yield from (Remark(place=row.place, message=doubt) for doubt in doubts)
 
 
 def _read(field: str, cell: Any) -> Any:
@@ -66,9 +109,11 @@ def _constant(cell: Any) -> Any:
     return re.sub("[ -]", "_", cell).upper() if isinstance(cell, str) else cell
 
 
-def _is_source(cell: Any) -> bool:
-    """In a team's own table, this column as often holds a link or a name."""
-    return _constant(cell) in list(Source)
+def _is_in_own_words(field: str, cell: Any) -> bool:
+    """In a team's own table, a source is as often a link, and a confidence a word such as "low"."""
+    if field == "confidence":
+        return isinstance(cell, str) and not re.search(r"\d", cell)
+    return field == "source" and _constant(cell) not in list(Source)
 
 
 def _structured(cell: Any) -> Any:

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ParamSpec, TextIO
 
-from engram.domain.errors import InvalidInput, LimitExceeded, UserError
-from engram.formats.choices import DateOrder
-from engram.formats.records import Found, Imported, Item, Place, Problem
-from engram.formats.times import read_time
+from bs4.dammit import EncodingDetector
 
-UTF_8 = "utf-8"
+from engram.domain.errors import InvalidInput, LimitExceeded, UserError
+from engram.domain.memories.origin import Place
+from engram.formats.choices import DateOrder, Format
+from engram.formats.records import Found, Imported, Item, Problem
+from engram.formats.times import AmbiguousDate, read_time
+
 RECORD_CHARS = 1_000_000
 DOCUMENT_BYTES = 200_000_000
 
@@ -23,16 +26,28 @@ _Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True)
+class Advice:
+    """How the user makes each choice. These are the command's words."""
+
+    encoding: str = "pass --encoding"
+    date_order: str = "pass --date-order"
+    content_column: str = "name it with --content-column"
+    format: str = f"Name one with --format: {', '.join(Format)}"
+
+
+@dataclass(frozen=True)
 class ReadOptions:
-    encoding: str = UTF_8
+    encoding: str | None = None
     date_order: DateOrder | None = None
+    content_column: str | None = None
     koog_key: str | None = field(default=None, repr=False)
     passphrase: str | None = field(default=None, repr=False)
+    advice: Advice = field(default_factory=Advice)
 
     def __post_init__(self) -> None:
         try:
-            "a".encode(self.encoding)
-        except LookupError:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
             raise InvalidInput(f"There is no encoding {self.encoding}.", field="encoding") from None
 
 
@@ -40,41 +55,78 @@ class ReadOptions:
 class SourceFile:
     path: Path
     name: str
-    """What reports call it."""
+    """What reports call it: its path from the folder that is imported."""
     options: ReadOptions = field(default_factory=ReadOptions)
 
     def at(self, line: int | None = None, table: str | None = None) -> Place:
         return Place(file=self.name, table=table, line=line)
 
+    def start(self) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(_HEAD_CHARS)
+
+    @cached_property
+    def encoding(self) -> str:
+        _, marked = EncodingDetector.strip_byte_order_mark(self.start())
+        return marked or self.options.encoding or "UTF-8"
+
+    def head(self) -> str:
+        """Enough to recognise a format by, even in the wrong encoding."""
+        return self.start().decode(self.encoding, "replace").removeprefix("\N{BYTE ORDER MARK}")
+
     @contextmanager
     def open(self) -> Iterator[TextIO]:
-        """Bytes that don't decode are marked, so that they spoil only their own record."""
-        encoding = self.options.encoding
-        with self.path.open(encoding=encoding, errors="surrogateescape", newline="") as stream:
+        """Refuses the whole file if any of it doesn't decode: the rest may be misread too."""
+        with self.path.open(encoding=self.encoding, errors="surrogateescape", newline="") as stream:
+            if not _is_text(stream):
+                advice = f"Save it as UTF-8, or {self.options.advice.encoding}."
+                raise InvalidInput(f"This is not {self.encoding} text. {advice}")
+            stream.seek(0)
             if stream.read(1) != "\N{BYTE ORDER MARK}":
                 stream.seek(0)
             yield stream
 
-    def head(self) -> str:
-        with suppress(UnicodeError), self.open() as stream:
-            return stream.read(_HEAD_CHARS)
-        raise InvalidInput(f"This is not {self.options.encoding} text.")
-
-    def whole_text(self) -> str:
+    def require_small(self) -> None:
         """For the formats that can't be read piece by piece."""
         if self.path.stat().st_size > DOCUMENT_BYTES:
             raise LimitExceeded(f"The file is larger than {DOCUMENT_BYTES:,} bytes. Split it.")
+
+    def whole_text(self) -> str:
+        self.require_small()
         with self.open() as stream:
-            return re.sub("\r\n?", "\n", decoded(stream.read()))
+            return re.sub("\r\n?", "\n", stream.read())
 
-    def time(self, value: object, field: str) -> datetime | None:
-        return read_time(value, field, self.options.date_order)
+    def time(
+        self, value: object, field: str, usual_order: Callable[[], DateOrder | None] = lambda: None
+    ) -> datetime | None:
+        """`usual_order` is asked only about a date that can be read both ways."""
+        try:
+            return read_time(value, field, self.options.date_order)
+        except AmbiguousDate as error:
+            if order := usual_order():
+                return read_time(value, field, order)
+            advice = f"Write it like 2026-01-31, or {self.options.advice.date_order}."
+            raise AmbiguousDate(f"{error.message} {advice}", field=field) from None
 
 
-def decoded(text: str) -> str:
-    if _UNDECODED.search(text):
-        raise InvalidInput("This is not UTF-8 text. Save it as UTF-8, or pass --encoding.")
-    return text
+def _is_text(stream: TextIO) -> bool:
+    try:
+        start = stream.read(100)
+        rest = iter(partial(stream.read, RECORD_CHARS), "")
+        return not ("\0" in start or _UNDECODED.search(start) or any(map(_UNDECODED.search, rest)))
+    except UnicodeError:
+        return False
+
+
+@contextmanager
+def explaining_damage(kind: str) -> Iterator[None]:
+    """The libraries for binary formats raise all sorts of errors over a damaged file."""
+    try:
+        yield
+    except (UserError, PermissionError):
+        raise
+    except Exception:
+        raise InvalidInput(f"It can't be read as {kind}. It is damaged, or is none.") from None
 
 
 def attempt(

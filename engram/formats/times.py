@@ -13,10 +13,16 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_NUMBER = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
 _DATE_DIGITS = re.compile(r"(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)?")
 _YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d\d?)[/. -]+(\d\d?)[/. -]+\d{4}")
+# With hyphens and only digits, a short year may as well come first.
+_SHORT_YEAR = re.compile(r"\A(\d\d?([/.])\d\d?\2|\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)(?![\d/.:])")
 _YEAR = re.compile(r"\d{4}")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.")
 # dateutil takes GMT+1 to be an hour behind, as POSIX does. People mean an hour ahead.
 _ZONE_BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[+-]\d)")
+
+
+class AmbiguousDate(InvalidInput):
+    """Such as 03/04/2026."""
 
 
 def from_epoch_milliseconds(milliseconds: float) -> datetime:
@@ -37,7 +43,7 @@ def to_epoch_milliseconds(time: datetime) -> int:
 
 def read_time(value: object, field: str, order: DateOrder | None = None) -> datetime | None:
     """Return ``value`` in UTC, or None if it is blank. A time with no offset is in UTC."""
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else str(value).strip().removeprefix("[[").removesuffix("]]")
     if not text:
         return None
     if _EPOCH_NUMBER.fullmatch(text):
@@ -46,22 +52,18 @@ def read_time(value: object, field: str, order: DateOrder | None = None) -> date
             message = f"{text} could be a date or an epoch number. Write it like 2026-01-31T09:00Z."
             raise InvalidInput(message, field=field)
         return epoch_time
-    if order and _contradicts(text, order):
+    if order and order_shown_by(text) not in (None, order):  # dateutil would swap them silently.
         raise InvalidInput(f"{text[:60]!r} is not a {order} date.", field=field)
     try:
         readings = {
             time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-            for time in _readings(text, order)
+            for time in _readings(_with_whole_year(text), order)
         }
     except (ValueError, ArithmeticError):
         message = f"{text[:60]!r} is not a date. Write it like 2026-01-31 or 2026-01-31T09:00Z."
         raise InvalidInput(message, field=field) from None
     if len(readings) > 1:
-        message = (
-            f"{text!r} could have its day or its month first. "
-            "Write it like 2026-01-31, or pass --date-order."
-        )
-        raise InvalidInput(message, field=field)
+        raise AmbiguousDate(f"{text!r} could have its day or its month first.", field=field)
     return readings.pop()
 
 
@@ -81,10 +83,17 @@ def _could_be_a_date(digits: str, epoch_time: datetime) -> bool:
     return True
 
 
-def _contradicts(text: str, order: DateOrder) -> bool:
-    """dateutil would swap the day and the month without a word."""
-    date = _YEAR_LAST.search(text)
-    return date is not None and int(date[2 if order is DateOrder.DAY_FIRST else 1]) > 12
+def order_shown_by(text: str) -> DateOrder | None:
+    """15/01/2026 can only have its day first."""
+    date = _YEAR_LAST.search(_with_whole_year(text.strip()))
+    if date is None or (int(date[1]) > 12) == (int(date[2]) > 12):
+        return None
+    return DateOrder.DAY_FIRST if int(date[1]) > 12 else DateOrder.MONTH_FIRST
+
+
+def _with_whole_year(text: str) -> str:
+    """69 to 99 are in the last century, as for `strptime`."""
+    return _SHORT_YEAR.sub(lambda date: f"{date[1]}{19 if date[3] >= '69' else 20}{date[3]}", text)
 
 
 def _readings(text: str, order: DateOrder | None) -> list[datetime]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from engram.formats import reading
-from engram.formats.records import Found, Problem
+from engram.formats.records import Found, Problem, Remark
 from engram.formats.source import ReadOptions
 
 
@@ -20,6 +20,19 @@ class Reading:
     @property
     def contents(self):
         return [record.content for record in self.of("memory")]
+
+    @property
+    def texts(self):
+        """As an agent reads them."""
+        return [": ".join(filter(None, (r.title, r.content))) for r in self.of("memory")]
+
+    @property
+    def places(self):
+        return [str(item.place) for item in self.items if isinstance(item, Found)]
+
+    @property
+    def remarks(self):
+        return [item.message for item in self.items if isinstance(item, Remark)]
 
     @property
     def problems(self):

@@ -123,12 +123,12 @@ def test_what_is_written_is_read_back(read_text, entries, time):
 @quick
 @given(st.data())
 def test_damage_never_raises_and_spares_the_blocks_around_it(read_text, data):
-    first, damaged, last = (knl.block_of(memory(text)).encode() for text in ("a", 'b\\"\n', "c"))
+    first, damaged, last = (knl.block_of(memory(text)) for text in ("a", 'b\\"\n', "c"))
     for _ in range(data.draw(st.integers(1, 4))):
         start = data.draw(st.integers(0, len(damaged)))
-        noise = data.draw(st.binary(max_size=6) | pieces.map(str.encode))
+        noise = data.draw(pieces)
         damaged = damaged[:start] + noise + damaged[start + data.draw(st.integers(0, 20)) :]
-    contents = read_text("a.knl", first + damaged + b"\n" + last).contents
+    contents = read_text("a.knl", first + damaged + "\n" + last).contents
     assert (contents[0], contents[-1]) == ("a", "c")
 
 
@@ -148,3 +148,19 @@ def test_no_text_becomes_markup_in_markdown(parts):
         return {part.type for token in tokens for part in [token, *(token.children or [])]}
 
     assert structure("".join(parts) + "x") <= structure("two\nlines")
+
+
+@quick
+@given(texts, st.none() | names, st.lists(names, max_size=2, unique=True))
+def test_the_markdown_export_imports_as_the_same_memories(read_text, content, title, tags):
+    scope = Scope(type="PRODUCT", name="Tide, Inc.")
+    fields = {"tags": tuple(tags), "scope": scope, "metadata": {"a_b": [1]}, "occurred_at": NOW}
+    rule = memory(content, title=title, memory_class="RULE", enforcement=80, **fields)
+    page = markdown.heading_of("Harbour") + markdown.section_of(rule)
+
+    first, second = read_text("a.md", page + markdown.section_of(memory("Next."))).records
+
+    assert (first.content, first.memory_class, first.enforcement) == (content, "RULE", 80)
+    assert {name: getattr(first, name) for name in fields} == fields
+    assert knl.label_of(first).split() == knl.label_of(rule).split()
+    assert (second.title, second.content) == (None, "Next.")

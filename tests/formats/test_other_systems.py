@@ -163,9 +163,18 @@ def test_a_bad_mcp_line_or_observation_spares_the_rest(read_text):
     assert [line for line, _ in result.problems] == [1, 2, 3]
 
 
+def test_an_mcp_graph_in_one_object_and_a_marker_line_are_read(read_text):
+    ana = {"name": "Ana", "entityType": "person", "observations": ["Runs the harbour"]}
+    graph = read_text("a.json", json.dumps({"entities": [ana], "relations": []}))
+    marked = read_text("a.jsonl", '{"type": "_aim"}\n' + json.dumps({"type": "entity", **ana}))
+    assert graph.records == marked.records
+    assert (marked.contents, marked.problems, graph.problems) == (["Runs the harbour"], [], [])
+
+
 def test_a_folder_is_surveyed_file_by_file(samples):
     survey = reading.survey(samples, ReadOptions())
-    assert {format for _, format in survey.files} == set(Format) - {Format.ENGRAM}
+    formats = {"knl", "koog", "openfang", "mem0", "mcp", "csv", "jsonl", "markdown"}
+    assert {format for _, format in survey.files} == formats
     assert "Left out: knl/entries.json. It is in no format that Engram recognises." in survey.notes
     assert len(reading.survey(samples, ReadOptions(), Format.KNL).files) == 3
 
@@ -174,7 +183,7 @@ def test_whatever_a_folders_import_leaves_out_is_noted_with_its_cause(tmp_path):
     (tmp_path / ".cursor").mkdir()
     (tmp_path / ".cursor/r.mdc").write_text("Hidden.")
     (tmp_path / "a.md").write_text("Seen.")
-    (tmp_path / "b.jsonl").write_text('{"content": "B"}', encoding="utf-16")
+    (tmp_path / "b.key").write_text("Unknown.")
     (tmp_path / "loop").symlink_to(tmp_path)
 
     survey = reading.survey(tmp_path, ReadOptions())
@@ -182,11 +191,11 @@ def test_whatever_a_folders_import_leaves_out_is_noted_with_its_cause(tmp_path):
     assert [source.name for source, _ in survey.files] == ["a.md"]
     assert survey.notes == [
         "Left out: .cursor. It is hidden, and imported only if you name it.",
-        "Left out: b.jsonl. This is not UTF-8 text. Save it as UTF-8, or pass --encoding.",
+        "Left out: b.key. It is in no format that Engram recognises.",
         "Left out: loop. It is not a file, and links to folders are not followed.",
     ]
     assert len(reading.survey(tmp_path / ".cursor", ReadOptions()).files) == 1
-    with pytest.raises(InvalidInput, match=r"no jsonl files.*--encoding"):
+    with pytest.raises(InvalidInput, match=r"no jsonl files.*Its format is markdown"):
         reading.survey(tmp_path, ReadOptions(), Format.JSONL)
 
 
@@ -195,7 +204,7 @@ def test_a_picture_does_not_stop_a_folder_in_another_encoding(tmp_path):
     (tmp_path / "logo.png").write_bytes(b"\x89PNG\r\n\x1a\n\xff")
     survey = reading.survey(tmp_path, ReadOptions(encoding="utf-16"))
     assert [item.record.content for item in survey.items()] == ["B"]
-    assert survey.notes == ["Left out: logo.png. This is not utf-16 text."]
+    assert survey.notes == ["Left out: logo.png. It is in no format that Engram recognises."]
 
 
 @pytest.mark.parametrize(("method", "name"), [("open", "locked/b.md"), ("iterdir", "locked")])

@@ -42,7 +42,6 @@ def test_a_csv_as_people_save_it_reads_like_a_clean_one(read_text, saved):
         (b"A,01/02/2026,50", "--date-order"),
         (b"A,2026-01-15,0.85", "fraction or a percentage"),
         (b",2026-01-15,50", "content: must not be empty"),
-        (b"Caf\xe9,,", "--encoding"),
         (b'"' + b"long\n" * 1_000 + b"x" * 200_000 + b'",,', "at most 20000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -55,10 +54,57 @@ def test_a_bad_row_is_placed_and_explained_and_spares_the_rest(read_text, row, c
     assert cause in message
 
 
-def test_another_encoding_is_named_by_the_caller(read_text):
-    saved = CLEAN.encode("utf-16")
-    assert "--encoding" in read_text("a.csv", saved).problems[0][1]
-    assert read_text("a.csv", saved, encoding="utf-16").contents == ["Café, at 3"]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+@pytest.mark.parametrize("named", [None, "cp1252"])
+def test_a_byte_order_mark_decides_the_encoding(read_text, encoding, named):
+    saved = f"\ufeff{CLEAN}".encode(encoding)
+    assert read_text("a.csv", saved, encoding=named).contents == ["Café, at 3"]
+
+
+def test_another_encoding_is_refused_whole_until_it_is_named(read_text):
+    saved = "content\nPlain\nCafé for 3 €\n".encode("cp1252")
+    [problem] = read_text("a.csv", saved).items
+    assert problem.message == "This is not UTF-8 text. Save it as UTF-8, or pass --encoding."
+    assert read_text("a.csv", saved, encoding="cp1252").contents == ["Plain", "Café for 3 €"]
+
+
+@pytest.mark.parametrize(
+    ("other", "day"), [("15/01/2026", "2026-04-03"), ("1/15/26", "2026-03-04")]
+)
+def test_a_date_follows_the_order_that_its_column_shows(read_text, other, day):
+    first, last = read_text("a.csv", f"content,created at\nA,03/04/2026\nB,{other}").records
+    assert (f"{first.created_at:%F}", f"{last.created_at:%F}") == (day, "2026-01-15")
+
+
+def test_a_column_that_shows_both_orders_decides_nothing(read_text):
+    result = read_text("a.csv", "content,created at\nA,03/04/2026\nB,15/01/2026\nC,01/15/2026")
+    assert [line for line, _ in result.problems] == [2]
+
+
+def test_the_content_column_can_be_named(read_text):
+    saved = "Note;Content\nThe gate shuts.;text/plain"
+    [record] = read_text("a.csv", saved, content_column="note").records
+    assert (record.content, record.metadata) == ("The gate shuts.", {"Content": "text/plain"})
+    [(_, message)] = read_text("a.csv", saved, content_column="Text").problems
+    assert message == "There is no column 'Text'. The columns are: Note, Content."
+
+
+@pytest.mark.parametrize("column", ["date", "Date created", "timestamp", "updatedAt"])
+def test_a_date_under_another_name_dates_the_memory(read_text, column):
+    [record] = read_text("a.csv", f"content,{column}\nA,2024-03-05").records
+    assert (f"{record.dated:%F}", record.metadata) == ("2024-03-05", {column: "2024-03-05"})
+
+
+def test_json_as_other_programs_write_it(read_text):
+    saved = '{"version": 2, "memories": [{"id": 1.0, "content": "A", "confidence": "low"}]}'
+    remark, found = read_text("a.json", saved).items
+    assert remark.message == "These fields were left out: version."
+    assert (found.record.external_id, found.record.metadata) == ("1", {"confidence": "low"})
+
+
+def test_rows_that_say_the_same_of_different_things_are_no_repeats(read_text):
+    ana, bo, again = read_text("a.csv", "who,content\nAna,Away\nBo,Away\nAna,Away").records
+    assert ana.fingerprint == again.fingerprint != bo.fingerprint
 
 
 def test_a_table_needs_a_content_column(read_text):
@@ -99,17 +145,6 @@ def test_a_fingerprint_follows_the_record_and_not_its_place(read_text):
     one, two = read_text("a.csv", "id,content\n1,A\n1,B").records
     (moved,) = read_text("b.jsonl", '{"content": "B", "id": 1}').records
     assert one.fingerprint != two.fingerprint == moved.fingerprint
-
-
-def test_markdown_gives_one_memory_per_bullet_paragraph_or_table_row(read, samples):
-    items = read(samples / "team/AGENTS.md").items
-    assert [(item.place.line, item.record.title, item.record.content) for item in items] == [
-        (7, "Harbour handbook", "Tide tables come from the port authority's café feed."),
-        (14, "Testing", "Run `make test` before a commit."),
-        (15, "Testing", "Use the recorded tides."),
-        (16, "Testing", "Start the simulator:\n\n```sh\nmake sim\n```"),
-        (24, "Testing", "Service: gauge; Port: 8041"),
-    ]
 
 
 @pytest.mark.parametrize(
@@ -177,13 +212,6 @@ def test_a_small_confidence_that_is_no_fraction_is_kept(read_text):
     assert [record.confidence for record in records] == [1, 0.5, 0, 1.5]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "UTF8", "utf-16-le"])
-def test_a_byte_order_mark_is_no_text_in_a_named_encoding(read_text, encoding):
-    saved = "\ufeff# Tides\nHigh at six.".encode(encoding)
-    [note] = read_text("a.md", saved, encoding=encoding).records
-    assert (note.title, note.content) == ("Tides", "High at six.")
-
-
 def test_a_title_that_names_content_is_not_the_header(read_text):
     result = read_text("a.csv", "Team notes, content\n,,\n" + CLEAN)
     assert (result.records, result.problems) == (read_text("a.csv", CLEAN).records, [])
@@ -197,30 +225,3 @@ def test_rows_above_a_better_header_are_reported(read_text):
     result = read_text("a.csv", "content\nA\ncontent,title\nB,b")
     assert result.contents == ["B"]
     assert result.problems == [(2, "It is above the header on line 3, and was not imported.")]
-
-
-@pytest.mark.parametrize(
-    ("text", "contents"),
-    [
-        (
-            "- In production, do not:\n  - restart\n  - migrate\n- Tag releases.",
-            ["In production, do not: restart", "In production, do not: migrate", "Tag releases."],
-        ),
-        ("Never:\n\n1. push\n2. pull\n\nDo\n- rest", ["Never: push", "Never: pull", "Do", "rest"]),
-        ("**Never:**\n<!-- ever -->\n- push\n* pull", ["**Never:** push", "**Never:** pull"]),
-        ("Never:\n- at sea:\n  - swim\n- smoke", ["Never: at sea: swim", "Never: smoke"]),
-        ("> Never:\n> - push", ["Never: push"]),
-        ("Hi.\n\nNever:\n- ```\n  rm\n  ```", ["Hi.", "Never: \n\n```\nrm\n```"]),
-        ("Never:\n\n-\n\n# Go\n- format", ["Never:", "format"]),
-    ],
-)
-def test_a_lead_in_stays_with_each_item_of_its_list(read_text, text, contents):
-    assert read_text("a.md", text).contents == contents
-
-
-def test_equal_notes_are_told_apart_by_the_path_of_their_headings(read_text):
-    text = "# Go\n## Style\n- Format.\n# Rust\n## Style\n- Format.\n## Tests\n## Style\n- Format."
-    go, rust, again = read_text("a.md", text).records
-    assert (go.title, rust.title) == ("Style", "Style")
-    assert go.fingerprint != rust.fingerprint == again.fingerprint
-    assert go.claim().distinction != rust.claim().distinction == again.claim().distinction

@@ -15,7 +15,7 @@ SAMPLES = {
     "openfang/openfang.db": (2, 4, 3, 3),
     "mem0": (8, 2, 1, 0),
     "mcp-memory/memory.jsonl": (9, 6, 3, 0),
-    "team": (10, 1, 0, 0),
+    "team": (9, 1, 0, 0),
 }
 
 

@@ -118,7 +118,7 @@ def _claim(
         propose |= must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
     digest = caller.runtime.keyring.digest(record.fingerprint, blind=claim.sensitive)
     return claim.replace(
-        created_at=record.created_at,
+        created_at=record.created_at or record.dated,
         external_id=record.external_id,
         propose=propose or claim.propose,
         idempotency_key=f"import:{digest[:32]}",

@@ -1,0 +1,1 @@
+"""Documents, which are turned into Markdown and then split into notes."""
