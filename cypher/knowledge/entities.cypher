@@ -102,3 +102,21 @@ ORDER BY m.datedAt DESC, m.id DESC
 WITH section, collect(DISTINCT m)[..$limit] AS latest
 UNWIND latest AS m
 RETURN section, {{ memories.fields }} AS memory
+
+// name: similarly_named
+// Those whose names hold the most pieces come first.
+MATCH (entity:Entity)
+WHERE entity.workspaceId = $workspace AND entity.id <> $id AND entity.audience = $audience
+LET names = [entity.nameKey] + COLLECT { MATCH (alias)-[:ALIAS_OF]->(entity) RETURN alias.nameKey }
+LET held = size([piece IN $pieces WHERE any(name IN names WHERE name CONTAINS piece)])
+FILTER held > 0
+ORDER BY held DESC, size(entity.nameKey), entity.id LIMIT $limit
+RETURN {{ entities.fields }} AS entity
+
+// name: may_mention
+MATCH (m:AgentMemory {workspaceId: $workspace, status: 'ACTIVE'})
+WHERE NOT m.sensitive
+LET text = toLower(normalize(coalesce(m.title, '') + m.content))
+FILTER any(word IN $words WHERE text CONTAINS word)
+  AND NOT EXISTS { (m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(:Entity {workspaceId: $workspace, id: $id}) }
+RETURN m.id AS id ORDER BY id

@@ -21,6 +21,12 @@ MATCH (:Entity {workspaceId: $workspace, id: $id})<-[link:ABOUT|MENTIONS|HAS_OBJ
 WHERE $mentions OR NOT link:MENTIONS
 RETURN DISTINCT m.id AS id, m.derivedFrom AS turns
 
+// name: settled
+UNWIND $ids AS id
+MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+WHERE m.status = 'ACTIVE' AND m.memoryClass <> 'OBSERVATION'
+RETURN id
+
 // name: of_user
 {{ erasure_targets.every_memory }}
 AND CASE m.scopeType

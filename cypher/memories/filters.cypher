@@ -30,6 +30,8 @@ AND EXISTS { (m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(:Entity {workspaceId: $workspace
 AND m.externalId = $external_id
 // name: session
 AND m.session = $session
+// name: proposal_target
+AND m.proposalTargetId = $proposal_target
 // name: created_after
 AND m.createdAt >= $created_after
 // name: created_before

@@ -136,6 +136,7 @@ class MemoryFilter(TypedDict, total=False):
     entity: EntityName | None
     external_id: str | None
     session: str | None
+    proposal_target: str | None
     min_confidence: float | None
     created_after: datetime | None
     created_before: datetime | None

@@ -26,20 +26,23 @@ class ReviewCalls(WritingCalls):
         *,
         target_version: int | None = None,
         confirm: bool = False,
+        supersedes: str | None = None,
         **edit: Unpack[MemoryUpdateInput],
     ) -> Memory:
         """Approve the version of a proposal that you read, and return the memory that stands.
 
-        With `confirm` it becomes a FACT.
+        With `supersedes` it replaces that memory and inherits its protection. With `confirm` it
+        becomes a FACT.
         """
         return await self._change(
             "memoryApprove(id: ID!, expectedVersion: Int!, edit: MemoryUpdateInput, "
-            "expectedTargetVersion: Int, confirm: Boolean!)",
+            "expectedTargetVersion: Int, confirm: Boolean!, supersedes: ID)",
             id=id,
             expected_version=version,
             edit=memory_input(edit) or None,
             expected_target_version=target_version,
             confirm=confirm,
+            supersedes=supersedes,
         )
 
     @call

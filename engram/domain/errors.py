@@ -34,6 +34,8 @@ class EngramError(Exception):
     code: ClassVar[ErrorCode] = ErrorCode.INTERNAL
     http_status: ClassVar[int] = 500
     retryable: ClassVar[bool] = False
+    target_id: str | None = None
+    """For the audit log: the memory that a denied write was aimed at, or barred by."""
 
     def __init__(self, message: str, *, field: str | None = None) -> None:
         super().__init__(message)

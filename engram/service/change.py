@@ -17,6 +17,8 @@ from engram.store.database import Graph
 from engram.store.memories import memories
 from engram.store.memories.memories import Indexed
 
+_RESTORATION = "memory.restore"
+
 
 @dataclass
 class Change:
@@ -109,4 +111,11 @@ class Change:
 
     def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
         for item in items:
-            self.audit(item.memory.id, action=action, commitment=chain.commitment_to(item.memory))
+            memory = item.memory
+            is_submitted = memory.version == 1 or self.action == _RESTORATION
+            self.audit(
+                memory.id,
+                action=action,
+                commitment=chain.commitment_to(memory),
+                details=chain.held(memory) if is_submitted else None,
+            )

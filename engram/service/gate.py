@@ -6,7 +6,7 @@ models. A body that writes calls `Caller.transact`, which locks the workspace an
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,8 +18,15 @@ from engram.domain.access.end_users import OPEN_OPERATIONS
 from engram.domain.access.key_cache import KEY_CACHE_TTL
 from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
 from engram.domain.audit.chain import Outcome
-from engram.domain.errors import EngramError, Forbidden, NotFound, Unauthenticated, WorkspaceBusy
-from engram.domain.ids import is_id
+from engram.domain.audit.denials import KEY_USE, Denial, denials_among, target_among
+from engram.domain.errors import (
+    EngramError,
+    ErrorCode,
+    Forbidden,
+    NotFound,
+    Unauthenticated,
+    WorkspaceBusy,
+)
 from engram.domain.review.policy import Policy
 from engram.domain.values import parser_for
 from engram.service import disk
@@ -35,6 +42,7 @@ AUDITED_DENIALS_PER_HOUR = 200
 LOCK_WAIT_SECONDS = 60
 URGENT_OPERATIONS = frozenset({"key.revoke", "member.remove", "sign_in.create"})
 """They end someone's access, or let someone in to look. A low disk doesn't stop them."""
+_EXPORTS = frozenset({"workspace.export", "user.download"})
 _WRITES_TEXT = (Capability.WRITE, Capability.REVIEW)
 _BAD_KEY = "The key is unknown, revoked or expired."
 
@@ -47,6 +55,10 @@ class Operation:
     @property
     def is_ordinary_write(self) -> bool:
         return REQUIREMENTS[self.capability].writes and self.name not in URGENT_OPERATIONS
+
+    @property
+    def is_audited(self) -> bool:
+        return REQUIREMENTS[self.capability].writes or self.name in _EXPORTS
 
     def authorize(self, actor: Actor) -> None:
         if actor.user is not None and self.name not in OPEN_OPERATIONS:
@@ -137,15 +149,18 @@ class Caller:
             return replace(self, actor=actor.narrowed_to(self.actor.user))
         raise Unauthenticated(_BAD_KEY)
 
-    async def audit_denial(self, action: str, target: object = None) -> None:
+    async def audit_denials(self, action: str, denials: Sequence[Denial]) -> None:
         async def record(change: Change) -> None:
-            denials = await members.count_denial(change.graph, self.actor.principal.id, change.now)
-            if denials <= AUDITED_DENIALS_PER_HOUR:
-                change.audit(str(target) if is_id(target) else None, outcome=Outcome.DENIED)
-            elif denials == AUDITED_DENIALS_PER_HOUR + 1:
-                change.audit(None, outcome=Outcome.THROTTLED)
+            id, added = self.actor.principal.id, len(denials)
+            total = await members.count_denials(change.graph, id, added, change.now)
+            for number, denial in enumerate(denials, total - added + 1):
+                if number <= AUDITED_DENIALS_PER_HOUR:
+                    change.audit(denial.target_id, outcome=Outcome.DENIED, details=denial.details)
+                elif number == AUDITED_DENIALS_PER_HOUR + 1:
+                    change.audit(None, outcome=Outcome.THROTTLED)
 
-        await self.transact_as(action, record)
+        if denials:
+            await self.transact_as(action, record)
 
 
 def _require_same_screening(preparer: Actor, policy: Policy) -> None:
@@ -164,10 +179,18 @@ async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
         return Caller(runtime, actor)
     # Judged at the cache entry's end, so that none outlasts its key's expiry.
     if not (actor := await members.actor_by_secret(runtime.database, secret, now + KEY_CACHE_TTL)):
+        await _audit_ended_key(runtime, secret)
         raise Unauthenticated(_BAD_KEY)
     if not runtime.settings.database.is_routed:  # In a cluster, that query keeps reads current.
         runtime.key_cache.put(secret, actor, now)
     return Caller(runtime, actor)
+
+
+async def _audit_ended_key(runtime: Runtime, secret: str) -> None:
+    """An unknown key belongs to no workspace, and so has no log to appear in."""
+    if holder := await members.holder_of_secret(runtime.database, secret):
+        keyless = Caller(runtime, holder.replace(key_id=None))
+        await keyless.audit_denials(KEY_USE, [Denial(ErrorCode.UNAUTHENTICATED, holder.key_id)])
 
 
 async def engram_itself(runtime: Runtime, workspace_id: str) -> Caller:
@@ -224,10 +247,11 @@ def _declare(
                 if in_transaction:
                     return await caller._transact(partial(body, **arguments))
                 return await body(caller, **arguments)
-        except Forbidden:
+        except EngramError as error:
             # When one operation runs another, the denial is recorded once, for the outer.
-            if REQUIREMENTS[declared.capability].writes and outer.operation is None:
-                await caller.audit_denial(declared.name, dict(given).get("id"))
+            if declared.is_audited and outer.operation is None:
+                denials = denials_among([error], target_among(dict(given)))
+                await caller.audit_denials(declared.name, denials)
             raise
 
     return run

@@ -87,6 +87,18 @@ def test_an_admin_cannot_reach_for_an_owners_rights(team):
             team.admin.mutate(mutation, **arguments)
 
 
+def test_the_last_owner_with_a_key_keeps_it(team):
+    team.owner.mutate("memberAdd", input={"name": "Owner", "role": "OWNER"})
+    team.key_of(team.owner, user="u-1")
+
+    with refused("INVALID_STATE"):
+        team.owner.mutate("keyRevoke", id=key_id(team, team.owner))
+    with refused("INVALID_STATE"):
+        team.owner.mutate("memberRemove", id=team.owner.id)
+
+    team.key_of(team.owner).mutate("keyRevoke", id=key_id(team, team.owner))
+
+
 def test_the_last_human_owner_stays(team):
     team.add("OWNER", "AGENT")
 

@@ -30,6 +30,77 @@ def test_a_denial_keeps_an_id_but_no_text_of_the_callers(team):
     assert [record["targetId"] for record in denials] == [None, memory["id"]]
 
 
+def denials(team):
+    selection = "nodes { action targetId details }"
+    found = team.owner.query("auditRecords", selection, filter={"outcome": "DENIED"})["nodes"]
+    return [tuple(record.values()) for record in reversed(found)]
+
+
+def test_each_denied_write_is_audited_with_its_target(team):
+    theirs, proposal = team.owner.write("Theirs."), team.agent.write("Wrong.", propose=True)
+    team.admin.change("memoryReject", id=proposal["id"])
+    takeover = {"content": "Mine.", "supersedes": theirs["id"]}
+
+    for api in (team.viewer, team.agent):
+        with refused("FORBIDDEN"):
+            api.write(**takeover)
+    with refused("PREVIOUSLY_REJECTED"):
+        team.agent.write("Wrong.")
+    fact, mistake = {"content": "True.", "memoryClass": "FACT"}, {"content": ""}
+    team.agent.write_many([takeover, {"content": "Fine."}, {"content": "Wrong."}, fact, mistake])
+
+    barred = (proposal["id"], {"cause": "PREVIOUSLY_REJECTED"})
+    assert denials(team) == [
+        ("memory.write", theirs["id"], None),
+        ("memory.write", theirs["id"], None),
+        ("memory.write", *barred),
+        ("memory.write_many", theirs["id"], None),
+        ("memory.write_many", *barred),
+        ("memory.write_many", None, None),
+    ]
+
+
+def test_the_use_of_a_revoked_key_is_audited(team):
+    agent_id, key_id = team.agent.id, team.owner.query("keys", "nodes { id }")["nodes"][-1]["id"]
+    team.owner.mutate("keyRevoke", id=key_id)
+
+    with refused("UNAUTHENTICATED"):
+        team.agent.write("Too late.")
+
+    assert denials(team) == [("key.use", key_id, {"cause": "UNAUTHENTICATED"})]
+    assert team.owner.audit(outcome="DENIED")[0]["actor"] == {"id": agent_id}
+    assert team.owner.verify()["intact"]
+
+
+def test_details_say_what_changed_and_what_was_only_proposed(team):
+    rule, agent_id = team.owner.write("Sign releases.", memoryClass="RULE"), team.agent.id
+    team.agent.change("memoryArchive", id=rule["id"])
+    team.owner.mutate("memberSetRole", id=agent_id, role="VIEWER")
+    team.set_policy(holdAgentWrites=True, redactSecrets=True)
+
+    records = team.owner.query("auditRecords", "nodes { details }", first=3)["nodes"]
+
+    assert [record["details"] for record in records] == [
+        {"holdAgentWrites.from": False, "holdAgentWrites.to": True},
+        {"role.from": "MEMBER", "role.to": "VIEWER"},
+        {"held": "ARCHIVE", "heldFor": rule["id"]},
+    ]
+
+
+def test_a_checkpoint_of_no_records_must_have_the_right_hash(team):
+    assert not team.owner.verify(checkpoint={"length": 0, "hash": "anything"})["intact"]
+    assert team.owner.verify(checkpoint={"length": 0, "hash": "0" * 64})["intact"]
+
+
+def test_a_batch_of_denials_is_bounded(team):
+    facts = [{"content": f"Fact {n}.", "memoryClass": "FACT"} for n in range(210)]
+
+    team.member.write_many(facts)
+
+    assert len(team.admin.audit(outcome="DENIED")) == AUDITED_DENIALS_PER_HOUR
+    assert len(team.admin.audit(outcome="THROTTLED")) == 1
+
+
 def test_a_flood_of_denials_is_bounded(team, clock):
     clock.advance(minutes=60 - clock().minute)
     for _ in range(AUDITED_DENIALS_PER_HOUR + 10):

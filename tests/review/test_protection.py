@@ -112,6 +112,18 @@ def test_a_replacement_keeps_its_targets_relation(team):
     assert matches == [{"memory": {"id": new["id"]}}] and new["id"] != relation["id"]
 
 
+def test_an_approver_puts_a_proposal_in_a_rules_place(team, fact):
+    proposal = team.agent.write(THREE)
+
+    with refused("INVALID_INPUT", "supersedes"):
+        own = team.agent.write(THREE, scope={"type": "USER", "name": "u"}, propose=True)
+        team.admin.approve(own, supersedes=fact["id"])
+    rule = team.admin.approve(proposal, supersedes=fact["id"])
+
+    assert protection(rule) == STRICT | {"memoryClass": "RULE"}
+    assert told(team.agent) == {THREE}
+
+
 def test_a_target_holds_until_its_replacement_begins(team, fact, clock):
     proposal = team.agent.write(THREE, supersedes=fact["id"], validFrom=IN_TWO_MONTHS)
     later = team.admin.approve(proposal)

@@ -13,6 +13,7 @@ ROWS = {
     "memory.preview_approval": humans(
         "ADMIN", lambda api, team: api.query("approvalPreview", "obstacle", id="mem_1")
     ),
+    "memory.authors": reads("VIEWER", lambda api, team: api.query("authors", "name")),
     "principal.undo": humans(
         "ADMIN", lambda api, team: api.mutate("principalUndo", **nothing_yet(team))
     ),

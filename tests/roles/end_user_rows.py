@@ -12,6 +12,6 @@ ROWS = {
     "user.memories": data_right(
         lambda api, _: api.query("userData", "memories { totalCount }", user="u")
     ),
-    "user.download": data_right(lambda api, _: request(api, "GET", "/api/user-data?user=u")),
+    "user.download": humans("ADMIN", lambda api, _: request(api, "GET", "/api/user-data?user=u")),
     "user.erase": humans("ADMIN", lambda api, _: api.mutate("userErase", user="nobody")),
 }

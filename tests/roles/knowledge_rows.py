@@ -36,6 +36,12 @@ ROWS = {
     "entity.merge": humans(
         "ADMIN", lambda api, team: knowledge.merge(api, new_entity(team), new_entity(team))
     ),
+    "entity.possible_duplicates": reads(
+        "ADMIN", lambda api, team: api.query("entityDuplicates", "id", id=new_entity(team)["id"])
+    ),
+    "entity.link_mentions": humans(
+        "ADMIN", lambda api, team: api.mutate("entityLinkMentions", id=new_entity(team)["id"])
+    ),
     "entity.erase": humans(
         "ADMIN", lambda api, team: api.mutate("entityErase", id=new_entity(team)["id"])
     ),

@@ -27,7 +27,7 @@ def restore_nothing(api, team):
 
 
 ROWS = {
-    "workspace.export": reads("ADMIN", lambda api, team: request(api, "GET", "/api/export")),
+    "workspace.export": writes("ADMIN", lambda api, team: request(api, "GET", "/api/export")),
     "workspace.import": writes("MEMBER", import_one),
     "workspace.restorability": reads(
         "VIEWER", lambda api, team: request(api, "GET", "/api/restore")

@@ -15,6 +15,7 @@ class Row(NamedTuple):
     attempt: Callable
     humans_only: bool = False
     writes: bool = True
+    """Or exports: either way a denial is audited."""
 
     def allows(self, role, kind):
         is_high_enough = ROLES.index(role) >= ROLES.index(self.least_role)

@@ -10,12 +10,14 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, Status
 from engram.domain.values import Id, Input, Moment, Record, canonical_json
 
 FORMAT_VERSION = 2
 GENESIS = "0" * 64
 ERASURE = "memory.erase"
+HELD = "held"
+"""The detail that marks a write which only made a proposal. It holds the proposal's action."""
 _COMMITMENT_VERSION = 1
 
 Details = Mapping[str, str | bool | int | float | list[str] | None]
@@ -56,6 +58,11 @@ class AuditEntry(Record):
     narrowed: bool = False
     """The caller acted for one end user. The user's id is left out, so that it can be erased."""
     details: Details | None = None
+
+    @property
+    def shown_outcome(self) -> str:
+        """A held change is no outcome of its own, which clients of 0.1.0 could not read."""
+        return "HELD" if HELD in (self.details or {}) else self.outcome
 
     def body_at(self, sequence: int) -> str:
         """Stored chains depend on these exact bytes. Format 2's fields appear only when set."""
@@ -112,6 +119,25 @@ class Verification(Record):
         return self.problem is None
 
 
+def changed(before: Details, after: Details) -> Details:
+    """Such as `role.from` and `role.to`, for each value that differs."""
+    return {
+        f"{name}.{side}": values[name]
+        for name in after
+        if before[name] != after[name]
+        for side, values in (("from", before), ("to", after))
+    }
+
+
+def held(memory: Memory) -> Details:
+    """What a write proposed, if it did no more than that."""
+    proposal = memory.proposal
+    if proposal is None or memory.status is not Status.PROPOSED:
+        return {}
+    target = {"heldFor": proposal.target_id} if proposal.target_id else {}
+    return {HELD: proposal.action.value, **target}
+
+
 def link_hash(previous_hash: str, body: str) -> str:
     return hashlib.sha256(f"{previous_hash}\n{body}".encode()).hexdigest()
 
@@ -151,6 +177,8 @@ class ChainChecker:
         self.head = EMPTY_CHAIN
         self.problem: str | None = None
         self._checkpoints = checkpoints
+        if any(c.length == 0 and c != EMPTY_CHAIN for c in checkpoints):
+            self.problem = "The start of the chain doesn't match the checkpoint."
 
     def add(self, record: AuditRecord) -> None:
         if self.problem is None:

@@ -1,7 +1,8 @@
 """How entities are named and matched."""
 
 import re
-from collections.abc import Container
+import unicodedata
+from collections.abc import Container, Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Any, Self
@@ -125,6 +126,12 @@ class Attachment(EntitySummary):
     """Found in the text, not listed by the writer."""
 
 
+def is_named(entity: EntitySummary, references: Iterable[EntityRef]) -> bool:
+    """By its id or its present name."""
+    called = {normalise(it.id or it.name or "") for it in references}
+    return not called.isdisjoint({entity.id, normalise(entity.name)})
+
+
 def edge_type(relation_type: str) -> str:
     """Only built-in types become edge types, so that callers can't use up Neo4j's supply."""
     return relation_type.upper() if relation_type in BUILT_IN_RELATIONS else "RELATED_TO"
@@ -138,6 +145,12 @@ def slot_about(subject_id: str, slot: str) -> str:
 def phrase_of(name: str) -> str:
     """A name as `phrases_in` would find it in running text."""
     return " ".join(words_in(name))
+
+
+def longest_word(name: str) -> str:
+    """Every text that names it holds this, once both are in lower case."""
+    lowered = unicodedata.normalize("NFC", name).lower()
+    return str(max(re.findall(r"\w+", lowered), key=len, default=lowered))
 
 
 def words_in(text: str) -> list[str]:

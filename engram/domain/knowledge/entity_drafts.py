@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from engram.domain import limits
 from engram.domain.errors import InvalidInput
+from engram.domain.ids import is_id
 from engram.domain.knowledge.entities import Alias, Entity, EntityRef, EntityType
 from engram.domain.memories.redaction import Redactor
 from engram.domain.values import Id, Input, JsonObject, Label, Name, Reason, normalise, parser_for
@@ -52,7 +53,7 @@ class EntityDraft(EntityEdit):
     def as_edit_of(self, entity: Entity) -> EntityEdit:
         """Creating an entity again adds to it, and takes nothing away."""
         fields = {name: value for name, value in self.given().items() if value is not None}
-        if normalise(self.name) in map(normalise, entity.names):
+        if normalise(self.name) in map(normalise, entity.names) or is_id(self.name):
             del fields["name"]
         if self.external_id in entity.external_ids:
             del fields["external_id"]

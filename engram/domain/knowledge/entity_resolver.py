@@ -70,6 +70,8 @@ class EntityResolver:
             return self._seen([self._by_id[reference.id]] if reference.id in self._by_id else [])
         name = normalise(reference.name or "")
         by_name = self._by_name[name, reference.type].values()
+        if not by_name and name in self._by_id:  # An id, given in a name's place.
+            return self._seen([self._by_id[name]])
         return self._with_external_id(reference.external_id) or self._seen(by_name)
 
     def refuse_same_name(self, reference: EntityRef, field: str) -> None:

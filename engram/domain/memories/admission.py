@@ -211,4 +211,6 @@ class Admission:
 
 def previously_rejected(rejected: Memory) -> PreviouslyRejected:
     why = f": {rejected.rejection_reason}" if rejected.rejection_reason else "."
-    return PreviouslyRejected(f"An admin rejected this as {rejected.id}{why}", field="content")
+    error = PreviouslyRejected(f"An admin rejected this as {rejected.id}{why}", field="content")
+    error.target_id = rejected.id
+    return error

@@ -148,6 +148,7 @@ class MemoryFilter(Input):
     entity: Id | None = None
     external_id: Id | None = None
     session: Name | None = None
+    proposal_target: Id | None = None
     min_confidence: Confidence | None = None
     created_after: Moment | None = None
     created_before: Moment | None = None

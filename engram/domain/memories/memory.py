@@ -204,6 +204,12 @@ class Memory(Record):
         return next((entity for entity in self.entities if entity.link is Link.HAS_OBJECT), None)
 
     @property
+    def ends(self) -> list[Attachment]:
+        """A fact's subject, or a relation's two ends. No edit moves them."""
+        is_structured = self.concept or self.relation_type
+        return [end for end in (self.subject, self.object) if end and is_structured]
+
+    @property
     def duplicate_key(self) -> str:
         """Equal for two memories exactly when one is a duplicate of the other."""
         if self.relation_type and self.subject and self.object:

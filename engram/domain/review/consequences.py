@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engram.domain.dates import brief
+from engram.domain.knowledge.entities import is_named
+from engram.domain.memories.drafts import MemoryEdit
 from engram.domain.memories.memory import Memory, MemoryClass, Scope, Status
 from engram.domain.memories.replacement import Effect, covers
 from engram.domain.recall.context import always_applies
+from engram.domain.review.near_matches import Resolution
+from engram.domain.review.policy import Policy
 from engram.domain.review.promotion import class_rank
 from engram.domain.review.protection import weight_rank
+from engram.domain.review.resolutions import prevailing, surviving
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,38 @@ def consequences(effect: Effect, now: datetime) -> list[Consequence]:
     if target and target.id == after.id and _begins_later(target, after, now):
         lost.append("Agents don’t get it again until its new start.")
     return [*(Consequence(text, is_loss=True) for text in lost), *map(Consequence, notes)]
+
+
+def of_resolution(
+    resolution: Resolution, kept: Memory, other: Memory, now: datetime, policy: Policy
+) -> list[Consequence]:
+    """What keeping one memory of a pair does, besides retiring the other. Losses first."""
+    if resolution == Resolution.MERGE:
+        after, rest = surviving(kept, [other], now, policy), None
+    else:
+        effect = prevailing(kept, other, now, policy)
+        after, rest = effect.memory, effect.remainder
+    notes = []
+    if standing(after) != standing(kept):
+        notes.append(f"This one becomes {with_article(after)}, in the other’s place.")
+    if rest and rest.status is Status.ACTIVE and rest.valid_until:
+        notes.append(f"The other holds until {brief(rest.valid_until)}.")
+    lost = losses(other, after) if other.is_settled else []
+    return [*(Consequence(text, is_loss=True) for text in lost), *map(Consequence, notes)]
+
+
+def edit_warning(before: Memory, after: Memory, edit: MemoryEdit) -> str | None:
+    """What an edit did, or left undone, that its author did not ask for."""
+    notes = []
+    if after.id == before.id and after.memory_class is not before.memory_class:
+        notes.append(f"Nobody confirmed the new text, so the FACT is now {with_article(after)}.")
+    if ends := before.ends:
+        names = " and ".join(end.name for end in ends)
+        if edit.entities is not None and not all(is_named(end, edit.entities) for end in ends):
+            notes.append(f"It is still about {names}. To change that, archive it and add another.")
+        elif before.relation_type and after.content != before.content:
+            notes.append(f"In the graph, {before.relation_type} still joins {names}.")
+    return " ".join(notes) or None
 
 
 def losses(before: Memory, after: Memory) -> list[str]:
@@ -69,7 +106,7 @@ def audience(scope: Scope) -> str:
     return f"the {scope.type.lower()} {scope.name}" if scope.name else "the whole workspace"
 
 
-def _a(memory: Memory) -> str:
+def with_article(memory: Memory) -> str:
     text = standing(memory)
     return f"an {text}" if text.startswith(MemoryClass.OBSERVATION) else f"a {text}"
 
@@ -89,11 +126,11 @@ def _of_target(effect: Effect) -> Iterator[str]:
 def _of_duplicate(effect: Effect) -> Iterator[str]:
     after = effect.memory
     if effect.duplicate is None:
-        yield f"Agents get it as {_a(after)}."
+        yield f"Agents get it as {with_article(after)}."
     elif standing(effect.duplicate) != standing(after):
-        yield f"The active memory with this text becomes {_a(after)}."
+        yield f"The active memory with this text becomes {with_article(after)}."
     else:
-        yield f"The active memory with this text stays {_a(after)}."
+        yield f"The active memory with this text stays {with_article(after)}."
 
 
 def _reach(memory: Memory, now: datetime) -> Iterator[str]:

@@ -15,6 +15,7 @@ from engram.domain.access.permissions import (
     Role,
     new_secret,
 )
+from engram.domain.audit.chain import changed
 from engram.domain.errors import InvalidInput, InvalidState, NotFound
 from engram.domain.ids import new_id
 from engram.domain.pages import DEFAULT_PAGE_SIZE, Cursor, Page, PageSize, page_of, read_cursor
@@ -47,14 +48,20 @@ class IssuedKey(NamedTuple):
 
 
 @operation("member.list", Capability.INSPECT)
-async def list_members(caller: Caller) -> list[Member]:
-    return await members.list_members(caller.graph)
+async def list_members(caller: Caller, with_removed: bool = False) -> list[Member]:
+    return await members.list_members(caller.graph, with_removed=with_removed)
 
 
 @operation("principal.get", Capability.READ)
 async def principals(caller: Caller, ids: Sequence[Id]) -> dict[str, Principal]:
     found = await members.principals(caller.graph, ids)
     return {ENGRAM.id: ENGRAM} | {id: member.principal for id, member in found.items()}
+
+
+@operation("memory.authors", Capability.READ)
+async def authors(caller: Caller) -> list[Principal]:
+    """All who wrote a memory of any status, whether or not they are still members."""
+    return await members.authors(caller.graph)
 
 
 @transaction("member.add", Capability.ADMINISTER)
@@ -66,7 +73,8 @@ async def add(change: Change, draft: MemberDraft) -> Member:
 @transaction("member.set_role", Capability.ADMINISTER)
 async def set_role(change: Change, id: Id, role: Role) -> Member:
     change.actor.require_rank_of(role)
-    return await _save(change, (await _manageable(change, id, "id")).replace(role=role))
+    member = await _manageable(change, id, "id")
+    return await _save(change, member, member.replace(role=role))
 
 
 @transaction("member.remove", Capability.ADMINISTER)
@@ -74,16 +82,26 @@ async def remove(change: Change, id: Id) -> Member:
     """Their keys end, and so do those of agents that act for them. Their memories stay."""
     member = await _manageable(change, id, "id")
     await members.revoke_keys(change.graph, id, change.now)
-    return await _save(change, member.replace(removed_at=change.now))
+    return await _save(change, member, member.replace(removed_at=change.now))
 
 
 @operation("key.list", Capability.INSPECT)
 async def keys(
-    caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE, after: Cursor | None = None
+    caller: Caller,
+    first: PageSize = DEFAULT_PAGE_SIZE,
+    after: Cursor | None = None,
+    newest_first: bool = False,
+    with_revoked: bool = True,
 ) -> Page[Key]:
-    """Oldest first, and revoked ones too."""
-    found = await members.key_page(caller.graph, read_cursor(after, _POSITION) or "", first + 1)
+    read_page = members.newest_keys if newest_first else members.oldest_keys
+    position = read_cursor(after, _POSITION)
+    found = await read_page(caller.graph, position, first + 1, with_revoked=with_revoked)
     return page_of(found, first, lambda key: key.id)
+
+
+@operation("key.list", Capability.INSPECT)
+async def keys_by_id(caller: Caller, ids: Sequence[Id]) -> dict[str, Key]:
+    return {key.id: key for key in await members.keys(caller.graph, *ids)} if ids else {}
 
 
 @operation("key.count", Capability.INSPECT)
@@ -114,8 +132,10 @@ async def revoke_key(change: Change, id: Id) -> Key:
     change.alters_access = True
     if key.revoked_at:
         return key
-    await _manageable(change, key.principal.id, "id")
+    holder = await _manageable(change, key.principal.id, "id")
     await members.revoke_keys(change.graph, id, change.now)
+    if is_owner(holder):
+        await _require_owner_with_key(change, "Create another key for an owner first.")
     change.audit(id)
     return key.replace(revoked_at=change.now)
 
@@ -123,7 +143,7 @@ async def revoke_key(change: Change, id: Id) -> Key:
 async def add_member(change: Change, principal: Principal, role: Role) -> Member:
     member = Member(principal=principal, role=role, created_at=change.now)
     await members.save_member(change.graph, member)
-    change.audit(principal.id, action="member.add")
+    change.audit(principal.id, action="member.add", details={"role": role.value})
     return member
 
 
@@ -164,10 +184,15 @@ async def _manageable(change: Change, id: str, field: str) -> Member:
     return member
 
 
-async def _save(change: Change, member: Member) -> Member:
+async def _save(change: Change, before: Member, member: Member) -> Member:
     change.alters_access = True
     await members.save_member(change.graph, member)
-    if not any(map(is_owner, await members.list_members(change.graph))):
-        raise InvalidState("A workspace needs an owner. Add another one first.", field="id")
-    change.audit(member.principal.id)
+    if is_owner(before):
+        await _require_owner_with_key(change, "Add another owner, and give them a key, first.")
+    change.audit(member.principal.id, details=changed({"role": before.role}, {"role": member.role}))
     return member
+
+
+async def _require_owner_with_key(change: Change, advice: str) -> None:
+    if not await members.has_owner_with_key(change.graph, change.now):
+        raise InvalidState(f"That would leave no owner who can get in. {advice}", field="id")

@@ -13,7 +13,7 @@ from engram.domain.access.permissions import (
     Role,
     Workspace,
 )
-from engram.domain.audit.chain import EMPTY_CHAIN
+from engram.domain.audit.chain import EMPTY_CHAIN, Details, changed
 from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.review.policy import Policy
@@ -73,7 +73,8 @@ async def update_policy(change: Change, changes: dict[str, Any]) -> Policy:
     policy = change.actor.policy.replace(**Policy.parse(changes).given())
     change.alters_access = True
     await workspaces.set_policy(change.graph, policy)
-    change.audit(change.actor.workspace.id)
+    before, after = (_as_details(each) for each in (change.actor.policy, policy))
+    change.audit(change.actor.workspace.id, details=changed(before, after))
     return policy
 
 
@@ -98,6 +99,11 @@ async def finish_deletions(runtime: Runtime) -> None:
 def require_confirmation(actor: Actor, name: str) -> None:
     if name != actor.workspace.name:
         raise InvalidInput("confirmName: is not this workspace's name", field="confirmName")
+
+
+def _as_details(policy: Policy) -> Details:
+    values = policy.model_dump(mode="json", by_alias=True)
+    return {name: sorted(it) if isinstance(it, list) else it for name, it in values.items()}
 
 
 def _new_workspace(organization_id: str, name: str, now: datetime) -> Workspace:

@@ -133,7 +133,7 @@ async def update(
     entity = await existing(change.graph, id)
     if expected_version not in (None, entity.version):
         raise StaleVersion(
-            f"The entity has changed: it is at version {entity.version}, not {expected_version}.",
+            f"The entity has changed since you read it. It is now at version {entity.version}.",
             field="expectedVersion",
         )
     batch = await _Batch.open(change, {id: entity}, edit.references)

@@ -1,13 +1,31 @@
 """Erases all about an entity, for good."""
 
+from typing import NamedTuple
+
 from engram.domain.access.permissions import Capability
+from engram.domain.memories.memory import Memory
 from engram.domain.values import Id
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.knowledge.entities import existing
 from engram.service.memories.erasure import Erased, erase_ids, erase_in_batches
 from engram.store.knowledge import entities, erasure_targets
-from engram.store.memories import erasure
+from engram.store.memories import erasure, memories
+
+
+class ErasurePreview(NamedTuple):
+    memory_count: int
+    settled: list[Memory]
+    """The active rules and facts among them."""
+
+
+@operation("entity.erase", Capability.ADMINISTER)
+async def preview(caller: Caller, id: Id, include_mentions: bool) -> ErasurePreview:
+    entity = await existing(caller.graph, id)
+    ids = await erasure_targets.of_entity(caller.graph, entity, mentions=include_mentions)
+    count = len(await erasure.with_copies(caller.graph, ids))
+    settled = await memories.get(caller.graph, await erasure_targets.settled(caller.graph, ids))
+    return ErasurePreview(count, list(settled.values()))
 
 
 @operation("entity.erase", Capability.ADMINISTER)

@@ -7,23 +7,34 @@ from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput
 from engram.domain.knowledge.entities import Entity
 from engram.domain.knowledge.entity_drafts import merged
+from engram.domain.knowledge.entity_duplicates import name_pieces, seem_the_same
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.review import promotion, protection
 from engram.domain.values import Id
 from engram.service.change import Change
-from engram.service.gate import transaction
+from engram.service.gate import Caller, operation, transaction
 from engram.service.knowledge.entities import existing
 from engram.service.memories.writing import admission_of
 from engram.store.knowledge import entities
 from engram.store.memories import memories
+
+SUGGESTIONS = 10
+_COMPARED = 200
 
 
 class _Rivals(NamedTuple):
     loser: Memory
     winner: Memory
     fate: Status
+
+
+@operation("entity.possible_duplicates", Capability.INSPECT)
+async def possible_duplicates(caller: Caller, id: Id) -> list[Entity]:
+    entity = await existing(caller.graph, id)
+    alike = await entities.similarly_named(caller.graph, entity, name_pieces(entity), _COMPARED)
+    return [other for other in alike if seem_the_same(entity, other)][:SUGGESTIONS]
 
 
 @transaction("entity.merge", Capability.ADMINISTER)

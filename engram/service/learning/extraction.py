@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from engram.domain.access.permissions import Capability
+from engram.domain.audit.denials import DENYING_CODES, Denial
 from engram.domain.errors import (
     EngramError,
     ErrorCode,
@@ -58,8 +59,8 @@ async def learn(caller: Caller, request: LearningRequest) -> Learned:
     except (ModelUnavailable, ModelNotConfigured, UserError) as error:
         results = [NotExtracted.of(error)]
     gaps = [result for result in results if isinstance(result, NotExtracted)]
-    if any(gap.code is ErrorCode.FORBIDDEN for gap in gaps):
-        await caller.audit_denial("conversation.learn")
+    denials = [Denial(gap.code) for gap in gaps if gap.code in DENYING_CODES]
+    await caller.audit_denials("conversation.learn", denials)
     learned = {result.id: result for result in results if isinstance(result, Memory)}
     return Learned([said.turn for said in given.turns.values()], list(learned.values()), gaps)
 

@@ -13,6 +13,7 @@ from engram.domain.memories.memory import (
     Written,
 )
 from engram.domain.review import holds, promotion
+from engram.domain.review.consequences import edit_warning
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
@@ -46,8 +47,13 @@ async def update(
 
     prepared = await PreparedEdit.prepare(caller, await editable(caller), edit)
 
-    async def apply(change: Change) -> Memory:
+    async def apply(change: Change) -> Written:
         memory = await editable(change)
+        edited = await store(change, memory)
+        warning = edit_warning(memory, edited, edit)
+        return Written(memory=edited, redacted=prepared.redacted, warning=warning)
+
+    async def store(change: Change, memory: Memory) -> Memory:
         edited = await prepared.apply(change, memory)
         if edited == memory:
             return memory
@@ -62,7 +68,7 @@ async def update(
         await close_gap(change, memory, edited)
         return edited
 
-    return Written(memory=await caller.transact(apply), redacted=prepared.redacted)
+    return await caller.transact(apply)
 
 
 @transaction("memory.archive", Capability.WRITE)

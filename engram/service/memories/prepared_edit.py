@@ -85,10 +85,8 @@ class PreparedEdit:
     def _listed(self, memory: Memory, resolver: EntityResolver) -> list[Attachment]:
         if "entities" not in self.fields:
             return list(memory.listed_entities)
-        # A fact's subject and a relation's ends say what it is, so they stay.
-        is_structured = memory.concept or memory.relation_type
-        ends = [end for end in (memory.subject, memory.object) if end and is_structured]
-        link = Link.MENTIONS if is_structured else Link.ABOUT
+        ends = memory.ends
+        link = Link.MENTIONS if memory.concept or memory.relation_type else Link.ABOUT
         named = (resolver.attach(given, link, "entities") for given in self.fields["entities"])
         return [*ends, *(entity for entity in named if entity.id not in {end.id for end in ends})]
 

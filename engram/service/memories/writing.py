@@ -6,6 +6,7 @@ from typing import Any
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
+from engram.domain.audit.denials import denials_among
 from engram.domain.errors import Forbidden, LimitExceeded, UserError
 from engram.domain.ids import new_id, new_salt
 from engram.domain.knowledge.entities import EntityRef, Link, slot_about
@@ -50,8 +51,7 @@ async def write_many(caller: Caller, inputs: Sequence[Any]) -> list[Written | Re
     prepared = await prepare(caller, [draft for draft in drafts if isinstance(draft, MemoryDraft)])
     committed = iter(await caller.transact(partial(commit, items=prepared)))
     results = [next(committed) if isinstance(draft, MemoryDraft) else draft for draft in drafts]
-    if any(isinstance(result, Forbidden) for result in results):
-        await caller.audit_denial("memory.write_many")
+    await caller.audit_denials("memory.write_many", denials_among(results))
     return results
 
 
@@ -104,6 +104,7 @@ class _Batch:
                 resembles=item.embedded.resembles,
             )
         except (UserError, Forbidden) as refusal:
+            refusal.target_id = refusal.target_id or candidate.supersedes_id
             return refusal
         memory, *rest = self._revisions.carry_out(effect)
         for earlier in self._admission.earlier_proposals(memory) if is_new else ():

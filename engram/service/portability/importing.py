@@ -13,6 +13,7 @@ from pydantic import Field
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability, Principal, PrincipalKind, Role
+from engram.domain.audit.denials import denials_among
 from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
 from engram.domain.knowledge.state import StateWrite
@@ -105,8 +106,7 @@ async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
         outcome = await caller.transact(store)
     except _DryRunRollback as rollback:
         return rollback.tally.result()
-    if any(isinstance(error, Forbidden) for error in outcome.errors.values()):
-        await caller.audit_denial("workspace.import")
+    await caller.audit_denials("workspace.import", denials_among(outcome.errors.values()))
     return outcome.result()
 
 

@@ -48,7 +48,8 @@ class ContextRequest(Input):
 
 
 @operation("memory.context", Capability.RECALL)
-async def context(caller: Caller, request: ContextRequest) -> PromptContext:
+async def context(caller: Caller, request: ContextRequest, is_trial: bool = False) -> PromptContext:
+    """A trial raises no memory's access count."""
     now, policy = caller.now(), caller.actor.policy
     scopes = (*request.scopes, *scopes_of(caller, request.user, request.session))
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
@@ -78,8 +79,9 @@ async def context(caller: Caller, request: ContextRequest) -> PromptContext:
         low_confidence=recalled.low_confidence,
         unread_rules=max(unread, 0),
     )
-    ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
-    caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
+    if not is_trial:
+        ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
+        caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
     return found
 
 

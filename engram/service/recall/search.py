@@ -51,9 +51,10 @@ class Recall:
 
 
 @operation("memory.recall", Capability.RECALL)
-async def recall(caller: Caller, request: RecallRequest) -> Recall:
+async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False) -> Recall:
+    """A trial raises no memory's access count."""
     found = await best_matches(caller, request)
-    if request.as_of is None:
+    if request.as_of is None and not is_trial:
         ids = (hit.memory.id for hit in found.hits if hit.relevant)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, caller.now())
     return found

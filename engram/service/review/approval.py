@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from engram.domain.access.permissions import Capability
+from engram.domain.access.permissions import Actor, Capability
 from engram.domain.errors import InvalidState, StaleVersion, UserError
 from engram.domain.memories.admission import Admission
 from engram.domain.memories.drafts import MemoryEdit
@@ -16,6 +16,7 @@ from engram.domain.review import protection
 from engram.domain.review.consequences import Consequence, consequences
 from engram.domain.review.policy import Policy
 from engram.domain.review.promotion import DEFAULT_ENFORCEMENT, enforcement_for, reclassed
+from engram.domain.review.resolutions import as_replacement
 from engram.domain.values import Id, Reason, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
@@ -42,21 +43,19 @@ class Preview:
 
 
 @operation("memory.preview_approval", Capability.REVIEW)
-async def preview(caller: Caller, ids: Sequence[Id]) -> dict[str, Preview]:
+async def preview(
+    caller: Caller, ids: Sequence[Id], supersedes: Id | None = None
+) -> dict[str, Preview]:
     """By the same rules as approving. An id that is no waiting proposal's is left out."""
-    now, found = caller.now(), await memories.get(caller.graph, ids)
-    waiting = [memory for memory in found.values() if memory.status is Status.PROPOSED]
-    admission = Admission(caller.actor, now, await memories.related_to(caller.graph, waiting))
-    previews = {}
-    for memory in waiting:
-        try:
-            if memory.proposal and memory.proposal.changes_target:
-                effect = await _changing(caller.graph, memory, memory.proposal)
-            else:
-                effect = _activating(memory, admission, set(), now, caller.actor.policy)
-            previews[memory.id] = Preview(effect, consequences(effect, now))
-        except UserError as obstacle:
-            previews[memory.id] = Preview(obstacle=obstacle.message)
+    now, previews = caller.now(), {}
+    for memory in (await memories.get(caller.graph, ids)).values():
+        if memory.status is Status.PROPOSED:
+            try:
+                aimed = await _aimed(caller.graph, memory, supersedes)
+                effect = await _effect_of(caller.graph, aimed, set(), caller.actor, now)
+                previews[memory.id] = Preview(effect, consequences(effect, now))
+            except UserError as obstacle:
+                previews[memory.id] = Preview(obstacle=obstacle.message)
     return previews
 
 
@@ -68,31 +67,31 @@ async def approve(
     edit: MemoryEdit | None = None,
     expected_target_version: Version | None = None,
     confirm: bool = False,
+    supersedes: Id | None = None,
 ) -> Memory:
     """Approve the version that the admin read, and return the memory that now stands.
 
     A proposed edit or archiving is refused if its target has changed since, unless the admin has
     seen that too and says so with `expected_target_version`. Given, that holds any target to it.
+    With `supersedes` it replaces that memory, and inherits its protection.
     """
     proposed = await _undecided(caller.graph, id, expected_version)
     prepared = await PreparedEdit.prepare(caller, proposed, edit or MemoryEdit())
 
     async def decide(change: Change) -> Memory:
         memory = await prepared.apply(change, await _undecided(change.graph, id, expected_version))
-        proposal = memory.proposal
+        memory = await _aimed(change.graph, memory, supersedes)
+        proposal, named = memory.proposal, prepared.fields.keys()
+        effect = await _effect_of(change.graph, memory, named, change.actor, change.now)
         if proposal and proposal.changes_target:
-            effect = await _changing(change.graph, memory, proposal)
             _require_unchanged(effect.target, expected_target_version or proposal.target_version)
             changed = await _change_target(change, memory, effect, prepared, confirm=confirm)
             if proposal.action is ProposalAction.ERASE:
                 await erase_ids(change, [changed.id])
             return changed
-        related = await memories.related_to(change.graph, [memory])
-        admission = Admission(change.actor, change.now, related)
-        named = prepared.fields.keys()
-        effect = _activating(memory, admission, named, change.now, change.actor.policy)
-        if expected_target_version and (effect.target or (proposal and proposal.target_id)):
-            target = effect.target or admission.named_target_of(memory)
+        target_id = effect.target.id if effect.target else proposal and proposal.target_id
+        if expected_target_version and target_id:
+            target = (await memories.get(change.graph, [target_id])).get(target_id)
             _require_unchanged(target, expected_target_version)
         return await _activate(change, memory, effect, prepared, confirm=confirm)
 
@@ -136,10 +135,36 @@ def _require_unchanged(target: Memory | None, version: int | None) -> None:
         )
 
 
+def _require_active(target: Memory, verb: str, field: str) -> None:
+    if target.status is not Status.ACTIVE:
+        problem = (
+            f"{target.updated_by.name} has since retired the memory that this {verb}: "
+            f"it is {target.status.lower()}."
+        )
+        raise InvalidState(problem, field=field)
+
+
+async def _aimed(graph: Graph, memory: Memory, supersedes: str | None) -> Memory:
+    if supersedes is None or (memory.proposal and memory.proposal.target_id == supersedes):
+        return memory
+    target = await existing(graph, supersedes, field="supersedes")
+    _require_active(target, "replaces", field="supersedes")
+    return as_replacement(memory, target)
+
+
+async def _effect_of(
+    graph: Graph, memory: Memory, named: Set[str], actor: Actor, now: datetime
+) -> Effect:
+    """`named` holds the fields that the admin gave."""
+    if memory.proposal and memory.proposal.changes_target:
+        return await _changing(graph, memory, memory.proposal)
+    admission = Admission(actor, now, await memories.related_to(graph, [memory]))
+    return _activating(memory, admission, named, now, actor.policy)
+
+
 def _activating(
     memory: Memory, admission: Admission, named: Set[str], now: datetime, policy: Policy
 ) -> Effect:
-    """`named` holds the fields that the admin gave."""
     proposal, memory = memory.proposal, memory.replace(status=Status.ACTIVE, proposal=None)
     # One that waits to be restored still names what it once replaced.
     named_target = admission.named_target_of(memory) if proposal and proposal.target_id else None
@@ -191,12 +216,7 @@ def _confirmed(change: Change, memory: Memory, target: Memory | None) -> Memory:
 
 async def _changing(graph: Graph, copy: Memory, proposal: Proposal) -> Effect:
     target = await existing(graph, proposal.target_id or "")
-    if target.status is not Status.ACTIVE:
-        problem = (
-            f"{target.updated_by.name} has since retired the memory that this changes: "
-            f"it is {target.status.lower()}."
-        )
-        raise InvalidState(problem, field="id")
+    _require_active(target, "changes", field="id")
     if proposal.removes_target:
         after = target.replace(status=Status.ARCHIVED)
     else:

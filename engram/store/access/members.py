@@ -18,6 +18,12 @@ async def actor_by_secret(database: Database, secret: str, now: datetime) -> Act
     return load_actor(await database.run_on_leader(cypher("members.actor_by_secret"), parameters))
 
 
+async def holder_of_secret(database: Database, secret: str) -> Actor | None:
+    """Whom a key stood for, even if it has ended. It grants nothing."""
+    parameters = {"secretHash": hash_secret(secret)}
+    return load_actor(await database.run_on_leader(cypher("members.holder_of_secret"), parameters))
+
+
 async def actor_by_key(graph: Graph, key_id: str, now: datetime) -> Actor | None:
     return load_actor(await graph.run("members.actor_by_key", keyId=key_id, now=now.isoformat()))
 
@@ -34,14 +40,24 @@ async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, Checkp
     return _actor_and_head(rows[0]) if rows else None
 
 
-async def list_members(graph: Graph) -> list[Member]:
-    return [_member(row["member"]) for row in await graph.run("members.members")]
+async def list_members(graph: Graph, *, with_removed: bool = False) -> list[Member]:
+    rows = await graph.run("members.members", withRemoved=with_removed)
+    return [_member(row["member"]) for row in rows]
+
+
+async def has_owner_with_key(graph: Graph, now: datetime) -> bool:
+    [row] = await graph.run("members.has_owner_with_key", now=now)
+    return bool(row["answer"])
 
 
 async def principals(graph: Graph, ids: Iterable[str]) -> dict[str, Member]:
     """Removed members too."""
     rows = await graph.run("members.principals", ids=list(set(ids)))
     return {row["member"]["id"]: _member(row["member"]) for row in rows}
+
+
+async def authors(graph: Graph) -> list[permissions.Principal]:
+    return [permissions.Principal(**row["author"]) for row in await graph.run("members.authors")]
 
 
 async def save_member(graph: Graph, member: Member) -> None:
@@ -51,20 +67,30 @@ async def save_member(graph: Graph, member: Member) -> None:
     await graph.run("members.save_member", properties=stored)
 
 
-async def count_denial(graph: Graph, principal_id: str, now: datetime) -> int:
-    """How many of this principal's writes were denied in this hour, the present one included."""
+async def count_denials(graph: Graph, principal_id: str, added: int, now: datetime) -> int:
+    """How often this principal was denied in this hour, the `added` times included."""
     hour = int(now.timestamp() // 3600)
-    [row] = await graph.run("members.count_denial", id=principal_id, hour=hour)
+    [row] = await graph.run("members.count_denials", id=principal_id, hour=hour, added=added)
     return int(row["denials"])
 
 
-async def keys(graph: Graph, id: str | None = None) -> list[Key]:
-    return [nodes.ApiKey.load(Key, row["key"]) for row in await graph.run("members.keys", id=id)]
+async def keys(graph: Graph, *ids: str) -> list[Key]:
+    """Those with these ids or, given none, all."""
+    return await _keys(graph, "members.keys", ids=list(ids) or None)
 
 
-async def key_page(graph: Graph, after: str, limit: int) -> list[Key]:
-    rows = await graph.run("members.key_page", after=after, limit=limit)
-    return [nodes.ApiKey.load(Key, row["key"]) for row in rows]
+async def oldest_keys(
+    graph: Graph, after: str | None, limit: int, *, with_revoked: bool
+) -> list[Key]:
+    query = "members.oldest_keys"
+    return await _keys(graph, query, after=after or "", limit=limit, withRevoked=with_revoked)
+
+
+async def newest_keys(
+    graph: Graph, after: str | None, limit: int, *, with_revoked: bool
+) -> list[Key]:
+    query = "members.newest_keys"
+    return await _keys(graph, query, after=after or "~", limit=limit, withRevoked=with_revoked)
 
 
 async def count_keys(graph: Graph) -> int:
@@ -82,6 +108,10 @@ async def create_key(graph: Graph, key: Key, secret: str) -> None:
 async def revoke_keys(graph: Graph, id: str, now: datetime) -> None:
     """Revoke the key with this id, or all that this principal holds or is acted for by."""
     await graph.run("members.revoke_keys", id=id, now=now)
+
+
+async def _keys(graph: Graph, query: str, **parameters: Any) -> list[Key]:
+    return [nodes.ApiKey.load(Key, row["key"]) for row in await graph.run(query, **parameters)]
 
 
 def _member(stored: Mapping[str, Any]) -> Member:

@@ -11,6 +11,7 @@ from engram.domain.knowledge.entities import (
     Alias,
     Attachment,
     Entity,
+    longest_word,
     phrase_of,
 )
 from engram.domain.knowledge.entity_drafts import EntityFilter
@@ -54,6 +55,23 @@ async def page(graph: Graph, wanted: EntityFilter, after: str, limit: int) -> li
 async def count(graph: Graph, wanted: EntityFilter) -> int:
     [row] = await graph.run("entities.count", **dict(wanted), after="")
     return int(row["count"])
+
+
+async def similarly_named(
+    graph: Graph, entity: Entity, pieces: list[str], limit: int
+) -> list[Entity]:
+    """The others of the same owner whose names hold any of these pieces."""
+    audience = audiences.of_user(entity.user)
+    rows = await graph.run(
+        "entities.similarly_named", id=entity.id, audience=audience, pieces=pieces, limit=limit
+    )
+    return [load(row["entity"]) for row in rows]
+
+
+async def may_mention(graph: Graph, entity: Entity) -> list[str]:
+    """The active memories that hold a word of its names, and are not attached to it."""
+    words = [longest_word(name) for name in entity.names]
+    return [row["id"] for row in await graph.run("entities.may_mention", id=entity.id, words=words)]
 
 
 async def save(graph: Graph, entities: Sequence[Entity]) -> None:

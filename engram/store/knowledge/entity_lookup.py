@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from engram.domain.ids import is_id
 from engram.domain.knowledge.entities import (
     Alias,
     EntityRef,
@@ -36,7 +37,7 @@ async def resolver(
     first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
     rows = await graph.run(
         "entity_lookup.known",
-        ids=list({reference.id for reference in references} - {None}),
+        ids=list({it.id or it.name for it in references if it.id or is_id(it.name)}),
         externalIds=list({reference.external_id for reference in references} - {None}),
         phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
         owners=_owners(graph, users),

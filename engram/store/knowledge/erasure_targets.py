@@ -4,11 +4,9 @@ Each list ends with the memories by which the others were found, so that an eras
 short can be finished by running it again.
 """
 
-import re
-import unicodedata
 from collections.abc import Iterable
 
-from engram.domain.knowledge.entities import Entity, phrase_of
+from engram.domain.knowledge.entities import Entity, longest_word, phrase_of
 from engram.domain.knowledge.mentions import is_used_as_name
 from engram.domain.knowledge.profiles import SESSION_KIND
 from engram.domain.memories.memory import Memory, Scope
@@ -23,13 +21,18 @@ async def of_entity(graph: Graph, entity: Entity, *, mentions: bool) -> list[str
     attached = _ids(rows)
     if not mentions:
         return attached
-    words = [_longest_word(name) for name in entity.names]
+    words = [longest_word(name) for name in entity.names]
     suspects = await graph.run("erasure_targets.suspects", id=entity.id, words=words)
     # Another user's "Anna" is someone else.
     versions = (m for m in memories.load_all(graph, suspects) if entity.user in (None, m.user))
     naming = [version.id for version in versions if _concerns(version, entity)]
     turns = await memories.get(graph, (turn for row in rows for turn in row["turns"] or ()))
     return _before(attached, [*naming, *turns])
+
+
+async def settled(graph: Graph, ids: list[str]) -> list[str]:
+    """The active rules and facts among these."""
+    return _ids(await graph.run("erasure_targets.settled", ids=ids))
 
 
 async def of_user(graph: Graph, user: str) -> list[str]:
@@ -53,11 +56,6 @@ def _ids(rows: Iterable[Row]) -> list[str]:
 
 def _before(known: list[str], more: Iterable[str]) -> list[str]:
     return [*sorted(set(more) - set(known)), *known]
-
-
-def _longest_word(name: str) -> str:
-    lowered = unicodedata.normalize("NFC", name).lower()
-    return str(max(re.findall(r"\w+", lowered), key=len, default=lowered))
 
 
 def _concerns(version: Memory, entity: Entity) -> bool:

@@ -17,7 +17,15 @@ from engram.api.graphql.declarations import (
     result,
 )
 from engram.api.graphql.request_context import Info
-from engram.domain.access.permissions import Actor, Key, Member, PrincipalKind, Role, Workspace
+from engram.domain.access.permissions import (
+    Actor,
+    Key,
+    Member,
+    Principal,
+    PrincipalKind,
+    Role,
+    Workspace,
+)
 from engram.domain.pages import PageEnd
 from engram.domain.review.policy import EntityTool, LearningMode, Policy
 from engram.service.access import members, workspaces
@@ -137,6 +145,11 @@ class Query:
     async def members(self, info: Info) -> list[Member]:
         """The workspace's people and agents, oldest first. For admins."""
         return await members.list_members(info.context.caller)
+
+    @field
+    async def authors(self, info: Info) -> list[Principal]:
+        """All who wrote a memory of any status, whether or not they are still members."""
+        return await members.authors(info.context.caller)
 
     @field
     async def keys(

@@ -26,7 +26,7 @@ from engram.domain.knowledge.entities import Entity
 from engram.domain.knowledge.traversal import Match
 from engram.domain.memories.memory import Memory
 from engram.domain.pages import PageEnd
-from engram.service.knowledge import entities, entity_erasure
+from engram.service.knowledge import entities, entity_erasure, entity_mentions
 from engram.service.knowledge import entity_merge as merging
 from engram.service.knowledge.entities import Found, Picture
 
@@ -139,6 +139,13 @@ class EntityPayload(Payload):
 
 
 @object_type
+class LinkedMentionsPayload(Payload):
+    """What linking an entity's earlier mentions did."""
+
+    linked_count: int | None = result("How many memories gained a link.")
+
+
+@object_type
 class Query:
     @field
     async def entity(self, info: Info, id: ID) -> Entity | None:
@@ -156,6 +163,11 @@ class Query:
         """Look an entity up by your own id, by a name or alias, or else by a part of one."""
         reference = present(name=name, type=type, external_id=external_id)
         return await entities.find(info.context.caller, given(reference))
+
+    @field
+    async def entity_duplicates(self, info: Info, id: ID) -> list[Entity]:
+        """Up to 10 entities whose names suggest that they are this one. For admins."""
+        return await merging.possible_duplicates(info.context.caller, id)
 
     @field
     async def entities(
@@ -191,6 +203,13 @@ class Mutation:
     async def entity_merge(self, info: Info, id: ID, into: ID) -> EntityPayload:
         """Move all of an entity into another, which keeps its names and ids. For human admins."""
         return EntityPayload(entity=await merging.merge(info.context.caller, id, into))
+
+    @mutation
+    async def entity_link_mentions(self, info: Info, id: ID) -> LinkedMentionsPayload:
+        """Link the active memories that named an entity before it had that name, each as a new
+        version. For human admins."""
+        linked = await entity_mentions.link_mentions(info.context.caller, id)
+        return LinkedMentionsPayload(linked_count=linked)
 
     @mutation
     async def entity_erase(

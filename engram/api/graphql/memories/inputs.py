@@ -92,6 +92,7 @@ class MemoryFilter:
     entity: ID | None = optional("An entity that it concerns.")
     external_id: str | None = optional("Its id in another system.")
     session: str | None = optional("The conversation of which it is a turn.")
+    proposal_target: ID | None = optional("The memory that it proposes to change or replace.")
     min_confidence: float | None = optional("Its least confidence now, 0 to 100.")
     created_after: datetime | None = optional("It was written at or after this time.")
     created_before: datetime | None = optional("It was written before this time.")

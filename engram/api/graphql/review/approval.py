@@ -68,9 +68,11 @@ class PreviewType:
 @object_type
 class Query:
     @field
-    async def approval_preview(self, info: Info, id: ID) -> Preview | None:
+    async def approval_preview(
+        self, info: Info, id: ID, supersedes: ID | None = None
+    ) -> Preview | None:
         """What `memoryApprove` would do, or null if no such proposal waits. For human admins."""
-        return await info.context.load(approval.preview, id)
+        return (await approval.preview(info.context.caller, [id], supersedes)).get(id)
 
     @field
     async def promotion_candidates(self, info: Info, first: int | None = None) -> list[Memory]:
@@ -89,13 +91,20 @@ class Mutation:
         edit: MemoryUpdateInput | None = None,
         expected_target_version: int | None = None,
         confirm: bool = False,
+        supersedes: ID | None = None,
     ) -> MemoryPayload:
         """Approve the version that you read, with `edit` applied, and return the memory that now
         stands. If the target of a proposed edit has changed since, pass its version too.
-        With `confirm` it becomes a FACT. For human admins."""
-        changes = given(edit, keep_nulls=True)
+        With `supersedes` it replaces that memory, and takes over its weight, enforcement and class
+        (at most RULE). With `confirm` it becomes a FACT. For human admins."""
         memory = await approval.approve(
-            info.context.caller, id, expected_version, changes, expected_target_version, confirm
+            info.context.caller,
+            id,
+            expected_version,
+            given(edit, keep_nulls=True),
+            expected_target_version,
+            confirm,
+            supersedes,
         )
         return MemoryPayload(memory=memory)
 
