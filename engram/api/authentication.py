@@ -6,13 +6,14 @@ from urllib.parse import unquote_to_bytes
 from starlette.requests import HTTPConnection
 
 from engram import logs
+from engram.client.transport.http import USER_HEADER
+from engram.domain.access.end_users import UserId
 from engram.domain.errors import InvalidInput, Unauthenticated
-from engram.domain.values import Name, parser_for
+from engram.domain.values import parser_for
 from engram.service.gate import Caller, authenticate
 from engram.service.runtime import Runtime
 
-USER_HEADER = "Engram-User"
-_user_id = parser_for("user", Name)
+_user_id = parser_for("user", UserId)
 
 
 def runtime_of(connection: HTTPConnection) -> Runtime:
@@ -40,7 +41,10 @@ def narrowed(caller: Caller, sent: Iterable[object]) -> Caller:
         try:
             user = _user_id(unquote_to_bytes(value).decode() if isinstance(value, bytes) else None)
         except (InvalidInput, UnicodeDecodeError):
-            problem = "must be a user's id of 1 to 200 characters, as percent-encoded UTF-8"
+            problem = (
+                "must be a user's id as percent-encoded UTF-8: 1 to 200 characters, with no white "
+                "space except single spaces between words"
+            )
             raise InvalidInput(f"{USER_HEADER}: {problem}", field=USER_HEADER) from None
         caller = caller.narrowed_to(user)
     return caller

@@ -65,13 +65,20 @@ class GovernanceCalls(Calls):
         on_behalf_of: str | None = None,
         name: str | None = None,
         expires_at: datetime | None = None,
+        user: str | None = None,
+        data_rights: bool = False,
     ) -> NewKey:
-        """Create a key for the principal with this id. Its secret is not shown again."""
+        """Create a key for the principal with this id. Its secret is not shown again.
+
+        `user` binds it to one end user. `data_rights` allows `user_data` and `erase_user`.
+        """
         key = {
             "principal": principal,
             "onBehalfOf": on_behalf_of,
             "name": name,
             "expiresAt": expires_at,
+            "user": user,
+            "dataRights": data_rights,
         }
         return await self._mutate_whole("keyCreate(input: KeyInput!)", NewKey, input=key)
 

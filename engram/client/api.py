@@ -4,6 +4,7 @@ from typing import Any
 
 from engram.client.access import GovernanceCalls
 from engram.client.conversations import ConversationCalls
+from engram.client.end_users import EndUserCalls
 from engram.client.entities import EntityCalls
 from engram.client.facts import FactCalls
 from engram.client.memories import MemoryCalls
@@ -23,6 +24,7 @@ class Api(
     FactCalls,
     ProfileCalls,
     StateCalls,
+    EndUserCalls,
     ReviewCalls,
     GovernanceCalls,
 ):

@@ -1,5 +1,6 @@
 """The two clients."""
 
+from copy import copy
 from typing import Self
 
 from engram.client.agent import AgentMemory, AsyncAgentMemory
@@ -12,7 +13,23 @@ RETRIES = 3
 TIMEOUT_SECONDS = 300  # Learning may wait for a slow model three times.
 
 
-class Engram(ApiWithTools, Blocking):
+class _Client(ApiWithTools):
+    _http: Http
+
+    def user(self, user: str) -> Self:
+        """This client, narrowed to one end user: it reads what is shared and what is theirs, and
+        all that it writes is theirs. It costs no request, and needs no closing."""
+        narrowed = copy(self)
+        vars(narrowed).pop("_twin", None)  # A blocking client's twin holds the wide transport.
+        narrowed._transport = narrowed._http = self._http.narrowed_to(user)
+        return narrowed
+
+    async def _close(self) -> None:
+        if self._http.user is None:  # A narrowed client only borrows its connections.
+            await self._http.aclose()
+
+
+class Engram(_Client, Blocking):
     """A client of one workspace. Threads may share it.
 
     Without arguments it uses ENGRAM_URL and ENGRAM_KEY, or else the local server's agent key.
@@ -41,7 +58,7 @@ class Engram(ApiWithTools, Blocking):
         return AgentMemory(self._http, name)
 
     def close(self) -> None:
-        finish(self._http.aclose())
+        finish(self._close())
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +67,7 @@ class Engram(ApiWithTools, Blocking):
         self.close()
 
 
-class AsyncEngram(ApiWithTools):
+class AsyncEngram(_Client):
     """`Engram` for asyncio: await its calls, and iterate with `async for`."""
 
     def __init__(
@@ -71,7 +88,7 @@ class AsyncEngram(ApiWithTools):
         return AsyncAgentMemory(self._http, name)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        await self._close()
 
     async def __aenter__(self) -> Self:
         return self

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from engram.client.inputs import SessionFields
-from engram.client.results import Erased, Memory, Result
+from engram.client.results import Memory, Result
 from engram.client.transport.calls import Calls, call
 from engram.client.transport.wire import camel
 
@@ -62,9 +62,3 @@ class ProfileCalls(Calls):
         return await self._mutate(
             signature, "memories", list[Memory], input=changes, repeatable=True
         )
-
-    @call
-    async def erase_user(self, user: str, *, dry_run: bool = False) -> Erased:
-        """Erase a user's profile, memories and conversations for good."""
-        signature = "userErase(user: String!, dryRun: Boolean!)"
-        return await self._mutate_whole(signature, Erased, user=user, dry_run=dry_run)

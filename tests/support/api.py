@@ -65,21 +65,26 @@ class Api:
 
     def run(self, document, /, **variables):
         """Return the value of the document's one root field, or raise `Refused`."""
-        body = self.post(document, **variables).json()
-        for error in body.get("errors", ()):
-            extensions = error["extensions"]
-            raise Refused(extensions["code"], error["message"], extensions.get("field"))
-        [value] = body["data"].values()
-        for error in value.get("userErrors", ()) if isinstance(value, dict) else ():
-            raise Refused(error["code"], error["message"], error["field"])
-        return value
+        return _value_in(self.post(document, **variables))
+
+    def ask(self, field, selection="", /, **arguments):
+        """The response for one root field. Its arguments' types are looked up in the schema."""
+        root = schema._schema.query_type
+        if field not in root.fields:
+            root, selection = schema._schema.mutation_type, f"{selection} {ERRORS}"
+        variables = ", ".join(
+            f"${name}: {root.fields[field].args[name].type}" for name in arguments
+        )
+        passed = ", ".join(f"{name}: ${name}" for name in arguments)
+        head, call = (f"({variables})", f"({passed})") if arguments else ("", "")
+        body = f"{{ {selection} }}" if selection.strip() else ""
+        return self.post(f"{root.name.lower()}{head} {{ {field}{call} {body} }}", **arguments)
 
     def query(self, field, selection="", /, **arguments):
-        """Ask for one root field. The types of its arguments are looked up in the schema."""
-        return self._call("query", field, selection, arguments)
+        """Return the value of one root field, or raise `Refused`."""
+        return _value_in(self.ask(field, selection, **arguments))
 
-    def mutate(self, field, selection="", /, **arguments):
-        return self._call("mutation", field, f"{selection} {ERRORS}", arguments)
+    mutate = query
 
     def change(self, field, /, **arguments):
         """Run a mutation that returns a memory."""
@@ -130,13 +135,16 @@ class Api:
         selection = "intact checked problem checkpoint { length hash }"
         return self.query("auditVerification", selection, **arguments)
 
-    def _call(self, operation, field, selection, arguments):
-        declared = schema._schema.type_map[operation.capitalize()].fields[field]
-        variables = ", ".join(f"${name}: {declared.args[name].type}" for name in arguments)
-        passed = ", ".join(f"{name}: ${name}" for name in arguments)
-        head, call = (f"({variables})", f"({passed})") if arguments else ("", "")
-        body = f"{{ {selection} }}" if selection.strip() else ""
-        return self.run(f"{operation}{head} {{ {field}{call} {body} }}", **arguments)
+
+def _value_in(response):
+    body = response.json()
+    for error in body.get("errors", ()):
+        extensions = error["extensions"]
+        raise Refused(extensions["code"], error["message"], extensions.get("field"))
+    [value] = body["data"].values()
+    for error in value.get("userErrors", ()) if isinstance(value, dict) else ():
+        raise Refused(error["code"], error["message"], error["field"])
+    return value
 
 
 class Team:

@@ -39,9 +39,8 @@ def over_http(api, mode="auto", query=""):
 
     @asynccontextmanager
     async def connecting():
-        headers = {"Authorization": f"Bearer {api.key}"}
         async with (
-            httpx2.AsyncClient(headers=headers, timeout=120) as http,
+            httpx2.AsyncClient(headers=api.headers, timeout=120) as http,
             Client(streamable_http_client(url, http_client=http), mode=mode) as client,
         ):
             yield client

@@ -3,7 +3,10 @@
 from prometheus_client.parser import text_string_to_metric_families
 
 
-def metric(http, name, **labels):
+def samples(http, name):
     families = text_string_to_metric_families(http.get("/metrics").text)
-    samples = (sample for family in families for sample in family.samples)
-    return sum(s.value for s in samples if s.name == name and labels.items() <= s.labels.items())
+    return [sample for family in families for sample in family.samples if sample.name == name]
+
+
+def metric(http, name, **labels):
+    return sum(s.value for s in samples(http, name) if labels.items() <= s.labels.items())

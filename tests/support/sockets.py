@@ -35,7 +35,7 @@ class Socket:
 
 @contextmanager
 def socket_of(api, *, key_in_header=False, origin=None):
-    credentials = {"Authorization": f"Bearer {api.key}"}
+    credentials = api.headers
     with connect(
         api.url.replace("http", "ws", 1) + "/graphql",
         subprotocols=["graphql-transport-ws"],

@@ -9,7 +9,8 @@ import strawberry
 from starlette.requests import HTTPConnection
 from strawberry.dataloader import DataLoader
 
-from engram.api.authentication import USER_HEADER, admit, key_in, narrowed, runtime_of, users_in
+from engram.api.authentication import admit, key_in, narrowed, runtime_of, users_in
+from engram.client.transport.http import USER_HEADER
 from engram.domain import limits
 from engram.domain.errors import EngramError, LimitExceeded
 from engram.service.gate import Caller, authenticate

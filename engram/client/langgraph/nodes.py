@@ -1,4 +1,7 @@
-"""Nodes for a graph with `messages`. They read `thread_id` and `user_id` from its configuration."""
+"""Nodes for a graph with `messages`. They read `thread_id` and `user_id` from its configuration.
+
+Given a `user_id` and no scope, a node is narrowed to that user.
+"""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -44,12 +47,13 @@ class LoadFacts:
         user, session = _setting(config, "user_id"), _setting(config, "thread_id")
         asked = [it.text for it in messages if it.type == "human" and it.text.strip()]
         query = asked[-1].strip()[: limits.CONTENT_CHARS] if asked else "the task at hand"
-        yield self.engram.context(
+        engram = _client_for(self.engram, user, self.scopes)
+        yield engram.context(
             query, self.token_budget, user=user, session=session, scopes=self.scopes
         ).text
         own: list[ScopeInput] = [{"type": "USER", "name": user}] if user else []
         scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, *self.scopes, *own]
-        if facts := [it for name in self.concepts for it in self.engram.facts(name, scopes=scopes)]:
+        if facts := [it for name in self.concepts for it in engram.facts(name, scopes=scopes)]:
             yield "\n## Saved answers, which may be unconfirmed"
             yield from map(_line, facts)
 
@@ -71,11 +75,13 @@ class SaveFacts:
         if not (turns := list(_turns(state["messages"]))):
             return
         session = _setting(config, "thread_id") or str(turns[0]["external_id"])
-        for batch in _batches(turns[self._first_new(session, turns) :]):
-            learned = self.engram.learn(
+        user = _setting(config, "user_id")
+        engram = _client_for(self.engram, user, self.scope)
+        for batch in _batches(turns[_first_new(engram, session, turns) :]):
+            learned = engram.learn(
                 session,
                 batch,
-                user=_setting(config, "user_id"),
+                user=user,
                 scope=self.scope,
                 subjects=self.subjects,
                 concepts=self.concepts,
@@ -83,10 +89,15 @@ class SaveFacts:
             for missed in learned.not_extracted:
                 warnings.warn(f"Stored, but not all was learned: {missed.message}", stacklevel=1)
 
-    def _first_new(self, session: str, turns: list[TurnInput]) -> int:
-        stored = {turn.external_id for turn in self.engram.memories(session=session)}
-        last = (n for n, turn in enumerate(turns, 1) if turn["external_id"] in stored)
-        return max(last, default=0)
+
+def _client_for(engram: Engram, user: str | None, scope: object) -> Engram:
+    return engram if user is None or scope else engram.user(user)
+
+
+def _first_new(engram: Engram, session: str, turns: list[TurnInput]) -> int:
+    stored = {turn.external_id for turn in engram.memories(session=session)}
+    last = (n for n, turn in enumerate(turns, 1) if turn["external_id"] in stored)
+    return max(last, default=0)
 
 
 def _setting(config: RunnableConfig, name: str) -> str | None:

@@ -2,16 +2,20 @@
 
 import time
 import urllib.request
+from copy import copy
 from functools import cached_property
 from http.client import HTTPException
+from typing import Self
 from urllib.error import HTTPError, URLError
+from urllib.parse import quote
 
 from engram.client.connection import HOW_TO_START, Connection, Unreachable
 from engram.client.transport.wire import Json, Request, answer_in, data_in
-from engram.domain.errors import EngramError, OutcomeUnknown, RateLimited
+from engram.domain.errors import EngramError, Forbidden, InvalidInput, OutcomeUnknown, RateLimited
 
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 30
+USER_HEADER = "Engram-User"
 
 
 class NotSent(Unreachable):
@@ -38,6 +42,18 @@ class Http:
         self._is_loopback = connection.is_loopback
         self._retries = retries
         self._timeout = timeout
+        self.user: str | None = None
+
+    def narrowed_to(self, user: str) -> Self:
+        """It shares this transport's connections."""
+        if not isinstance(user, str) or not user.strip():
+            raise InvalidInput("user: must be a text that is not empty", field="user")
+        if self.user not in (None, user):
+            raise Forbidden("This client acts for another user.", field="user")
+        narrowed = copy(self)
+        narrowed.user = user
+        narrowed._headers = self._headers | {USER_HEADER: quote(user, errors="surrogatepass")}
+        return narrowed
 
     async def __call__(self, request: Request) -> Json:
         for attempt in range(self._retries):

@@ -1,11 +1,17 @@
 """The boundary around each end user: what a narrowed caller may run, read and change."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator
+
 from engram.domain.errors import Forbidden
+from engram.domain.knowledge.facts import fact_slot
 from engram.domain.knowledge.profiles import SESSION_KIND
 from engram.domain.learning.conversations import TURN_KIND
 from engram.domain.learning.labelling import label
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Memory, MemoryClass, Scope, ScopeType, Status, Weight
+from engram.domain.values import Id
 
 PREFERENCE_KIND = "preference"
 STORE_COLLECTION = "langgraph"
@@ -34,7 +40,18 @@ OPEN_OPERATIONS = frozenset(
 )
 """All that a narrowed caller may run. A new operation is closed until it is listed here."""
 
+_ORDER_KINDS = ("note", "rule", "constraint")
 _SHARED_SCOPES = (ScopeType.WORKSPACE, ScopeType.PRODUCT, ScopeType.FEATURE)
+
+
+def _exact(user: str) -> str:
+    if user != " ".join(user.split()):
+        raise ValueError("must have no white space, except single spaces between words")
+    return user
+
+
+UserId = Annotated[Id, AfterValidator(_exact)]
+"""To tidy its spaces, as those of a scope's name are, would let "ann " read what is "ann"'s."""
 
 
 def is_shared(memory: Memory) -> bool:
@@ -69,17 +86,24 @@ def owned_by(user: str, claim: Claim) -> Claim:
     claim = _as_wish(claim)
     if claim.idempotency_key:
         claim = claim.replace(idempotency_key=_personal(claim.idempotency_key, user))
-    within = claim.scope
+    own, within = Scope.of_user(claim.scope.user or user), claim.scope
     if within.type in (ScopeType.WORKSPACE, ScopeType.USER):
         if claim.session is None:
-            return claim.replace(scope=Scope.of_user(within.user or user))
+            slot = fact_slot(own, claim.concept) if claim.slot and claim.concept else claim.slot
+            return claim.replace(scope=own, slot=slot)
         within = Scope(type=ScopeType.SESSION, name=claim.session)
     return claim.replace(
-        scope=Scope.of_user(claim.scope.user or user),
+        scope=own,
         within=within,
         slot=claim.slot and _personal(claim.slot, user),
         distinction=f"{within.key}\n{claim.distinction or ''}",
     )
+
+
+def spellings(key: str, user: str | None) -> list[str]:
+    """An idempotency key as it is stored by a caller that is not narrowed, and by one that is."""
+    plain = key.partition("\n")[0]
+    return [plain, _personal(plain, user)] if user else [plain]
 
 
 def capped(weight: Weight) -> Weight:
@@ -89,7 +113,7 @@ def capped(weight: Weight) -> Weight:
 
 def _as_wish(claim: Claim) -> Claim:
     """What a user lays down as a rule binds nobody, so it needs no review."""
-    is_order = claim.kind == "note" and label(claim.content).memory_class is MemoryClass.RULE
+    is_order = claim.kind in _ORDER_KINDS and label(claim.content).memory_class is MemoryClass.RULE
     if claim.memory_class is MemoryClass.FACT:
         return claim
     if is_order or claim.memory_class is MemoryClass.RULE:

@@ -117,9 +117,13 @@ def fact_claim(
         concept=concept.keyword,
         subject=subject,
         scope=scope,
-        slot=canonical_json(["concept", scope.key, concept.keyword]) if is_single else None,
+        slot=fact_slot(scope, concept.keyword) if is_single else None,
         search_context=concept.description,
     )
+
+
+def fact_slot(scope: Scope, keyword: str) -> str:
+    return canonical_json(["concept", scope.key, keyword])
 
 
 def prevailing(facts: Iterable[Fact], users: Container[str | None]) -> list[Fact]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
+from engram.domain.access.end_users import UserId
 from engram.domain.access.permissions import (
     ENGRAM,
     Capability,
@@ -36,7 +37,7 @@ class MemberDraft(Input):
 class KeyDraft(Input):
     principal: Id
     on_behalf_of: Id | None = None
-    user: Name | None = None
+    user: UserId | None = None
     data_rights: bool = False
     name: Name | None = None
     expires_at: Moment | None = None

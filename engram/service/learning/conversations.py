@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engram.domain import limits
+from engram.domain.access.end_users import spellings
 from engram.domain.access.permissions import Capability
 from engram.domain.learning.conversations import TurnDraft, claims_of, placed
 from engram.domain.memories.drafts import Claim
@@ -42,7 +43,7 @@ async def _append(
         return [Written(memory=turn) for turn in tail]
 
     keys = [item.claim.idempotency_key for item in items]
-    known = await learning.turns_by_key(change.graph, session, list(filter(None, keys)))
+    known = await _sent_before(change, session, scope, keys)
     is_new = [
         key is None or (key not in known and keys.index(key) == n) for n, key in enumerate(keys)
     ]
@@ -57,6 +58,16 @@ async def _append(
         next(results) if new else Written(memory=known[key])
         for key, new in zip(keys, is_new, strict=True)
     ]
+
+
+async def _sent_before(
+    change: Change, session: str, scope: Scope, keys: list[str | None]
+) -> dict[str | None, Memory]:
+    """A user's turn is the same turn, whether a narrowed caller sends it or names their scope."""
+    user = change.actor.user or scope.user
+    meant = {spelling: key for key in keys if key for spelling in spellings(key, user)}
+    found = await learning.turns_by_key(change.graph, session, list(meant))
+    return {key: found[spelling] for spelling, key in meant.items() if spelling in found}
 
 
 def _said(turn: Memory | Claim) -> tuple[str | None, ...]:

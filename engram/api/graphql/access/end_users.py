@@ -65,6 +65,12 @@ class UserDataType:
             nodes=found.page.items, page_info=found.page.end, total_count=found.total_count
         )
 
+    @field
+    @staticmethod
+    async def download(data: Parent[UserData], info: Info) -> str:
+        """All of it with each memory's history, as the JSON text of `GET /api/user-data`."""
+        return await end_users.download(info.context.caller, data.user)
+
 
 @object_type
 class Query:
