@@ -97,6 +97,10 @@ def create_key(
     ] = None,
     name: Annotated[str | None, typer.Option(help="What the key is for.")] = None,
     days: Annotated[int | None, typer.Option(min=1, max=36_500, help="How long it works.")] = None,
+    user: Annotated[str | None, typer.Option(help="Bind it to this end user.")] = None,
+    data_rights: Annotated[
+        bool, typer.Option("--data-rights", help="Let it read and erase all of a user's data.")
+    ] = False,
 ) -> Answer:
     """Create a key for a member."""
     new = engram.create_key(
@@ -104,6 +108,8 @@ def create_key(
         on_behalf_of=on_behalf_of and _principal_id(engram, on_behalf_of),
         name=name,
         expires_at=datetime.now(UTC) + timedelta(days) if days else None,
+        user=user,
+        data_rights=data_rights,
     )
     return Answer(new, f"{details({'id': new.key.id, 'key': new.secret})}\n{SHOWN_ONCE}")
 

@@ -36,6 +36,7 @@ COMMANDS = {
         "whoami": "access.whoami",
         "members": "access.members",
         "keys": "access.keys",
+        "users": "end_users.users",
         "workspaces": "access.workspaces",
         "organizations": "access.organizations",
     },

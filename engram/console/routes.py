@@ -5,6 +5,7 @@ from starlette.staticfiles import StaticFiles
 
 from engram.console.pages import (
     audit,
+    end_users,
     entities,
     memories,
     memory,
@@ -17,7 +18,19 @@ from engram.console.pages import (
 )
 
 # `memories` comes before `memory`, so that /memories/new is not taken for an id.
-_SUBJECTS = (sign_in, review, memories, memory, entities, recall, audit, undo, transfer, settings)
+_SUBJECTS = (
+    sign_in,
+    review,
+    memories,
+    memory,
+    entities,
+    end_users,
+    recall,
+    audit,
+    undo,
+    transfer,
+    settings,
+)
 
 routes: list[BaseRoute] = [
     *(route for subject in _SUBJECTS for route in subject.routes),

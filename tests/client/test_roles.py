@@ -100,6 +100,8 @@ CLIENT = {
     "delete_state": ("state.delete", lambda e, p: e.delete_state("key")),
     "delete_workspace": ("workspace.delete", lambda e, p: unconfirmed(e.delete_workspace)),
     "demote": ("memory.demote", lambda e, p: e.demote(p.rule, 1, "OBSERVATION")),
+    "download_user_data": ("user.data", lambda e, p: e.download_user_data("u-1")),
+    "end_users": ("user.list", lambda e, p: list(e.end_users())),
     "entities": ("entity.list", lambda e, p: list(e.entities(search="acme"))),
     "entity": ("entity.picture", lambda e, p: e.entity(p.entities[0])),
     "erase": ("memory.erase", lambda e, p: e.erase(p.memory)),
@@ -152,6 +154,7 @@ CLIENT = {
         "session_context.update",
         lambda e, p: e.update_session_context("s", goal=text()),
     ),
+    "user_data": ("user.data", lambda e, p: e.user_data("u-1")),
     "verify_audit": ("audit.verify", lambda e, p: e.verify_audit()),
     "viewer": ("organization.get", lambda e, p: e.viewer()),
     "workspaces": ("workspace.list", lambda e, p: e.workspaces()),
@@ -184,6 +187,9 @@ COMMANDS = {
     "review list": ("memory.list", lambda p: []),
     "review reject": ("memory.reject", lambda p: [p.proposal]),
     "show": ("memory.get", lambda p: [p.memory]),
+    "users erase": ("user.erase", lambda p: ["u-1", "--yes"]),
+    "users list": ("user.list", lambda p: []),
+    "users show": ("user.data", lambda p: ["u-1"]),
     "whoami": ("organization.get", lambda p: []),
     "workspaces create": ("workspace.create", lambda p: ["New"]),
     "workspaces list": ("workspace.list", lambda p: []),
@@ -254,7 +260,7 @@ def cast(server):
 def test_every_call_and_tool_has_a_row():
     calls = {name for name in dir(Api) if not name.startswith("_")}
 
-    assert calls - set(CLIENT) == {"graphql", "policy", "openai_tools", "call_tool"}
+    assert calls - set(CLIENT) == {"graphql", "policy"}
     assert set(TOOL_CALLS) == set(TOOLS)
 
 

@@ -30,6 +30,10 @@ def marked_up(server):
     agent.mutate("memoriesCite", citations=[{"memory": memory["id"], "note": MARKUP}])
     agent.update(team.owner.promote(memory, "RULE", reason=MARKUP), content=f"{MARKUP} 3")
     team.owner.change("memoryReject", id=agent.write(MARKUP, propose=True)["id"], reason=MARKUP)
+    user = agent.user(MARKUP)
+    user.write(f"{MARKUP} 4", entities=[{"name": f"{MARKUP} 5"}])
+    user.mutate("stateSet", input={"key": MARKUP, "value": MARKUP})
+    team.key_of(agent, user=MARKUP)
     team.author_id = agent.id
     return team
 
@@ -57,7 +61,10 @@ def test_every_link_that_a_role_sees_works_and_markup_stays_text(marked_up, new_
         ("member", [*READING, "Import and export"], ["Propose an edit", "Propose archiving"]),
         (
             "admin",
-            ["Review", *READING, "Audit", "Undo an agent", "Import and export", "Settings"],
+            [
+                *("Review", "Memories", "Entities", "End users", "Try a recall", "Audit"),
+                *("Undo an agent", "Import and export", "Settings"),
+            ],
             ["Promote to RULE", "Confirm as FACT", "Edit", "Archive", "Erase"],
         ),
     ],
@@ -74,7 +81,7 @@ def test_each_role_sees_only_its_actions(team, new_console, role, sections, butt
 def test_a_member_is_kept_from_an_admins_pages_and_actions(team, new_console):
     proposal, member = team.agent.write("Waiting.", propose=True), new_console(team.member)
     closed = ["/review/pairs", "/review/candidates", "/audit", "/audit.csv", "/undo"]
-    closed += ["/settings/members", "/settings/keys", "/settings/policy"]
+    closed += ["/settings/members", "/settings/keys", "/settings/policy", "/users", "/user?id=u"]
     csrf = member.open("/").value(".account [name=csrf]")
 
     assert {member.open(path).status for path in closed} == {403}

@@ -47,7 +47,9 @@ async def list_keys(request: PageRequest, issued: members.IssuedKey | None = Non
 
 async def create_key(request: PageRequest) -> Response:
     """Answers with the page itself, because a redirect would have to keep the secret somewhere."""
-    fields = request.posted.filled("principal", "onBehalfOf", "name", "expiresAt")
+    fields = request.posted.filled(
+        "principal", "onBehalfOf", "user", "dataRights", "name", "expiresAt"
+    )
     return await list_keys(
         request, await members.create_key(request.caller, members.KeyDraft.parse(fields))
     )

@@ -54,7 +54,8 @@ async def _with_key(request: Request) -> str:
     try:
         return await sign_in.new_cookie(caller)
     except Forbidden:
-        raise Forbidden("This is an agent's key. Only people can sign in.") from None
+        whose = "an end user's" if caller.actor.user else "an agent's"
+        raise Forbidden(f"This is {whose} key. Only the team's people can sign in.") from None
 
 
 async def _with_link(request: Request, link: str) -> str:
