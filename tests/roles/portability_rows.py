@@ -5,8 +5,7 @@ from tests.support.api import Refused
 
 
 def request(api, method, path, **arguments):
-    headers = {"Authorization": f"Bearer {api.key}"}
-    response = api.http.request(method, path, headers=headers, **arguments)
+    response = api.http.request(method, path, headers=api.headers, **arguments)
     if response.is_error:
         raise Refused(response.json()["code"], response.json()["error"])
     return response
