@@ -7,10 +7,12 @@ from typing import Any
 
 from starlette.datastructures import ImmutableMultiDict
 
+from engram.console import error_messages
 from engram.domain.errors import EngramError
 from engram.domain.values import parser_for
 
 _DATE = parser_for("date", date)
+_PROSE = ("title", "content", "reason", "description")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class Fields:
     def is_as_shown(self, name: str) -> bool:
         """Whether a field still has the value with which `forms.shown` says that it began."""
         return f"shown.{name}" in self.sent and self[name] == self[f"shown.{name}"]
+
+    def is_toggled(self, name: str, option: str = "on") -> bool:
+        """Whether a box that `forms.shown` recorded has been ticked or unticked."""
+        return (option in self.all(name)) != (option in self.all(f"ticked.{name}"))
+
+    def typed_texts(self) -> list[str]:
+        """What a person would hate to type again."""
+        return [self[name] for name in _PROSE if self[name] and not self.is_as_shown(name)]
 
     def days(self) -> tuple[datetime | None, datetime | None]:
         """From the start of the day `from` to the end of the day `to`."""
@@ -64,13 +74,14 @@ class Form:
         return "" if value is None else value
 
     def is_checked(self, name: str, option: str = "") -> bool:
-        if self.typed:
+        is_tracked = self.typed and f"ticked.{name}" in self.typed.sent
+        if self.typed and (not is_tracked or self.typed.is_toggled(name, option or "on")):
             return (option or "on") in self.typed.all(name)
         return option in self.initial.get(name, ()) if option else bool(self.initial.get(name))
 
     def problem(self, name: str) -> str | None:
         if self.error and (self.error.field or "").partition(".")[0] == name:
-            return self.error.message.removeprefix(f"{self.error.field}: ")
+            return error_messages.problem(self.error)
         return None
 
 

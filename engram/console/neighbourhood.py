@@ -1,43 +1,47 @@
-"""Lays out an entity's neighbours on an ellipse around it."""
+"""Sorts an entity's neighbours to the two sides of its drawing."""
 
-import math
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from engram.domain.knowledge.entities import EntitySummary
 from engram.service.knowledge.entities import Picture
 
-MOST = 10
-_RADIUS_X, _RADIUS_Y = 260, 150
+MOST_ON_A_SIDE = 8
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Neighbour:
     entity: EntitySummary
-    relation: str | None = None
-    """None if the two only share a memory."""
-    is_incoming: bool = False
+    relations: list[str] = field(default_factory=list)
+    """Empty if the two only share a memory."""
 
 
-class Neighbour(NamedTuple):
-    link: Link
-    x: int
-    y: int
+@dataclass(frozen=True)
+class Neighbourhood:
+    left: list[Neighbour]
+    right: list[Neighbour]
+    left_out: list[EntitySummary]
 
 
-def neighbours(id: str, picture: Picture) -> list[Neighbour]:
-    """Each by its first link. Relations come before shared memories."""
+def neighbourhood(id: str, picture: Picture) -> Neighbourhood:
+    """Relations run from left to right. Those that share a memory go where there is room."""
+    sources = _grouped([(match.source, match.type) for match in picture.incoming])
+    targets = _grouped([(match.target, match.type) for match in picture.outgoing])
+    related = {id, *(neighbour.entity.id for neighbour in (*sources, *targets))}
     memories = (*picture.facts, *picture.timeline, *picture.mentions)
-    links = [
-        *(Link(match.target, match.type) for match in picture.outgoing),
-        *(Link(match.source, match.type, is_incoming=True) for match in picture.incoming),
-        *(Link(entity) for memory in memories for entity in memory.entities),
-    ]
-    first_links: dict[str, Link] = {}
-    for link in links:
-        if link.entity.id != id:
-            first_links.setdefault(link.entity.id, link)
-    shown = list(first_links.values())[:MOST]
-    angles = (math.tau * position / len(shown) for position in range(len(shown)))
-    return [
-        Neighbour(link, round(_RADIUS_X * math.cos(angle)), round(_RADIUS_Y * math.sin(angle)))
-        for link, angle in zip(shown, angles, strict=True)
-    ]
+    sharing = {e.id: e for memory in memories for e in memory.entities if e.id not in related}
+    for entity in sharing.values():
+        min(targets, sources, key=len).append(Neighbour(entity))
+
+    left, right = sources[:MOST_ON_A_SIDE], targets[:MOST_ON_A_SIDE]
+    drawn = {neighbour.entity.id for neighbour in (*left, *right)}
+    others = {n.entity.id: n.entity for n in (*sources, *targets) if n.entity.id not in drawn}
+    return Neighbourhood(left, right, list(others.values()))
+
+
+def _grouped(links: list[tuple[EntitySummary, str]]) -> list[Neighbour]:
+    found: dict[str, Neighbour] = {}
+    for entity, relation in links:
+        relations = found.setdefault(entity.id, Neighbour(entity)).relations
+        if relation not in relations:
+            relations.append(relation)
+    return list(found.values())

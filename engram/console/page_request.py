@@ -1,10 +1,10 @@
 """One request by a signed-in person, and the route that every page is declared with."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -14,11 +14,18 @@ from starlette.routing import Route
 from engram.api.authentication import admit, runtime_of
 from engram.api.bodies import require_bounded_form
 from engram.api.failures import public
-from engram.console import cookies
+from engram.console import cookies, sign_in_forms
+from engram.console.cookies import Flash
 from engram.console.fields import Fields, Form
 from engram.console.rendering import render
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import EngramError, InvalidInput, Unauthenticated
+from engram.domain.errors import (
+    EngramError,
+    Forbidden,
+    InvalidInput,
+    Unauthenticated,
+    WorkspaceBusy,
+)
 from engram.domain.memories.confidence import confidence_at
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Status
@@ -26,13 +33,20 @@ from engram.domain.pages import Page, PageEnd
 from engram.service.access import sign_in
 from engram.service.gate import Caller
 from engram.service.memories import reading
+from engram.service.review import near_matches
 
 PROPOSED = MemoryFilter(statuses=(Status.PROPOSED,))
 NO_ITEMS: Page[Any] = Page([], PageEnd(has_next_page=False, end_cursor=None))
-_NOTICE_COOKIE = "engram_notice"
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 View = Callable[["PageRequest"], Awaitable[Response]]
+
+
+class Waiting(NamedTuple):
+    """What the review pages hold."""
+
+    proposals: int = 0
+    pairs: int = 0
 
 
 @dataclass
@@ -41,6 +55,7 @@ class PageRequest:
     caller: Caller
     posted: Fields = field(default_factory=Fields)
     error: EngramError | None = None
+    shows_failed_form: bool = False
 
     @property
     def id(self) -> str:
@@ -62,6 +77,7 @@ class PageRequest:
 
     def form(self, action: str, key: str = "", initial: Mapping[str, Any] | None = None) -> Form:
         if self.error and (self.posted["do"], self.posted["key"]) == (action, key):
+            self.shows_failed_form = True
             return Form(action, key, initial or {}, typed=self.posted, error=self.error)
         return Form(action, key, initial or {})
 
@@ -83,28 +99,35 @@ class PageRequest:
             self.error = error
 
     async def show(self, template: str, **context: Any) -> Response:
-        actor, notice = self.caller.actor, self.http.cookies.get(_NOTICE_COOKIE, "")
-        waiting = await reading.count(self.caller, PROPOSED) if actor.can(Capability.REVIEW) else 0
+        flash = Flash.of(self.http)
         response = render(
             template,
             self.error,
+            self.posted,
             request=self,
-            actor=actor,
+            actor=self.caller.actor,
             now=self.caller.now(),
             csrf_token=cookies.csrf_token(self.http),
-            notice=unquote(notice),
-            waiting=waiting,
+            flash=flash,
+            waiting=await self._waiting(),
             **context,
         )
-        if notice:
-            response.delete_cookie(_NOTICE_COOKIE)
+        flash.clear(response)
         return response
 
-    def done(self, notice: str, then: str = "") -> Response:
-        """Redirect, so that reloading repeats nothing. `notice` must not quote a memory."""
+    def done(self, notice: str, then: str = "", *, caution: str = "") -> Response:
+        """Redirect, so that reloading repeats nothing. The words must not quote a memory."""
         response = redirect(then or self.address())
-        cookies.set_cookie(self.http, response, _NOTICE_COOKIE, quote(notice))
+        Flash(notice, caution).leave(self.http, response)
         return response
+
+    async def _waiting(self) -> Waiting:
+        if not self.caller.actor.can(Capability.REVIEW):
+            return Waiting()
+        waiting = Waiting(await reading.count(self.caller, PROPOSED))
+        with suppress(WorkspaceBusy):  # Comparing the latest writes needs the workspace's lock.
+            return waiting._replace(pairs=(await near_matches.queue(self.caller, 1)).total_count)
+        return waiting
 
 
 def page(path: str, show: View, needs: Capability = Capability.READ, **actions: View) -> Route:
@@ -113,17 +136,33 @@ def page(path: str, show: View, needs: Capability = Capability.READ, **actions: 
     `needs` only hides the page. What an action may do is for its operation to decide.
     """
 
-    async def respond(http: Request) -> Response:
-        request = PageRequest(http, await _caller_of(http))
-        if http.method == "POST":
-            await require_bounded_form(http)
-            async with http.form(max_files=1) as posted:
+    async def answer(request: PageRequest) -> Response:
+        if request.http.method == "POST":
+            await require_bounded_form(request.http)
+            async with request.http.form(max_files=1) as posted:
                 request.posted = Fields(posted)
-                cookies.require_token(http, request.posted["csrf"])
+                action = actions.get(request.posted["do"], _unknown)
+                if not cookies.is_own_token(request.http, request.posted["csrf"]):
+                    cookies.require_same_origin(request.http)  # Or it could fill in the form.
+                    action = _from_earlier_sign_in
                 with request.showing_errors():
-                    return await actions.get(request.posted["do"], _unknown)(request)
+                    return await action(request)
         request.caller.actor.require(needs)
         return await show(request)
+
+    async def respond(http: Request) -> Response:
+        try:
+            request = PageRequest(http, await _caller_of(http))
+        except Unauthenticated:
+            if sign_in_forms.is_worth_keeping(http):
+                return await sign_in_forms.sign_in_again(http, _address_of(http))
+            raise
+        try:
+            return await answer(request)
+        except Unauthenticated:
+            raise
+        except EngramError as error:
+            return render("failure.html", public(error), request.posted)
 
     return guarded(path, respond)
 
@@ -135,7 +174,7 @@ def guarded(path: str, endpoint: Endpoint, max_body_size: int | None = None) -> 
         try:
             response = await endpoint(request)
         except Unauthenticated:
-            here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+            here = _address_of(request)
             response = redirect("/login" if here == "/" else f"/login?{urlencode({'next': here})}")
             response.delete_cookie(cookies.SIGN_IN_COOKIE)
         except HTTPException as error:  # A form that can't be parsed.
@@ -157,6 +196,10 @@ def download(content: ContentStream, file_name: str, media_type: str) -> Respons
     return StreamingResponse(content, headers=headers, media_type=media_type)
 
 
+def _address_of(request: Request) -> str:
+    return quote(request.url.path) + (f"?{request.url.query}" if request.url.query else "")
+
+
 async def _caller_of(request: Request) -> Caller:
     if cookie := request.cookies.get(cookies.SIGN_IN_COOKIE):
         return await admit(request, sign_in.resume(runtime_of(request), cookie))
@@ -165,3 +208,9 @@ async def _caller_of(request: Request) -> Caller:
 
 async def _unknown(request: PageRequest) -> Response:
     raise InvalidInput("This page has no such action.")
+
+
+async def _from_earlier_sign_in(request: PageRequest) -> Response:
+    raise Forbidden(
+        "That form was from an earlier sign-in, so nothing was done. Check it and send it again."
+    )

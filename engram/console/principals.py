@@ -1,30 +1,17 @@
 """The people and agents that a page offers to choose from."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import Iterable
 
-from engram.domain import limits
-from engram.domain.access.permissions import Capability, Key, Principal
+from engram.domain.access.permissions import ENGRAM, Principal
 from engram.service.access import members
 from engram.service.gate import Caller
 
 
-async def principal_choices(
-    caller: Caller, on_the_page: Iterable[Principal] = ()
-) -> list[Principal]:
-    """Only admins may list members. Keys name those too who have since been removed."""
-    known = [caller.actor.principal, *on_the_page]
-    if caller.actor.can(Capability.INSPECT):
-        known += [member.principal for member in await members.list_members(caller)]
-        known += [key.principal async for key in _all_keys(caller)]
-    return sorted({one.id: one for one in known}.values(), key=lambda one: one.name.casefold())
+async def everyone(caller: Caller) -> list[Principal]:
+    """For admins: all who may have acted, those who have since been removed included."""
+    found = await members.list_members(caller, with_removed=True)
+    return by_name([ENGRAM, *(member.principal for member in found)])
 
 
-async def _all_keys(caller: Caller) -> AsyncIterator[Key]:
-    after: str | None = None
-    while True:
-        page = await members.keys(caller, limits.PAGE, after)
-        for key in page.items:
-            yield key
-        if not page.end.has_next_page:
-            return
-        after = page.end.end_cursor
+def by_name(principals: Iterable[Principal]) -> list[Principal]:
+    return sorted(principals, key=lambda one: (one.name.casefold(), one.id))

@@ -2,20 +2,26 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 import humanize
-from pydantic.alias_generators import to_snake
 
+from engram.console.error_messages import label
 from engram.console.fields import with_line_feeds
-from engram.domain.errors import EngramError
-from engram.domain.memories.memory import Memory
+from engram.domain.access.permissions import Principal
+from engram.domain.audit.chain import HELD, Details
+from engram.domain.memories.memory import Memory, Status
 
 _NAMED_MEMORY = re.compile(r"the rule or fact (?P<id>mem_\w+)")
 _WORD_OR_GAP = re.compile(r"\w+|\W")
+_CAUSES = {
+    "PREVIOUSLY_REJECTED": "An admin had rejected this text.",
+    "UNAUTHENTICATED": "The key had been revoked, or had expired.",
+}
 
 
 class DiffChunk(NamedTuple):
@@ -39,21 +45,19 @@ def difference(before: str, after: str) -> list[DiffChunk]:
     return pieces
 
 
-def label(name: str) -> str:
-    """`KEEP_BOTH`, `valid_until` or `validUntil` as words."""
-    return to_snake(name).replace("_", " ").capitalize()
-
-
-def explanation(error: EngramError) -> str:
-    """An error's message, with its field named in words."""
-    field, message = error.field or "", error.message
-    if message.startswith(f"{field}: "):
-        return label(field.partition(".")[0]) + message.removeprefix(field)
-    return message
+def is_revision_of(after: str, before: str) -> bool:
+    """Whether enough is left of a text for its changes to be read in place."""
+    kept = sum(len(chunk.kept) for chunk in difference(before, after))
+    return 2 * kept >= min(len(before), len(after))
 
 
 def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def opening(text: str, length: int = 80) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[:length]}…"
 
 
 def listed(names: Iterable[str]) -> str:
@@ -82,6 +86,49 @@ def changed_fields(before: Memory, after: Memory) -> list[tuple[str, str, str]]:
     """All that an edit changes besides the text: each name, with its old and its new value."""
     old, new = _details(before), _details(after)
     return [(name, old[name], new[name]) for name in old if old[name] != new[name]]
+
+
+def state_of(memory: Memory, now: datetime) -> str:
+    """Its status, unless that would pass off as recalled what no agent gets."""
+    if memory.status is not Status.ACTIVE or memory.is_valid_at(now):
+        return memory.status
+    return "EXPIRED" if memory.is_expired(now) else "NOT_YET_VALID"
+
+
+def distinct_names(principals: Iterable[Principal]) -> dict[str, str]:
+    """By id. A name that several have gets the end of each one's id."""
+    names = {principal.id: principal.name for principal in principals}
+    bearers = Counter(map(str.casefold, names.values()))
+    return {
+        id: f"{name} (…{id[-6:]})" if bearers[name.casefold()] > 1 else name
+        for id, name in names.items()
+    }
+
+
+def detail_lines(details: Details | None) -> list[str]:
+    """What an audit record says besides its action."""
+    values, lines = dict(details or {}), []
+    if action := values.pop(HELD, None):
+        target = values.pop("heldFor", None)
+        wish = f"{str(action).lower()} {target}" if target else "add a memory"
+        lines.append(f"It only proposed to {wish}.")
+    if cause := values.pop("cause", None):
+        lines.append(_CAUSES.get(str(cause), label(str(cause))))
+    for key, value in values.items():
+        name, _, side = key.partition(".")
+        if side == "from":
+            lines.append(f"{label(name)}: {_shown(value)} → {_shown(values[f'{name}.to'])}")
+        elif not side:
+            lines.append(label(name) if value is True else f"{label(name)}: {_shown(value)}")
+    return lines
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value)) or "none"
+    return f"{value:g}" if isinstance(value, float) else str(value).replace("_", " ").lower()
 
 
 def _details(memory: Memory) -> dict[str, str]:

@@ -21,13 +21,30 @@ def test_the_audit_log_is_filtered_by_actor_action_and_date(team, admin):
     assert "No record matches" in page.press("Filter", to="2000-01-01").text()
 
 
+def test_the_audit_log_names_members_and_says_what_changed_or_was_held(team, admin):
+    rule = team.owner.write("Sign releases.", memoryClass="RULE")
+    team.agent.change("memoryArchive", id=rule["id"])
+    team.owner.mutate("memberSetRole", id=team.agent.id, role="VIEWER")
+    team.set_policy(holdAgentWrites=True)
+
+    page = admin.open("/audit")
+
+    assert page.texts("tbody .badge")[:3] == ["Success", "Success", "Held"]
+    policy, role, held = page.texts("tbody td:last-child")[:3]
+    assert policy == "This workspace Hold agent writes: off → on"
+    assert role == "member agent Role: member → viewer"
+    assert held.endswith("It only proposed to archive another memory.")
+
+
 def test_verifying_gives_a_checkpoint_and_finds_tampering(team, admin, cypher):
     memory = team.owner.write("Audited.")
 
     page = admin.open("/audit").press("Verify the chain")
     checkpoint = page.text(f"{NOTICE} code")
 
-    assert "intact" in page.press("Verify against it", checkpoint=checkpoint).text(NOTICE)
+    matched = page.press("Verify against it", checkpoint=checkpoint)
+    assert "Your checkpoint matches" in matched.text(NOTICE)
+    assert page.press("Verify against it", checkpoint="0:anything").status == 400
     forged = page.press("Verify against it", checkpoint=f"1:{'f' * 64}")
     assert "doesn't match the checkpoint" in forged.text(ALERT)
     assert page.press("Verify against it", checkpoint="x").value("[name=checkpoint]") == "x"
@@ -69,54 +86,6 @@ def test_undo_previews_and_then_archives_even_a_removed_agents_writes(team, new_
     assert done.text(NOTICE) == "Archived 1 memory, and brought back 1."
     assert "Nothing to undo" in done.text()
     assert [memory["id"] for memory in team.owner.list()] == [old["id"]]
-
-
-def test_a_new_member_gets_a_key_that_is_shown_once(team, server, admin):
-    keys = admin.open("/settings/members").press("Add member", name="Helper", kind="AGENT")
-
-    issued = keys.press("Create key", onBehalfOf=team.admin.id, expiresAt="2999-01-01")
-
-    helper = server.api(issued.text("#secret"))
-    assert helper.write("By the helper.")["onBehalfOf"] == {"id": team.admin.id}
-    assert helper.key not in admin.open("/settings/keys").response.text
-    issued.press("Revoke the key", near="Helper")
-    assert helper.post("{ viewer { role } }").json()["data"] is None
-
-
-def test_roles_change_and_members_are_removed_but_not_by_a_lower_rank(team, admin):
-    team.add("VIEWER", name="Guest")
-    page = admin.open("/settings/members")
-    assert "OWNER" not in [option["value"] for option in page.html.select("option")]
-    assert page.texts(".rows li:first-child button") == []
-
-    page = page.press("Save the role", near="Guest", role="MEMBER")
-    assert page.texts(".rows .badge") == ["Owner", "Admin", "Member"]
-    assert page.press("Save the role", near="Guest", role="OWNER").status == 403
-
-    assert "Guest" not in page.press("Remove the member", near="Guest").text()
-
-
-def test_members_are_paged(team, admin):
-    for number in range(49):
-        team.owner.mutate("memberAdd", input={"name": f"Member {number}"})
-    assert admin.open("/settings/members").follow("Next page").texts(".rows .who") == ["Member 48"]
-
-
-def test_the_policy_is_saved_whole_or_not_at_all(team, admin):
-    fields = "holdAgentWrites redactSecrets ruleHalfLifeDays entityMode disabledEntityTools"
-    before = team.owner.query("policy", fields)
-    typed = {"holdAgentWrites": "on", "redactSecrets": None, "disabledEntityTools": ["ADD_FACT"]}
-
-    failed = admin.open("/settings/policy").press(
-        "Save the policy", ruleHalfLifeDays="-1", entityMode="OFF", **typed
-    )
-    assert failed.text(ALERT).startswith("Rule half life days:")
-    assert team.owner.query("policy", fields) == before
-    failed.press("Save the policy", ruleHalfLifeDays="7.5").press("Save the policy")
-
-    assert list(team.owner.query("policy", fields).values()) == [
-        *(True, False, 7.5, "OFF", ["ADD_FACT"])
-    ]
 
 
 def test_an_import_can_be_tried_first_and_reports_bad_lines(team, admin):

@@ -90,8 +90,8 @@ def test_a_member_is_kept_from_an_admins_pages_and_actions(team, new_console):
     assert member.http.post("/transfer", data={"csrf": csrf, "do": "export"}).status_code == 403
 
     assert team.owner.get(proposal)["status"] == "PROPOSED"
-    [denial] = team.owner.audit(outcome="DENIED")
-    assert (denial["action"], denial["actor"]["id"]) == ("memory.approve", team.member.id)
+    denials = team.owner.audit(outcome="DENIED", actor=team.member.id)
+    assert [denial["action"] for denial in denials] == ["workspace.export", "memory.approve"]
 
 
 def test_another_workspaces_pages_are_not_found(other_team, admin):

@@ -5,6 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browser import chromium
+from tests.support.tls_proxy import tls_proxy
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -20,7 +21,7 @@ def browser():
 def page(browser):
     """It fails the test on a script error, a breach of the content policy or an outside request."""
     problems = []
-    with browser.new_context() as context:
+    with browser.new_context(ignore_https_errors=True) as context:
         context.set_default_timeout(PATIENCE_MS)
         page = context.new_page()
         page.on("pageerror", problems.append)
@@ -81,6 +82,45 @@ def test_a_review_by_keyboard_alone(page, team):
     ]
 
 
+def test_a_letter_beside_an_open_form_decides_nothing_and_ticks_and_place_are_kept(page, team):
+    team.agent.write_many([{"content": f"Number {n}.", "propose": True} for n in range(4)])
+    follow_link(page, team.admin)
+    card = {n: page.locator(".proposal", has_text=f"Number {n}.") for n in range(4)}
+    card[0].get_by_label("Select").check()
+
+    card[2].get_by_text("Reject", exact=True).click()
+    card[2].locator("details[open] .hint").click()
+    page.keyboard.press("a")
+    card[2].locator(".proposed > .text").click(position={"x": 5, "y": 5})
+    page.keyboard.press("a")
+    team.agent.write("A newcomer.", propose=True)
+    card[2].get_by_role("button", name="Reject it").click()
+
+    expect_notice(page, "Rejected 1 proposal.")
+    expect(card[0].get_by_label("Select")).to_be_checked()
+    expect(card[1]).to_be_focused()
+    assert team.owner.count() == 0
+
+
+def test_signing_in_behind_a_tls_proxy_in_front_of_two_servers(page, team, server, demo, tmp_path):
+    with tls_proxy(tmp_path, server.url, demo.url) as url:
+        page.goto(f"{url}/memories/new")
+        page.get_by_label("Your key").fill(team.admin.key)
+        click(page, "Sign in")
+        page.get_by_label("Text").fill("Written over TLS.")
+        click(page, "Save")
+
+        expect_notice(page, "Saved.")
+        assert page.url.startswith(f"{url}/memories/mem_")
+        [cookie] = page.context.cookies()
+        assert (cookie["secure"], cookie["httpOnly"]) == (True, True)
+        click(page, "Sign out")
+        expect(page.get_by_label("Your key")).to_be_visible()
+        page.context.add_cookies([cookie])
+        for _ in ("one server", "the other"):
+            assert page.request.get(f"{url}/memories", max_redirects=0).status == 303
+
+
 def test_all_proposals_are_rejected_at_once(page, team):
     team.agent.write_many([{"content": text, "propose": True} for text in ("One.", "Two.")])
     follow_link(page, team.admin)
@@ -104,7 +144,7 @@ def test_a_memory_is_written_found_confirmed_and_erased(page, team):
     click(page, "Save")
 
     click(page, "Billing", "link")
-    page.locator(".neighbourhood a circle").click()
+    page.locator(".neighbourhood a").click()
     expect(page.locator("h1")).to_have_text("Finance")
 
     click(page, "Memories", "link")
@@ -148,9 +188,16 @@ def demo_paths(owner):
     return [
         *("/", "/review/pairs", "/review/candidates", "/memories", "/memories?from=soon"),
         *("/memories/new", f"/memories/{memory}", "/memories/unknown", "/entities"),
-        *(f"/entities/{entity}", "/recall?q=deploy", "/audit", "/transfer", "/login"),
+        *(
+            f"/entities/{entity}",
+            f"/entities/{entity}/erase",
+            "/recall?q=deploy",
+            "/audit",
+            "/transfer",
+            "/login",
+        ),
         f"/undo?principal={id_of(members, 'name', 'Deploy')}&since=2000-01-01T00:00",
-        *("/settings/members", "/settings/keys", "/settings/policy"),
+        *("/settings/members", "/settings/keys", "/settings/policy", "/settings/workspaces"),
     ]
 
 

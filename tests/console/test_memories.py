@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.waiting import wait_until
+
 ALERT, NOTICE, ROWS = "[role=alert]", "main [role=status]", ".rows .text"
 
 
@@ -135,6 +137,10 @@ def test_the_plot_follows_decay_evidence_and_promotion(team, new_console, clock)
 def stocked(server):
     team = server.new_team()
     team.member.write("Invoices go out on Fridays.", kind="habit", entities=[{"name": "Billing"}])
+    shop = {"type": "PRODUCT", "name": "shop"}
+    team.owner.change(
+        "memoryArchive", id=team.owner.write("Tagged.", tags=["a&b"], scope=shop)["id"]
+    )
     team.owner.write("Never force-push.", memoryClass="RULE")
     team.owner.write("Backups run nightly.", weight="HIGH")
     team.owner.change("memoryArchive", id=team.owner.write("Gone.")["id"])
@@ -147,7 +153,10 @@ def stocked(server):
         ({"kind": "Habit"}, ["Invoices"]),
         ({"class": "RULE"}, ["Never"]),
         ({"weight": "HIGH"}, ["Backups"]),
-        ({"status": "ARCHIVED"}, ["Gone."]),
+        ({"status": "ARCHIVED"}, ["Gone.", "Tagged."]),
+        ({"status": "ARCHIVED", "tag": "a&b"}, ["Tagged."]),
+        ({"status": "ARCHIVED", "scopeName": "shop"}, ["Tagged."]),
+        ({"status": "ARCHIVED", "scopeType": "WORKSPACE"}, ["Gone."]),
         ({"entity": "billing"}, ["Invoices"]),
         ({"from": "2000-01-01", "to": "9999-12-31"}, ["Backups", "Never", "Invoices"]),
         ({"from": "2999-01-01"}, []),
@@ -192,6 +201,24 @@ def test_paging_keeps_the_filters(team, admin):
     assert len(last.follow("First page").texts(ROWS)) == 25
 
 
+def test_a_tag_is_a_link_and_every_author_is_offered(team, new_console):
+    team.member.write("By someone who left.", tags=["a&b"])
+    team.owner.mutate("memberRemove", id=team.member.id)
+    team.owner.write_many([{"content": f"Number {n}."} for n in range(25)])
+
+    first = new_console(team.viewer).open("/memories")
+
+    assert first.texts("[name=author] option") == ["Anyone", "member user", "Owner"]
+    assert first.follow("Next page").follow("#a&b").texts(ROWS) == ["By someone who left."]
+
+
+def test_a_search_can_find_nothing_relevant(stocked, new_console):
+    page = new_console(stocked.viewer).open("/memories", q="Which otter won the chess cup?")
+
+    assert page.text(".empty h2") == "Nothing relevant"
+    assert page.texts(ROWS) == page.texts(f"#weak {ROWS}")
+
+
 def test_a_search_says_when_there_may_be_more(team, admin):
     team.owner.write("A lone number.")
     assert "best matches" not in admin.open("/memories", q="number").text()
@@ -229,3 +256,19 @@ def test_a_recall_explains_its_scores_and_shows_an_agents_context(stocked, new_c
     assert sum(shares) == pytest.approx(float(page.texts(".score")[0]), abs=0.03)
     context = stocked.agent.query("context", "text", query=question)
     assert page.html.find(id="context").get_text() == context["text"]
+
+
+def test_a_trial_is_for_its_user_says_what_is_left_out_and_counts_nothing(team, admin):
+    for user in ("ann", "bob"):
+        team.owner.write(f"{user} drinks tea.", scope={"type": "USER", "name": user})
+    rule = team.owner.write("Never serve cold tea. " * 20, memoryClass="RULE", enforcement=90)
+
+    page = admin.open("/recall", q="Who drinks tea?", user="ann", tokenBudget=40)
+    admin.open("/memories", q="Who drinks tea?")
+
+    assert {*page.texts(ROWS)} - {page.text(".hit:has(.rule) .text")} == {"ann drinks tea."}
+    assert "User: ann" in page.text() and "1 rule doesn’t fit" in page.text()
+    team.agent.recall("Never serve cold tea.", limit=1)
+    wait_until(lambda: team.owner.get(rule, "accessCount")["accessCount"])
+    counts = team.owner.query("memories", "nodes { accessCount }")["nodes"]
+    assert [memory["accessCount"] for memory in counts] == [1, 0, 0]

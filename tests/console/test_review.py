@@ -86,7 +86,7 @@ def test_a_bulk_decision_leaves_out_what_changed_meanwhile(team, admin, button, 
     page = page.press(button, proposal=choices(page)[:2])
 
     assert page.status == 409
-    assert "1 of 2: something changed" in page.text(ALERT)
+    assert "1 of 2. “Invoices never go out.”: member agent has changed" in page.text(ALERT)
     assert "Invoices never go out." in page.text()
     assert statuses(team, *proposals) == ["PROPOSED", status, "PROPOSED"]
 

@@ -98,6 +98,21 @@ def test_signing_out_ends_a_copy_of_the_cookie_too(new_console, admin):
     assert copy.open("/").path == "/login"
 
 
+def test_a_form_that_outlived_its_sign_in_comes_back_as_typed(team, admin, clock):
+    form = admin.open("/memories/new")
+    clock.advance(hours=13)
+
+    ended = form.press("Save", content="A long\r\nthought.", tags="ideas")
+    assert ended.text(".typed .text") == "A long thought."
+    back = ended.press("Sign in", signInKey="wrong").press("Sign in", signInKey=team.admin.key)
+    assert team.admin.key not in back.response.text and team.owner.count() == 0
+    back.press("Save")
+
+    assert [(m["content"], m["tags"]) for m in team.owner.list()] == [
+        ("A long\nthought.", ["ideas"])
+    ]
+
+
 @pytest.mark.parametrize("token", ["", "0" * 64, "é", "someone else's"])
 def test_a_form_needs_the_token_of_its_own_sign_in(team, new_console, admin, token):
     if token == "someone else's":

@@ -8,11 +8,13 @@ from typing import Any
 
 from starlette.responses import Response
 
+from engram.console import principals
 from engram.console.page_request import NO_ITEMS, PageRequest, download, page
-from engram.console.principals import principal_choices
+from engram.console.template_filters import as_json, distinct_names
 from engram.domain import limits
-from engram.domain.access.permissions import REQUIREMENTS, Capability, Principal
+from engram.domain.access.permissions import Capability, Key
 from engram.domain.audit.chain import AuditFilter, AuditRecord, Checkpoint, Outcome, Verification
+from engram.domain.audit.denials import KEY_USE
 from engram.domain.errors import InvalidInput
 from engram.domain.pages import PageEnd
 from engram.service.access import members
@@ -22,44 +24,49 @@ from engram.service.gate import OPERATIONS, Caller
 PAGE_SIZE = 50
 COLUMNS = (
     *("sequence", "at", "action", "outcome", "actor", "actor_id"),
-    *("on_behalf_of", "on_behalf_of_id", "key_id", "target_id", "hash"),
+    *("on_behalf_of", "on_behalf_of_id", "key_id", "target_id", "hash", "target", "details"),
 )
 _CHECKPOINT = re.compile(r"(?P<length>\d+):(?P<hash>[0-9a-f]{64})")
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
-async def browse(request: PageRequest, verification: Verification | None = None) -> Response:
-    caller = request.caller
+async def browse(
+    request: PageRequest,
+    verification: Verification | None = None,
+    checkpoint: Checkpoint | None = None,
+) -> Response:
     found = NO_ITEMS
     with request.showing_errors():
-        found = await chain.page(caller, _filter(request), PAGE_SIZE, request.after)
-    principals = await _principals(caller, found.items)
+        found = await chain.page(request.caller, _filter(request), PAGE_SIZE, request.after)
+    everyone = await principals.everyone(request.caller)
     return await request.show(
         "audit.html",
         page=found,
-        principals=principals,
-        actors=await principal_choices(caller, principals.values()),
-        actions=sorted({record.action for record in found.items}.union(_writing_operations())),
+        principals={principal.id: principal for principal in everyone},
+        keys=await _keys(request.caller, found.items),
+        actions=sorted({record.action for record in found.items}.union(_audited_actions())),
         outcomes=list(Outcome),
         verification=verification,
+        checkpoint=checkpoint,
     )
 
 
 async def verify(request: PageRequest) -> Response:
     checkpoint = None
     if saved := request.posted["checkpoint"].strip():
-        if not (parts := _CHECKPOINT.fullmatch(saved)):
-            raise InvalidInput("checkpoint: must be LENGTH:HASH", field="checkpoint")
+        if not (parts := _CHECKPOINT.fullmatch(saved.lower())):
+            problem = "must be a number, a colon and a hash, as “Verify the chain” shows it"
+            raise InvalidInput(f"checkpoint: {problem}", field="checkpoint")
         checkpoint = Checkpoint.parse(parts.groupdict())
-    return await browse(request, await chain.verify(request.caller, checkpoint))
+    return await browse(request, await chain.verify(request.caller, checkpoint), checkpoint)
 
 
 async def as_csv(request: PageRequest) -> Response:
     return download(_csv(request.caller, _filter(request)), "engram-audit.csv", "text/csv")
 
 
-def _writing_operations() -> list[str]:
-    return [name for name, known in OPERATIONS.items() if REQUIREMENTS[known.capability].writes]
+def _audited_actions() -> list[str]:
+    return [KEY_USE, *(name for name, known in OPERATIONS.items() if known.is_audited)]
 
 
 def _filter(request: PageRequest) -> AuditFilter:
@@ -68,9 +75,9 @@ def _filter(request: PageRequest) -> AuditFilter:
     return AuditFilter.parse(fields | {"since": since, "until": until})
 
 
-async def _principals(caller: Caller, records: Sequence[AuditRecord]) -> dict[str, Principal]:
-    ids = {id for record in records for id in (record.actor_id, record.on_behalf_of_id) if id}
-    return await members.principals(caller, list(ids))
+async def _keys(caller: Caller, records: Sequence[AuditRecord]) -> dict[str, Key]:
+    ids = {record.target_id or "" for record in records}
+    return await members.keys_by_id(caller, [id for id in ids if id.startswith("key_")])
 
 
 async def _csv(caller: Caller, wanted: AuditFilter) -> AsyncIterator[bytes]:
@@ -79,7 +86,7 @@ async def _csv(caller: Caller, wanted: AuditFilter) -> AsyncIterator[bytes]:
     while end.has_next_page:
         caller = await caller.refreshed()
         found = await chain.page(caller, wanted, limits.PAGE, end.end_cursor)
-        names = {id: p.name for id, p in (await _principals(caller, found.items)).items()}
+        names = distinct_names(await principals.everyone(caller))
         yield _lines(_row(record, names) for record in found.items).encode()
         end = found.end
 
@@ -87,6 +94,9 @@ async def _csv(caller: Caller, wanted: AuditFilter) -> AsyncIterator[bytes]:
 def _row(record: AuditRecord, names: dict[str, str]) -> list[str]:
     values = dict(record) | {
         "at": record.at.isoformat(),
+        "outcome": record.shown_outcome,
+        "target": names.get(record.target_id or ""),
+        "details": record.details and as_json(record.details),
         "actor": names.get(record.actor_id),
         "on_behalf_of": names.get(record.on_behalf_of_id or ""),
     }

@@ -2,16 +2,15 @@
 
 from starlette.responses import Response
 
-from engram.console.memory_form import draft_from, outcome
+from engram.console import principals
+from engram.console.memory_form import draft_from, entity_id, report
 from engram.console.page_request import NO_ITEMS, PageRequest, page
-from engram.console.principals import principal_choices
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import Ambiguous, NotFound
-from engram.domain.ids import is_id
-from engram.domain.knowledge.entities import EntityRef
+from engram.domain.errors import InvalidInput
 from engram.domain.memories.drafts import MemoryFilter
-from engram.domain.pages import Page
-from engram.service.knowledge import entities
+from engram.domain.memories.memory import ScopeType
+from engram.domain.review.consequences import with_article
+from engram.service.access import members
 from engram.service.memories import reading, writing
 from engram.service.recall import search
 
@@ -20,20 +19,20 @@ _LISTS = {"kinds": "kind", "classes": "class", "weights": "weight", "statuses": 
 
 
 async def browse(request: PageRequest) -> Response:
-    found, is_cut = NO_ITEMS, False
+    found, hits = NO_ITEMS, []
     with request.showing_errors():
         wanted = await _filter(request)
         if query := request.query["q"].strip():
             search_request = search.RecallRequest.parse(
                 {"query": query, "limit": PAGE_SIZE, "filter": wanted}
             )
-            hits = (await search.recall(request.caller, search_request)).hits
-            found = Page([hit.memory for hit in hits], found.end)
-            is_cut = len(hits) == PAGE_SIZE
+            hits = (await search.recall(request.caller, search_request, is_trial=True)).hits
         else:
             found = await reading.page(request.caller, wanted, PAGE_SIZE, request.after)
-    authors = await principal_choices(request.caller, (memory.created_by for memory in found.items))
-    return await request.show("memories.html", page=found, authors=authors, is_cut=is_cut)
+    authors = principals.by_name(await members.authors(request.caller))
+    return await request.show(
+        "memories.html", page=found, hits=hits, authors=authors, is_cut=len(hits) == PAGE_SIZE
+    )
 
 
 async def blank(request: PageRequest) -> Response:
@@ -42,8 +41,12 @@ async def blank(request: PageRequest) -> Response:
 
 async def create(request: PageRequest) -> Response:
     written = await writing.write(request.caller, draft_from(request))
-    success = "Saved." if written.created else "The workspace already has this memory."
-    return request.done(outcome(written, success), f"/memories/{written.memory.id}")
+    memory, success = written.memory, "Saved."
+    if not written.created:
+        success = "The workspace already has this text."
+        warning = f"It is now {with_article(memory)}. Its other fields are as they were."
+        written = written.replace(warning=warning)
+    return report(request, written, success, f"/memories/{memory.id}")
 
 
 async def _filter(request: PageRequest) -> MemoryFilter:
@@ -52,23 +55,26 @@ async def _filter(request: PageRequest) -> MemoryFilter:
     return MemoryFilter.parse(
         {name: query.all(parameter) for name, parameter in _LISTS.items()}
         | {
+            "tags": query.all("tag"),
+            "scopes": _scopes(query["scopeType"], query["scopeName"].strip()),
             "created_by": query["author"] or None,
-            "entity": await _entity_id(request, query["entity"].strip()),
+            "entity": await entity_id(request, query["entity"], "entity")
+            if query["entity"].strip()
+            else None,
             "created_after": start,
             "created_before": end,
         }
     )
 
 
-async def _entity_id(request: PageRequest, name_or_id: str) -> str | None:
-    if not name_or_id or is_id(name_or_id):
-        return name_or_id or None
-    found = await entities.find(request.caller, EntityRef.parse({"name": name_or_id}))
-    if found.entity:
-        return found.entity.id
-    if found.candidates:
-        raise Ambiguous("entity: several have this name; open one under Entities", field="entity")
-    raise NotFound("entity: none has this name", field="entity")
+def _scopes(type: str, name: str) -> list[dict[str, str]]:
+    """A name alone stands for the scopes of every type that have it."""
+    if name:
+        types = [type] if type else [it for it in ScopeType if it is not ScopeType.WORKSPACE]
+        return [{"type": it, "name": name} for it in types]
+    if type and type != ScopeType.WORKSPACE:
+        raise InvalidInput(f"scopeName: name the {type.lower()} too", field="scopeName")
+    return [{"type": type}] if type else []
 
 
 routes = [page("/memories", browse), page("/memories/new", blank, Capability.WRITE, save=create)]

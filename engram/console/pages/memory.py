@@ -3,24 +3,26 @@
 from starlette.responses import Response
 
 from engram.console.confidence_plot import plot
-from engram.console.memory_form import edit_from, memory_for, outcome
-from engram.console.page_request import PageRequest, page
+from engram.console.memory_form import edit_from, memory_for, report
+from engram.console.page_request import PROPOSED, PageRequest, page
 from engram.console.pages.review import promote
 from engram.domain.access.permissions import Capability
 from engram.domain.memories.drafts import ClassChange
-from engram.domain.memories.memory import Status, Written
+from engram.domain.memories.memory import Memory, Status, Written
 from engram.service.memories import editing, erasure, reading
 from engram.service.review import promotion
 
 
 async def show(request: PageRequest) -> Response:
-    caller, id = request.caller, request.id
-    memory = await memory_for(request, id)
+    memory = await memory_for(request, request.id)
+    caller, id = request.caller, memory.id
     revisions = (await reading.revisions(caller, [id]))[id]
     evidence = (await reading.evidence(caller, [id]))[id]
     return await request.show(
         "memory.html",
         memory=memory,
+        target=await _changed_by(request, memory),
+        proposals=(await reading.page(caller, PROPOSED.replace(proposal_target=memory.id))).items,
         versions=[*(revision.memory for revision in revisions), memory],
         evidence=evidence,
         promotions=(await reading.promotions(caller, [id]))[id],
@@ -42,7 +44,7 @@ async def save(request: PageRequest) -> Response:
         posted["version"],
         **posted.filled("propose", "confirm"),
     )
-    return request.done(outcome(written, "Saved."), f"/memories/{request.id}")
+    return report(request, written, "Saved.", f"/memories/{request.id}")
 
 
 async def demote(request: PageRequest) -> Response:
@@ -56,19 +58,38 @@ async def archive(request: PageRequest) -> Response:
     memory = await editing.archive(
         request.caller, request.id, posted["version"], **posted.filled("propose")
     )
-    if memory.status is Status.ARCHIVED:
-        return request.done("Archived. Agents no longer recall it.")
-    return request.done("An admin will review your request to archive it.")
+    if memory.status is Status.PROPOSED:
+        return request.done("An admin will review your request to archive it.")
+    if memory.proposal:
+        return request.done("Withdrew the proposal.", caution=_untouched_by(memory))
+    return request.done("Archived. Agents no longer recall it.")
 
 
 async def restore(request: PageRequest) -> Response:
+    successor_id = (await memory_for(request, request.id)).replaced_by_id
     memory = await editing.restore(request.caller, request.id, request.posted["version"])
-    return request.done(outcome(Written(memory=memory), "Restored."))
+    successor = await reading.get(request.caller, successor_id) if successor_id else None
+    warning = None
+    if successor and successor.status is memory.status is Status.ACTIVE:
+        warning = f"{successor.id} had replaced it and is still active, so agents now get both."
+    return report(request, Written(memory=memory, warning=warning), "Restored.")
 
 
 async def erase(request: PageRequest) -> Response:
-    await erasure.erase(request.caller, request.id)
-    return request.done("Erased the memory and its history.", "/memories")
+    memory = await memory_for(request, request.id)
+    await erasure.erase(request.caller, memory.id)
+    notice = "Erased the proposal." if memory.proposal else "Erased the memory and its history."
+    return request.done(notice, "/memories", caution=_untouched_by(memory))
+
+
+async def _changed_by(request: PageRequest, memory: Memory) -> Memory | None:
+    id = memory.proposal.target_id if memory.proposal else None
+    return await reading.get(request.caller, id) if id else None
+
+
+def _untouched_by(memory: Memory) -> str:
+    id = memory.proposal.target_id if memory.proposal else None
+    return f"It was about {id}, which stays as it is." if id else ""
 
 
 routes = [

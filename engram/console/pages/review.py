@@ -1,16 +1,23 @@
 """The review queue: proposals, possible duplicates and conflicts, and candidates for promotion."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
+from engram.console.error_messages import explanation
 from engram.console.memory_form import edit_from
-from engram.console.page_request import PROPOSED, PageRequest, page, redirect
-from engram.console.template_filters import counted
+from engram.console.page_request import NO_ITEMS, PROPOSED, PageRequest, page, redirect
+from engram.console.review_cards import cards_for
+from engram.console.template_filters import counted, opening
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidInput, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.memories.drafts import ClassChange
+from engram.domain.memories.memory import Memory, Status
+from engram.domain.pages import Page
+from engram.domain.review.consequences import of_resolution, with_article
+from engram.domain.review.near_matches import Resolution
 from engram.service.memories import reading
 from engram.service.review import approval, consolidation, near_matches, promotion
 
@@ -23,31 +30,27 @@ async def proposals(request: PageRequest) -> Response:
     if not caller.actor.can(Capability.REVIEW) and not request.error:
         return redirect("/memories")  # Their first page.
     caller.actor.require(Capability.REVIEW)
-    found = await reading.page(caller, PROPOSED, PAGE_SIZE, request.after)
-    if request.after and not found.items:  # The last page has just been emptied.
+    found = await _asked_for(request)
+    if request.query.sent and not found.items:  # The last page has just been emptied.
         if not request.error:
             return redirect("/")
         found = await reading.page(caller, PROPOSED, PAGE_SIZE)  # A redirect would drop the error.
-    target_ids = [m.proposal.target_id for m in found.items if m.proposal and m.proposal.target_id]
-    return await request.show(
-        "review.html",
-        page=found,
-        targets=await reading.get_many(caller, target_ids),
-        similar=await near_matches.of(caller, [memory.id for memory in found.items]),
-    )
+    cards = await cards_for(caller, found.items)
+    return await request.show("review.html", page=found, cards=cards)
 
 
 async def approve(request: PageRequest) -> Response:
     async def decide(id: str, version: Any, target_version: Any) -> None:
-        await approval.approve(request.caller, id, version, None, target_version)
+        options = request.posted.filled("confirm", "supersedes")
+        await approval.approve(request.caller, id, version, None, target_version, **options)
 
     return await _decide_each(request, decide, "Approved")
 
 
 async def edit_and_approve(request: PageRequest) -> Response:
     async def decide(id: str, version: Any, target_version: Any) -> None:
-        edit = await edit_from(request, id)
-        await approval.approve(request.caller, id, version, edit, target_version)
+        edit, confirm = await edit_from(request, id), bool(request.posted["confirm"])
+        await approval.approve(request.caller, id, version, edit, target_version, confirm)
 
     return await _decide_each(request, decide, "Edited and approved")
 
@@ -60,18 +63,23 @@ async def reject(request: PageRequest) -> Response:
 
 
 async def pairs(request: PageRequest) -> Response:
+    caller = request.caller
     return await request.show(
-        "pairs.html", queue=await near_matches.queue(request.caller, PAGE_SIZE)
+        "pairs.html",
+        queue=await near_matches.queue(caller, PAGE_SIZE),
+        consequences_of=partial(of_resolution, now=caller.now(), policy=caller.actor.policy),
     )
 
 
 async def resolve(request: PageRequest) -> Response:
     posted = request.posted
-    await near_matches.resolve(
+    kept = await near_matches.resolve(
         request.caller,
         *(posted[name] for name in ("keep", "other", "resolution", "keepVersion", "otherVersion")),
     )
-    return request.done("Settled the pair.")
+    if posted["resolution"] == Resolution.KEEP_BOTH:
+        return request.done("Kept both. Agents get both of them.")
+    return request.done(f"Settled the pair. The one that you kept is {with_article(kept)}.")
 
 
 async def consolidate(request: PageRequest) -> Response:
@@ -97,6 +105,14 @@ async def promote(request: PageRequest) -> Response:
     return request.done(f"It is now a {memory.memory_class}.")
 
 
+async def _asked_for(request: PageRequest) -> Page[Memory]:
+    """A page of the queue, or the one proposal that a memory's page led to."""
+    if id := request.query["proposal"]:
+        memory = await reading.get(request.caller, id)
+        return Page([memory] if memory and memory.status is Status.PROPOSED else [], NO_ITEMS.end)
+    return await reading.page(request.caller, PROPOSED, PAGE_SIZE, request.after)
+
+
 async def _decide_each(
     request: PageRequest, decide: Callable[[str, Any, Any], Awaitable[None]], past_tense: str
 ) -> Response:
@@ -104,20 +120,27 @@ async def _decide_each(
     chosen = request.posted.all("proposal")
     if not chosen:
         raise InvalidInput("Select at least one proposal first.")
-    refusals: list[UserError] = []
+    refusals: dict[str, UserError] = {}
     for choice in chosen:
         id, _, versions = choice.partition(":")
         version, _, target_version = versions.partition(":")
         try:
             await decide(id, version, target_version or None)
-        except (StaleVersion, InvalidState, NotFound) as refusal:
-            refusals.append(refusal)
-    if refusals:
-        raise StaleVersion(
-            f"{past_tense} {len(chosen) - len(refusals)} of {len(chosen)}: something changed after "
-            f"you opened this page, so read it again. {refusals[0].message}"
-        )
-    return request.done(f"{past_tense} {counted(len(chosen), 'proposal')}.")
+        except UserError as refusal:
+            if len(chosen) == 1 and not isinstance(refusal, StaleVersion | InvalidState | NotFound):
+                raise  # It is about a field of the form.
+            refusals[id] = refusal
+    if not refusals:
+        return request.done(f"{past_tense} {counted(len(chosen), 'proposal')}.")
+    refused = await reading.get_many(request.caller, list(refusals))
+    lines = [
+        f"“{opening(refused[id].text)}”: {explanation(refusal)}"
+        if id in refused
+        else "A proposal has been erased since you opened this page."
+        for id, refusal in refusals.items()
+    ]
+    tally = f"{past_tense} {len(chosen) - len(refusals)} of {len(chosen)}."
+    raise StaleVersion("\n".join([tally, *lines]))
 
 
 routes = [

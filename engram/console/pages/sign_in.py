@@ -10,10 +10,10 @@ from engram.console import cookies
 from engram.console.fields import Fields
 from engram.console.page_request import PageRequest, guarded, page, redirect
 from engram.console.rendering import render
+from engram.console.sign_in_forms import cookie_for
 from engram.domain import limits
-from engram.domain.errors import EngramError, Forbidden
+from engram.domain.errors import EngramError
 from engram.service.access import sign_in
-from engram.service.gate import authenticate
 
 _OWN_PATH = re.compile(r"/[a-z][\w/.%?&=+~*:,-]*", re.ASCII)
 
@@ -43,19 +43,16 @@ async def sign_out(request: PageRequest) -> Response:
 
 
 async def go_home(request: PageRequest) -> Response:
+    if request.error:
+        raise request.error
     return redirect("/")
 
 
 async def _with_key(request: Request) -> str:
     cookies.require_same_origin(request)
     async with request.form(max_files=0) as posted:
-        key = Fields(posted)["key"].strip()
-    caller = await admit(request, authenticate(runtime_of(request), key or "none"))
-    try:
-        return await sign_in.new_cookie(caller)
-    except Forbidden:
-        whose = "an end user's" if caller.actor.user else "an agent's"
-        raise Forbidden(f"This is {whose} key. Only the team's people can sign in.") from None
+        key = Fields(posted)["key"]
+    return await cookie_for(request, key)
 
 
 async def _with_link(request: Request, link: str) -> str:

@@ -3,7 +3,8 @@
 const all = (selector) => [...document.querySelectorAll(selector)];
 const proposals = all(".proposal");
 const working = document.getElementById("working");
-const PLACE = "engram.place";
+const ticks = all("[type=checkbox][name=proposal]");
+const QUEUE = "engram.queue";
 
 function closePopups(except) {
   for (const popup of all(".popup[open]")) popup.open = popup.contains(except);
@@ -20,15 +21,17 @@ function focusedProposal() {
 }
 
 function isTyping(element) {
-  return element.matches("textarea, select, input:not([type=checkbox]), .popup > form *");
+  return element.matches("textarea, select, input:not([type=checkbox])");
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
-    event.target.closest(".popup")?.querySelector("summary").focus();
+    document.querySelector(".popup[open] > summary")?.focus();
     closePopups(null);
   }
   if (event.ctrlKey || event.metaKey || event.altKey || isTyping(event.target)) return;
+  // A letter that misses the field of an open form must decide nothing.
+  if (document.querySelector(".popup[open], form[aria-busy]")) return;
   const key = event.key.toUpperCase();
   const index = focusedProposal();
   if (key === "J" || key === "K") return focusProposal(index + (key === "J" ? 1 : -1));
@@ -43,7 +46,9 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => {
-  if (!event.target.form) closePopups(event.target);
+  // Beside shortcuts, a stray click must not close a form: the next letter could approve.
+  const isStray = proposals.length && !event.target.closest(".popup > summary");
+  if (!event.target.form && !isStray) closePopups(event.target);
 });
 
 for (const popup of all(".popup")) {
@@ -53,7 +58,7 @@ for (const popup of all(".popup")) {
 }
 
 document.getElementById("select-all")?.addEventListener("change", (event) => {
-  for (const box of all("[type=checkbox][name=proposal]")) box.checked = event.target.checked;
+  for (const box of ticks) box.checked = event.target.checked;
 });
 
 for (const button of all("[data-copies]")) {
@@ -76,7 +81,7 @@ document.addEventListener("submit", (event) => {
   if ("downloads" in form.dataset) return;
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
-  if (focusedProposal() >= 0) sessionStorage.setItem(PLACE, focusedProposal());
+  if (proposals.length) rememberQueue(form);
   setTimeout(() => {
     if (form.ariaBusy) working.textContent = "Working… Keep this page open.";
   }, 400);
@@ -88,10 +93,27 @@ window.addEventListener("pageshow", () => {
   working.textContent = "";
 });
 
-// After a decision, go on with the proposal that has taken its place.
-const place = sessionStorage.getItem(PLACE);
-sessionStorage.removeItem(PLACE);
-if (place && !document.querySelector("[role=alert]")) focusProposal(Number(place));
+// A decision loads the queue anew, and others may have changed it. So places are kept by id.
+function rememberQueue(form) {
+  const ticked = ticks.filter((box) => box.checked);
+  const decided = form.closest(".proposal") ?? ticked[0]?.closest(".proposal");
+  const ids = proposals.map((proposal) => proposal.id);
+  const place = Math.max(0, proposals.indexOf(decided));
+  const queue = { read: ids.slice(0, place), unread: ids.slice(place), ticked: ticked.map((box) => box.value) };
+  sessionStorage.setItem(QUEUE, JSON.stringify(queue));
+}
+
+function resumeQueue({ read, unread, ticked }) {
+  // A box's value holds the versions, so one whose proposal has changed loses its tick.
+  for (const box of ticks) box.checked ||= ticked.includes(box.value);
+  if (document.querySelector(".popup[open]")) return;
+  const next = proposals.findIndex(({ id }) => unread.includes(id));
+  focusProposal(next >= 0 ? next : proposals.findLastIndex(({ id }) => read.includes(id)) + 1);
+}
+
+const queue = JSON.parse(sessionStorage.getItem(QUEUE));
+sessionStorage.removeItem(QUEUE);
+if (queue) resumeQueue(queue);
 
 // On a phone the navigation scrolls sideways.
 const section = document.querySelector(".sidebar [aria-current]");

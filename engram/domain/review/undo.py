@@ -19,7 +19,7 @@ _LASTING_ACTIONS = {
     "entity.create": None,
     "entity.update": None,
     "workspace.export": None,
-    "user.export": None,
+    "user.download": None,
     "memory.cite": "Citations",
     "state.": "Changes to key-value state",
     "concept.": "Changes to concepts",

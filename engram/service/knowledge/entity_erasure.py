@@ -1,5 +1,6 @@
 """Erases all about an entity, for good."""
 
+from hashlib import sha256
 from typing import NamedTuple
 
 from engram.domain.access.permissions import Capability
@@ -17,6 +18,12 @@ class ErasurePreview(NamedTuple):
     memory_count: int
     settled: list[Memory]
     """The active rules and facts among them."""
+
+    @property
+    def digest(self) -> str:
+        """Differs once the erasure would take more, or another rule or fact."""
+        taken = (self.memory_count, sorted(memory.id for memory in self.settled))
+        return sha256(repr(taken).encode()).hexdigest()
 
 
 @operation("entity.erase", Capability.ADMINISTER)
