@@ -23,6 +23,10 @@ Product = Annotated[
         help="A product, such as a repository, whose memories the tools read and write.",
     ),
 ]
+User = Annotated[
+    str | None,
+    typer.Option(help="Act for this end user: read what is shared or theirs, and write as theirs."),
+]
 
 _WHERE = {
     "claude-desktop": "claude_desktop_config.json (Settings, Developer, Edit Config)",
@@ -37,6 +41,7 @@ def serve(
     context: typer.Context,
     tools: Tools = "all",
     product: Product = None,
+    user: User = None,
     url: Url = None,
     key: Key = None,
     data_dir: DataDir = None,
@@ -47,7 +52,9 @@ def serve(
 
         from engram.client.mcp import serve_stdio
 
-        asyncio.run(serve_stdio(locate(url, key, data_dir), ToolOptions(tools, product)))
+        asyncio.run(serve_stdio(locate(url, key, data_dir), ToolOptions(tools, product, user)))
+    elif user is not None:  # Ignoring it would set up an app that reads every user's memories.
+        raise typer.BadParameter("must come after `config APP`", param_hint="--user")
 
 
 @mcp.command()
@@ -55,16 +62,19 @@ def config(
     app: Annotated[Host, typer.Argument(help="The app to connect.")],
     tools: Tools = "all",
     product: Product = None,
+    user: User = None,
     url: Url = None,
     key: Key = None,
     data_dir: DataDir = None,
 ) -> None:
     """Print the configuration for Claude Code, Claude Desktop or Cursor."""
+    options = ToolOptions(tools, product, user)
     env = _environment(url, key, data_dir)
     # An app started from the desktop has neither this shell's PATH nor its environment.
     command = [sys.executable, "-P", "-m", "engram", "mcp"]
     command += [f"--tools={tools}"] if tools != "all" else []
-    command += [f"--product={product}"] if product else []
+    command += [f"--product={options.product}"] if options.product else []
+    command += [f"--user={options.user}"] if options.user else []
     if app == "claude-code":
         variables = [f"--env={name}={value}" for name, value in env.items()]
         typer.echo("Run this:", err=True)

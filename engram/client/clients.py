@@ -5,6 +5,7 @@ from typing import Self
 
 from engram.client.agent import AgentMemory, AsyncAgentMemory
 from engram.client.connection import locate
+from engram.client.end_users import Narrowing
 from engram.client.function_calling import ApiWithTools
 from engram.client.transport.calls import Blocking, finish
 from engram.client.transport.http import Http
@@ -22,6 +23,7 @@ class _Client(ApiWithTools):
         narrowed = copy(self)
         vars(narrowed).pop("_twin", None)  # A blocking client's twin holds the wide transport.
         narrowed._transport = narrowed._http = self._http.narrowed_to(user)
+        narrowed._narrowing = Narrowing(user=user)
         return narrowed
 
     async def _close(self) -> None:

@@ -47,7 +47,13 @@ class _Download(Result, frozen=True):
     download: str
 
 
+class Narrowing(Result, frozen=True):
+    user: str | None
+
+
 class EndUserCalls(Calls):
+    _narrowing: Narrowing | None = None
+
     @paged
     def end_users(self, search: str | None = None) -> AsyncIterator[EndUser]:
         """The users for whom something is held, by id. Pages are fetched as they are needed."""
@@ -69,6 +75,11 @@ class EndUserCalls(Calls):
         """Erase all of a user's data for good, and revoke the keys that are bound to them."""
         signature = "userErase(user: String!, dryRun: Boolean!)"
         return await self._mutate_whole(signature, UserErased, user=user, dry_run=dry_run)
+
+    async def _end_user(self) -> str | None:
+        """The user to whom the caller is narrowed. A key's binding never changes."""
+        self._narrowing = self._narrowing or await self._query("viewer", Narrowing)
+        return self._narrowing.user
 
     async def _memories_of(self, user: str) -> list[Memory]:
         memories, variables = [], {"user": user}

@@ -16,17 +16,17 @@ class ApiWithTools(Api):
         self, *, tools: ToolSet = "all", product: str | None = None
     ) -> list[Any]:
         """The MCP server's tools, as the `tools` of OpenAI's Chat Completions."""
-        options = ToolOptions(tools, product)
+        offer = await offered(self, ToolOptions(tools, product))
         return [
             {
                 "type": "function",
                 "function": {
                     "name": tool.tool_name,
                     "description": tool.tool_description(),
-                    "parameters": tool.parameters(options.unlisted_arguments),
+                    "parameters": tool.parameters(offer.unlisted_arguments),
                 },
             }
-            for tool in await offered(self, options)
+            for tool in offer.tools
         ]
 
     @call

@@ -34,10 +34,9 @@ def create_server(setup_for: Callable[[Any], tuple[Api, ToolOptions]]) -> Server
     async def list_tools(context: Context, page: object) -> types.ListToolsResult:
         api, options = setup_for(context.request)
         try:
-            offered = await tools.offered(api, options)
+            offered, unlisted = await tools.offered(api, options)
         except EngramError as error:
             raise MCPError(types.INTERNAL_ERROR, tools.failure(error)) from None
-        unlisted = options.unlisted_arguments
         return types.ListToolsResult(tools=[_definition(tool, unlisted) for tool in offered])
 
     async def call_tool(
@@ -61,12 +60,11 @@ def create_server(setup_for: Callable[[Any], tuple[Api, ToolOptions]]) -> Server
 
 
 async def serve_stdio(connection: Connection, options: ToolOptions) -> None:
-    async with (
-        AsyncEngram(connection.url, connection.key) as engram,
-        stdio_server() as (read, write),
-    ):
-        server = create_server(lambda request: (engram, options))
-        await server.run(read, write, server.create_initialization_options())
+    async with AsyncEngram(connection.url, connection.key) as engram:
+        caller = engram if options.user is None else engram.user(options.user)
+        server = create_server(lambda request: (caller, options))
+        async with stdio_server() as (read, write):
+            await server.run(read, write, server.create_initialization_options())
 
 
 @cache

@@ -35,6 +35,9 @@ def read(tool: type[Tool], arguments: str | Mapping[str, Any], options: ToolOpti
     schema = _schema(tool, options.refused_arguments)
     names = {_letters(name): name for name in schema["properties"]}
     values: Json = {}
+    if options.user is not None and "user" in tool.__struct_fields__:
+        values["user"] = options.user
+        given = {key: it for key, it in given.items() if (key, it) != ("user", options.user)}
     ignored = []
     for key, value in given.items():
         name, is_empty = names.get(_letters(key)), value in (None, "")

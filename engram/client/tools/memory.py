@@ -115,6 +115,8 @@ class Remember(Tool):
             scope = _scope(self.user, self.shared, options)
             return outcome(await api.remember(self.text, scope=scope))
         hits = await _relevant(api, subject, FORGET_CHOICES, self.user, options) if subject else []
+        if options.user is not None:  # Only their own can be forgotten.
+            hits = [hit for hit in hits if hit.memory.scope.type == "USER"]
         if not hits:
             return "Nothing was stored, and no memory was found that this asks to forget."
         choices = (

@@ -37,7 +37,8 @@ def forget_call(memory: MemorySummary) -> str:
 def _labels(memory: MemorySummary, outdated: str | None = None) -> list[str | None]:
     is_observation = memory.memory_class == "OBSERVATION"
     standing = confidence_label(memory.confidence) if is_observation else memory.memory_class
-    return [standing, outdated, scope_label(memory.scope)]
+    is_wish = is_observation and (memory.kind, memory.scope.type) == ("preference", "USER")
+    return ["WISH" if is_wish else None, standing, outdated, scope_label(memory.scope)]
 
 
 def _is_news(memory: Written, match: NearMatch) -> bool:

@@ -21,17 +21,22 @@ class ToolOptions:
     tools: ToolSet = "all"
     product: str | None = None
     """The name of a PRODUCT scope, such as a repository's, that the tools read and write."""
+    user: str | None = None
+    """The end user to whom the caller is narrowed. It fills in each tool's `user`."""
 
     def __post_init__(self) -> None:
         if self.tools not in get_args(ToolSet):
             choices = " or ".join(get_args(ToolSet))
             raise InvalidInput(f"tools: must be {choices}", field="tools")
-        if self.product is not None and not self.product.strip():
-            raise InvalidInput("product: must not be empty", field="product")
+        for name, value in {"product": self.product, "user": self.user}.items():
+            if value is not None and not value.strip():
+                raise InvalidInput(f"{name}: must not be empty", field=name)
 
     @property
     def refused_arguments(self) -> frozenset[str]:
         """Those that would not mean here what a model takes them for."""
+        if self.user is not None:
+            return frozenset({"user", "shared"})
         return frozenset(() if self.product else ("shared",))
 
     @property
