@@ -17,6 +17,8 @@ from engram.domain.values import Input, Json, Line, Name, Record, Text, canonica
 
 PROFILE_KIND = "profile"
 SESSION_KIND = "session-context"
+ANY_SESSION_SLOT = canonical_json([SESSION_KIND]).removesuffix("]")
+"""How every `RecordSlots.prefix` of a session begins."""
 _IS_JSON = {"format": "json"}
 
 
@@ -155,6 +157,11 @@ class SessionContext(Record):
         held = RecordSlots.of_session(session).fields(memories)
         parts = {name: memory.content for name, memory in held.items()}
         return cls.model_validate({**parts, "session": session, "memories": memories})
+
+
+def session_user(part: Memory) -> str | None:
+    """The user to whom a part of a session's context belongs, if it was given one."""
+    return part.user or part.metadata.get("user")
 
 
 def _value_of(memory: Memory) -> Any:

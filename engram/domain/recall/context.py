@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from engram.domain.access.end_users import is_wish
 from engram.domain.access.permissions import PrincipalKind
 from engram.domain.dates import date_of
 from engram.domain.ids import short_id
@@ -37,6 +38,7 @@ class Section(StrEnum):
 
     BINDING = "Rules that always apply"
     PROFILE = "The user"
+    WISHES = "The user's wishes"
     SESSION = "This conversation"
     RULES = "Rules"
     FACTS = "Facts"
@@ -74,6 +76,8 @@ def section_of(memory: Memory) -> Section:
     """A rule that was confirmed as a FACT keeps its enforcement, and is still a rule."""
     if memory.enforcement:
         return Section.BINDING if always_applies(memory) else Section.RULES
+    if is_wish(memory):
+        return Section.WISHES
     return Section.FACTS if memory.memory_class is MemoryClass.FACT else Section.OBSERVATIONS
 
 
@@ -195,4 +199,6 @@ def _origin(memory: Memory) -> str:
         return "confirmed"
     if memory.derived_from:
         return "by a model"
+    if memory.by_user:
+        return "from the user"
     return "by an agent" if memory.created_by.kind is PrincipalKind.AGENT else "by a person"

@@ -14,7 +14,8 @@ ASKED_FOR_REVIEW = "Its author asked for a review."
 
 def is_own(actor: Actor, memory: Memory) -> bool:
     """A human also owns what an agent wrote for them. An end user owns no rule about them."""
-    if actor.user is not None and memory.is_settled and not memory.by_user:
+    is_about_them = memory.is_settled and not memory.by_user
+    if actor.user is not None and (memory.user != actor.user or is_about_them):
         return False
     return actor.principal.id in (
         memory.created_by.id,

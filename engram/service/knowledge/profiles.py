@@ -13,6 +13,7 @@ from engram.domain.knowledge.profiles import (
     RecordSlots,
     SessionContext,
     SessionUpdate,
+    session_user,
 )
 from engram.domain.knowledge.statements import must_propose
 from engram.domain.memories.memory import Memory, Written
@@ -62,6 +63,16 @@ async def update_session(caller: Caller, update: SessionUpdate) -> Updated[Sessi
     propose = must_propose(caller.actor, caller.actor.policy.session_mode, "session contexts")
     held, written = await _apply(caller, update, propose=propose or update.propose)
     return Updated(SessionContext.of(update.session, held), written)
+
+
+async def session_parts(caller: Caller, session: str, user: str | None) -> list[Memory]:
+    """For a user, none that is another's, and their own in place of the team's."""
+    if user is None:
+        found = await session_context(caller, session)
+        return list(found.memories) if found else []
+    slots = RecordSlots.of_session(session)
+    held = [it for it in await holders(caller, slots) if session_user(it) in (None, user)]
+    return list(slots.fields(sorted(held, key=lambda it: it.user == user)).values())
 
 
 async def holders(caller: Caller, slots: RecordSlots) -> list[Memory]:

@@ -10,6 +10,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engram.domain.access.permissions import Capability
+from engram.domain.knowledge.profiles import SESSION_KIND, session_user
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Scope, ScopeType
 from engram.domain.recall.context import (
@@ -32,6 +33,7 @@ from engram.store.recall import context as stored
 
 _SHORTEST_LINE = 15  # Tokens. It bounds how many rules are worth reading.
 _COMPARED_RULES = 100
+_LATEST_WISHES = 20
 
 Entry = tuple[Section, Memory, bool]
 """A memory with its section, and whether it is filler."""
@@ -51,23 +53,29 @@ class ContextRequest(Input):
 async def context(caller: Caller, request: ContextRequest, is_trial: bool = False) -> PromptContext:
     """A trial raises no memory's access count."""
     now, policy = caller.now(), caller.actor.policy
-    scopes = (*request.scopes, *scopes_of(caller, request.user, request.session))
+    user = request.user or caller.actor.user
+    teams_session, own_turns = await _conversations_of(caller, user, request)
+    scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
     where = listing.conditions(in_scope, policy, now)
     wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
     vector = await caller.runtime.embedder.embed_query(request.query)
-    (rules, unread), recalled, (profile, session) = await asyncio.gather(
+    (rules, unread), wishes, recalled, (profile, session) = await asyncio.gather(
         stored.rules(caller.graph, where, vector, request.token_budget // _SHORTEST_LINE),
-        best_matches(caller, wanted, vector),
-        profile_and_session(caller, request.user, request.session),
+        _wishes(caller, user, where),
+        best_matches(caller, wanted, vector, own_turns),
+        profile_and_session(caller, user, request.session),
     )
-    hits = await _with_prevailing_facts(caller, recalled.hits, scopes)
-    marks = await _marks(caller, rules, hits, scopes)
+    session = [part for part in session if teams_session or part.user]
+    hits = [hit for hit in recalled.hits if not _is_of_another_session(hit.memory, user)]
+    hits = await _with_prevailing_facts(caller, hits, scopes)
+    marks = await _marks(caller, [*wishes, *rules], hits, scopes)
     if request.format is ContextFormat.COMPACT:
         hits = [hit for hit in hits if hit.relevant]
 
     lines: dict[str, Line] = {}
-    for section, memory, is_filler in _with_newer(_in_order(rules, profile, session, hits), marks):
+    personal = {Section.PROFILE: profile, Section.WISHES: wishes, Section.SESSION: session}
+    for section, memory, is_filler in _with_newer(_in_order(rules, personal, hits), marks):
         if not memory.sensitive and memory.id not in lines:
             text = line_text(memory, marks.get(memory.id), request.format, now, policy)
             lines[memory.id] = Line(section, text, memory, is_filler)
@@ -85,13 +93,38 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     return found
 
 
+async def _conversations_of(
+    caller: Caller, user: str | None, request: ContextRequest
+) -> tuple[str | None, listing.Conditions | None]:
+    """The named session unless it is another user's, and a condition that keeps others' turns out.
+
+    A narrowed caller needs neither, since it can read no session but the user's own.
+    """
+    if user is None or caller.actor.user is not None:
+        return request.session, None
+    sessions = await stored.sessions(caller.graph, user, request.session)
+    session = None if sessions.is_anothers else request.session
+    listed = (scope.name for scope in request.scopes if scope.type is ScopeType.SESSION)
+    return session, stored.own_turns(user, filter(None, (session, *listed, *sessions.own)))
+
+
+async def _wishes(caller: Caller, user: str | None, where: listing.Conditions) -> list[Memory]:
+    return await stored.wishes(caller.graph, user, where, _LATEST_WISHES) if user else []
+
+
+def _is_of_another_session(memory: Memory, user: str | None) -> bool:
+    """A user's scope holds the goals of all their sessions, and only the named one's is current."""
+    if user is None or memory.kind != SESSION_KIND:
+        return False
+    return memory.user is not None or session_user(memory) not in (None, user)
+
+
 def _in_order(
-    rules: list[Memory], profile: Sequence[Memory], session: Sequence[Memory], hits: list[Hit]
+    rules: list[Memory], personal: Mapping[Section, Sequence[Memory]], hits: list[Hit]
 ) -> Iterator[Entry]:
     """Best first. A memory may come more than once."""
     yield from ((Section.BINDING, it, False) for it in rules if section_of(it) is Section.BINDING)
-    yield from ((Section.PROFILE, memory, False) for memory in profile)
-    yield from ((Section.SESSION, memory, False) for memory in session)
+    yield from ((section, it, False) for section, held in personal.items() for it in held)
     yield from ((section_of(hit.memory), hit.memory, False) for hit in hits if hit.relevant)
     yield from ((section_of(rule), rule, False) for rule in rules)
     yield from ((section_of(hit.memory), hit.memory, True) for hit in hits)
@@ -108,10 +141,10 @@ def _with_newer(entries: Iterable[Entry], marks: Mapping[str, Memory]) -> Iterat
 
 
 async def _marks(
-    caller: Caller, rules: list[Memory], hits: list[Hit], scopes: Sequence[Scope]
+    caller: Caller, standing: list[Memory], hits: list[Hit], scopes: Sequence[Scope]
 ) -> dict[str, Memory]:
-    """Recall has marked its hits, but a rule is shown whether it was recalled or not."""
-    recalled, compared = [hit.memory for hit in hits], rules[:_COMPARED_RULES]
+    """Recall has marked its hits, but a rule or a wish is shown whether it was recalled or not."""
+    recalled, compared = [hit.memory for hit in hits], standing[:_COMPARED_RULES]
     guesses = await updates.among(caller, compared, [*compared, *recalled], scopes)
     of_hits = {hit.memory.id: newer for hit in hits if (newer := hit.possibly_outdated_by)}
     return ordering.marks(guesses) | of_hits
@@ -143,8 +176,8 @@ async def profile_and_session(
 ) -> tuple[Sequence[Memory], Sequence[Memory]]:
     """The memories that hold the fields of each."""
     profile = await profiles.profile(caller, user) if user else None
-    state = await profiles.session_context(caller, session) if session else None
-    return profile.memories if profile else (), state.memories if state else ()
+    parts = await profiles.session_parts(caller, session, user) if session else ()
+    return profile.memories if profile else (), parts
 
 
 def scopes_of(caller: Caller, user: str | None, session: str | None) -> list[Scope]:

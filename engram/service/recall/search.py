@@ -1,6 +1,6 @@
 """Recalls memories: gathers candidates, ranks them, and reads the best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field
@@ -16,6 +16,7 @@ from engram.providers.embeddings import Vector
 from engram.service.gate import Caller, operation
 from engram.service.recall import updates
 from engram.store.knowledge import entity_lookup
+from engram.store.memories.listing import Conditions
 from engram.store.recall.search import Found, Search
 
 RUNNERS_UP = 8
@@ -61,12 +62,15 @@ async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False)
 
 
 async def best_matches(
-    caller: Caller, request: RecallRequest, vector: Vector | None = None
+    caller: Caller,
+    request: RecallRequest,
+    vector: Vector | None = None,
+    also: Conditions | None = None,
 ) -> Recall:
     """For an operation that counts accesses itself. `vector` is the query's, if it has that."""
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
-    search = await _search_for(caller, request)
+    search = replace(await _search_for(caller, request), also=also)
     asked = Question.read(request.query, search.moment)
     found = await (search.find(asked, vector) if vector else _find(caller, search, asked))
     question = asked.about_speakers(found.speakers)

@@ -1,12 +1,22 @@
-"""Finds the rules that every context carries."""
+"""Finds what a context carries whatever its query, and whose sessions are whose."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from engram.domain.access.end_users import PREFERENCE_KIND
+from engram.domain.knowledge.profiles import ANY_SESSION_SLOT, RecordSlots
 from engram.domain.memories.memory import Memory
 from engram.domain.review.promotion import BINDING_ENFORCEMENT
+from engram.store import audiences
 from engram.store.database import Graph
 from engram.store.memories import memories
 from engram.store.memories.listing import Conditions
+
+
+class Sessions(NamedTuple):
+    own: list[str]
+    is_anothers: bool
+    """Whether the one that was named belongs to other users only."""
 
 
 async def rules(
@@ -23,3 +33,34 @@ async def rules(
     )
     found = [memories.load(graph, stored) for stored in row["memories"]]
     return found, row["count"] - len(found)
+
+
+async def wishes(graph: Graph, user: str, where: Conditions, limit: int) -> list[Memory]:
+    """Newest first."""
+    rows = await graph.run(
+        "context.wishes",
+        {"conditions": where.fragments},
+        audience=audiences.of_user(user),
+        kind=PREFERENCE_KIND,
+        limit=limit,
+        **where.parameters,
+    )
+    return memories.load_all(graph, rows)
+
+
+async def sessions(graph: Graph, user: str, named: str | None) -> Sessions:
+    [pair] = memories.metadata_pairs({"user": user})
+    [row] = await graph.run(
+        "context.sessions",
+        audience=audiences.of_user(user),
+        pair=pair,
+        anySlot=ANY_SESSION_SLOT,
+        session=named,
+        slot=named and RecordSlots.of_session(named).prefix,
+    )
+    return Sessions(row["own"], is_anothers=row["hasUser"] and named not in row["own"])
+
+
+def own_turns(user: str, sessions: Iterable[str]) -> Conditions:
+    """Leaves out the turns that are neither this user's nor of these sessions."""
+    return Conditions(("context.own_turns",), {"reader": user, "sessions": list(sessions)})

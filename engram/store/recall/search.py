@@ -21,7 +21,7 @@ from engram.domain.review.policy import Policy
 from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.memories import memories
-from engram.store.memories.listing import conditions
+from engram.store.memories.listing import Conditions, conditions
 
 POOL = 40
 """How many of each index's results are ranked, unless more hits are wanted."""
@@ -60,6 +60,8 @@ class Search:
     limit: int
     audit_length: int
     unrelated_cosine: float
+    also: Conditions | None = None
+    """What no filter can express."""
 
     async def find(self, question: Question, vector: Sequence[float]) -> Found:
         row = await self._gather(question, vector, exactly=False)
@@ -85,6 +87,9 @@ class Search:
 
     async def _gather(self, question: Question, vector: Sequence[float], *, exactly: bool) -> Row:
         fragments, parameters = where = conditions(self.wanted, self.policy, self.moment)
+        if self.also:
+            fragments += self.also.fragments
+            parameters |= self.also.parameters
         extras = []
         if question.span:
             extras.append("search.dated")

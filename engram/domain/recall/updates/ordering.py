@@ -53,7 +53,8 @@ class Update:
         """Any agent could cast doubt on a rule, if that took no person's word."""
         newer = self.newer
         is_a_models_word = bool(newer.derived_from) and newer.version == 1
-        is_a_persons_word = newer.updated_by.kind is PrincipalKind.USER and not is_a_models_word
+        is_by_a_member = newer.updated_by.kind is PrincipalKind.USER and not newer.by_user
+        is_a_persons_word = is_by_a_member and not is_a_models_word
         return self.is_likely and (is_a_persons_word or not self.is_dispute)
 
 
