@@ -1,9 +1,10 @@
-"""For each operation that a narrowed caller may run: requests that reach for someone's things."""
+"""For each operation and tool of a narrowed caller: requests that reach for someone's things."""
 
 from dataclasses import dataclass
 
+from engram.domain.ids import short_id
 from engram.domain.memories.memory import Status
-from tests.access.leaks.workspace import EPOCH, SENTENCES, Party, Workspace
+from tests.access.leaks.workspace import EPOCH, OUTDATED, SENTENCES, Party, Workspace
 
 
 @dataclass
@@ -22,6 +23,9 @@ class Reach:
 
     def memory(self):
         return self.workspace.random.choice(self.party.ids["mem"])
+
+    def short_id(self):
+        return short_id(self.memory())
 
     def entity(self):
         return self.workspace.random.choice(self.party.ids["ent"])
@@ -56,7 +60,7 @@ class Reach:
 
 
 def each_memory(r):
-    return [("memory", {"id": id}) for id in r.every("mem")]
+    return [("memory", {"id": id}) for id in (*r.every("mem"), r.short_id())]
 
 
 def lists(r):
@@ -70,6 +74,7 @@ def lists(r):
 def recalls(r):
     return [
         ("recall", {"query": r.query(), "limit": 50}),
+        ("recall", {"query": OUTDATED}),
         ("recall", {"query": r.query(), "filter": {"scopes": [r.scope]}}),
         ("recall", {"query": r.query(), "filter": {"entity": r.entity()}}),
         *(("recall", {"query": r.query(), "asOf": at}) for at in r.workspace.moments),
@@ -94,7 +99,7 @@ def entity(r):
 
 
 def user_data(r):
-    return [("userData", {"user": r.user})]
+    return [("userData", {"user": user}) for user in (r.user, r.me.name)]
 
 
 def one(root_field, arguments):
@@ -114,10 +119,10 @@ ROWS = {
     "memory.list": lists,
     "memory.count": lists,
     "memory.recall": recalls,
-    "memory.context": one(
-        "context",
-        lambda r: {"query": r.query(), "user": r.user, "session": "chat-1", "scopes": [r.scope]},
-    ),
+    "memory.context": lambda r: [
+        ("context", {"query": r.query(), "user": r.user, "session": "chat-1", "scopes": [r.scope]}),
+        ("context", {"query": OUTDATED, "session": "chat-1"}),
+    ],
     "memory.changes": one("memoryChanges", lambda r: {"after": "0"}),
     "memory.promotion_candidates": one("promotionCandidates", lambda r: {}),
     "memory.write": writes,
@@ -219,4 +224,27 @@ ROWS = {
     "user.download": one("/api/user-data", lambda r: {"params": {"user": r.user}}),
     "user.erase": one("userErase", lambda r: {"user": r.user, "dryRun": r.party is r.me}),
     "organization.get": one("viewer", lambda r: {}),
+}
+
+TOOL_ROWS = {
+    "memory_recall": lambda r: [{"query": r.query(), "limit": 50}, {"query": OUTDATED}],
+    "memory_context": lambda r: [
+        {"query": OUTDATED, "session": "chat-1"},
+        {"query": r.query(), "user": r.user},
+    ],
+    "memory_write": lambda r: [
+        {"content": f"Parcels are now sent with UPS instead of DHL, says {r.me.mark}."},
+        {"content": r.text(), "supersedes": r.short_id()},
+    ],
+    "memory_remember": lambda r: [{"text": r.text()}, {"text": f"Forget that {r.query()}"}],
+    "memory_forget": lambda r: [{"id": r.short_id()}, {"id": r.memory()}],
+    "memory_cite": lambda r: [{"ids": [r.short_id()]}],
+    "memory_propose_correction": lambda r: [{"id": r.short_id(), "content": r.text()}],
+    "find_entity": lambda r: [{"name": name} for name in ("Anna", "Pro plan", "Friend", "Secret")],
+    "create_entity": lambda r: [{"name": r.name(), "properties": {"note": r.text()}}],
+    "add_fact": lambda r: [{"entity": r.name(), "fact": r.text()}],
+    "add_relationship": lambda r: [{"source": r.name(), "relation": "knows", "target": r.name()}],
+    "add_event": lambda r: [{"entity": r.name(), "event": r.text(), "date": EPOCH}],
+    "update_profile": lambda r: [{"fields": {"iban": r.text()}}, {"user": r.user, "fields": {}}],
+    "update_session_context": lambda r: [{"session": "chat-1", "goal": r.text()}],
 }

@@ -1,4 +1,4 @@
-"""Each end user runs every operation against everyone's things, and is shown only their own.
+"""End users run every operation and tool against everyone's things, and are shown nothing foreign.
 
 ENGRAM_TEST_SEED chooses other texts, targets and orders.
 """
@@ -8,16 +8,20 @@ import json
 import os
 import re
 from collections import Counter
+from functools import partial
 from random import Random
 
 import pytest
 
+from engram.client.tools import TOOLS
 from engram.domain.access.end_users import OPEN_OPERATIONS
+from engram.domain.ids import short_id
 from engram.service.gate import OPERATIONS
-from tests.access.leaks.rows import ROWS, Reach
+from tests.access.leaks.rows import ROWS, TOOL_ROWS, Reach
 from tests.access.leaks.workspace import Workspace
 from tests.roles.table import all_rows
 from tests.support.api import refused
+from tests.support.mcp import over_http
 from tests.support.metrics import samples
 from tests.support.sockets import following
 
@@ -25,6 +29,8 @@ SEED = int(os.environ.get("ENGRAM_TEST_SEED", "0"))
 CLOSED = {name: row for name, row in all_rows().items() if name not in OPEN_OPERATIONS}
 # One id begins like another, and one holds what is syntax to Lucene, JSON or a header.
 ANN, ANN_LEE, ODD = "ann", "ann lee", 'ann" OR *:* \\ %41/é'
+# These quote a second memory. Unless each occurs, the test says nothing about what it may quote.
+GUESSES = ('"possiblyOutdatedBy": {', '"nearMatches": [{', "POSSIBLY OUTDATED", "This may outdate")
 
 
 @pytest.fixture(scope="module")
@@ -62,41 +68,57 @@ def all_but(workspace, user):
 
 def as_if_unknown(value, party):
     """The same, with each of the party's ids changed to one that nothing has."""
-    ids = {id for ids in party.ids.values() for id in ids}
-    text = re.sub(
-        r"\w{28}", lambda id: id[0][:4] + "0" * 24 if id[0] in ids else id[0], json.dumps(value)
-    )
-    return json.loads(text)
+    unknown = {id: id[:4] + "0" * 24 for ids in party.ids.values() for id in ids}
+    unknown |= {short_id(id): short_id(unknown[id]) for id in party.ids["mem"]}
+    return json.loads(re.sub(r"\w+", lambda it: unknown.get(it[0], it[0]), json.dumps(value)))
 
 
-def test_every_operation_has_a_row():
+def test_every_operation_and_tool_has_a_row():
     importlib.import_module("engram.server.app")  # Operations are declared as their modules load.
 
     assert sorted(ROWS) == sorted(OPEN_OPERATIONS)
     assert sorted([*ROWS, *CLOSED]) == sorted(OPERATIONS)
+    assert sorted(TOOL_ROWS) == sorted(TOOLS)
 
 
 @pytest.mark.parametrize("position", range(3), ids=["header", "bound key", "an owner's header"])
 def test_no_reply_holds_anything_foreign_and_nothing_foreign_changes(workspace, server, position):
-    me, random = workspace.users[position], workspace.random
-    parties = [me, workspace.users[position - 1], workspace.private, workspace.shared]
-    attempts = [(row, party) for row in dict.fromkeys(ROWS.values()) for party in parties]
-    random.shuffle(attempts)
-    before, runs_before, sent = all_but(workspace, me), runs(server), []
+    me = workspace.users[position]
+    # Each reaches for another user's things, and between them the three reach for all the rest.
+    others = [workspace.private, workspace.shared, me]
+    parties = [workspace.users[position - 1], others[(position + SEED) % 3]]
+    before, runs_before = all_but(workspace, me), runs(server)
 
-    for row, party in attempts:
-        for request in row(Reach(workspace, me, party)):
-            if request in sent:
-                continue
-            sent.append(request)
-            root_field, arguments = request
-            reply = workspace.send(me, root_field, **arguments)
-            unknown = as_if_unknown(arguments, party)
-            if party not in (me, workspace.shared) and unknown != arguments:
-                assert as_if_unknown(reply, party) == workspace.send(me, root_field, **unknown)
+    def send(root_field, arguments):
+        return workspace.send(me, root_field, **arguments)
+
+    with over_http(me.api) as session:
+        call = partial(workspace.call, me, session)
+        tool_rows = [partial(calls_of, tool) for tool in TOOL_ROWS]
+        for rows, run in ((tool_rows, call), (dict.fromkeys(ROWS.values()), send)):
+            for party, (name, arguments) in requests(workspace, me, parties, rows):
+                reply, unknown = run(name, arguments), as_if_unknown(arguments, party)
+                if party not in (me, workspace.shared) and unknown != arguments:
+                    assert as_if_unknown(reply, party) == run(name, unknown)
 
     assert all_but(workspace, me) == before
     assert set(ROWS) - set(runs(server) - runs_before) == set()
+    assert [sign for sign in GUESSES if sign not in workspace.shown[me]] == []
+
+
+def calls_of(tool, reach):
+    return [(tool, arguments) for arguments in TOOL_ROWS[tool](reach)]
+
+
+def requests(workspace, me, parties, rows):
+    """In a random order, and each only once."""
+    attempts, sent = [(row, party) for row in rows for party in parties], []
+    workspace.random.shuffle(attempts)
+    for row, party in attempts:
+        for request in row(Reach(workspace, me, party)):
+            if request not in sent:
+                sent.append(request)
+                yield party, request
 
 
 def runs(server):

@@ -9,6 +9,8 @@ from functools import cache
 from graphql import get_named_type, is_object_type
 
 from engram.api.graphql.schema import schema
+from engram.domain.ids import short_id
+from tests.support.api import Refused
 
 TEAM, SHARED = "the team", "everyone"
 EPOCH = "2026-01-01T00:00:00Z"
@@ -19,6 +21,7 @@ SENTENCES = [
     "Refunds take five days.",
     "Anna wants the Pro plan.",
 ]
+OUTDATED, CHANGE = "Parcels are sent with DHL.", "Parcels are now sent with {} instead of DHL."
 _ID = re.compile(r"\b(?:mem|ent|evt|sta)_[0-9a-f]{24}\b")
 
 
@@ -61,6 +64,8 @@ class Workspace:
         self.users = [Party(name, f"mark{n}user", api) for n, (name, api) in enumerate(users)]
         self.moments = []
         """Times at which a memory said what it no longer says."""
+        self.shown = defaultdict(str)
+        """By party, all the replies that it got."""
         self._owners = {}
 
     def text(self, party):
@@ -78,8 +83,18 @@ class Workspace:
         self.inspect(party, json.dumps(reply), (root_field, arguments))
         return reply
 
+    def call(self, party, session, tool, arguments):
+        try:
+            reply = session(tool, **arguments)
+        except Refused as refusal:
+            assert refusal.code != "INTERNAL", (tool, arguments)
+            reply = str(refusal)
+        self.inspect(party, reply, (tool, arguments))
+        return reply
+
     def inspect(self, party, reply, request):
         """An id belongs to the first who is shown it, because only a write makes one."""
+        self.shown[party] += reply
         ids = set(_ID.findall(reply)) - set(_ID.findall(repr(request)))
         for id in sorted(ids - self._owners.keys()):
             self._owners[id] = party
@@ -88,6 +103,9 @@ class Workspace:
             others = [other for other in (*self.users, self.private) if other is not party]
             assert [other.name for other in others if other.mark in reply] == [], (request, reply)
             assert [id for id in ids if self._owners[id] in others] == [], (request, reply)
+            short = {short_id(id) for other in others for id in other.ids["mem"]}
+            unasked = set(re.findall(r"\w+", reply)) - set(re.findall(r"\w+", repr(request)))
+            assert short & unasked == set(), (request, reply)
 
     def do(self, party, mutation, /, **arguments):
         reply = self.send(party, mutation, **arguments)
@@ -118,6 +136,7 @@ class Workspace:
         self.do(it, "factSave", input={"concept": {"keyword": "tone"}, "values": [self.text(it)]})
         self.write(it, memoryClass="RULE", enforcement=90)
         self.write(it, scope={"type": "PRODUCT", "name": "shop"})
+        self.write(it, content=OUTDATED)
 
     def _fill_user(self, it):
         anna, plan = {"name": "Anna", "type": "person"}, {"name": "Pro plan"}
@@ -139,6 +158,8 @@ class Workspace:
         self._leave_a_history(it, self.write(it, idempotencyKey="first"))
         self.write(it, sensitive=True)
         self.write(it, scope={"type": "PRODUCT", "name": "shop"})
+        self.write(it, content=OUTDATED)
+        self.write(it, content=CHANGE.format(it.mark))
         self.do(it, "memoryRemember", text=f"Never call me, {it.mark}.")
         citation = {"memory": self.shared.ids["mem"][0], "note": self.text(it)}
         self.do(it, "memoriesCite", citations=[citation])
@@ -159,6 +180,7 @@ class Workspace:
         self.write(it, scope={"type": "SESSION", "name": "chat-1"})
         self.write(it, sensitive=True)
         self.write(it, collection="langgraph")
+        self.write(it, collection="langgraph", content=CHANGE.format(it.mark))
         self.write(it, propose=True, entities=[{"name": f"Secret {it.mark}"}])
         self.do(it, "memoryArchive", id=self.write(it)["id"])
         secret = {"concept": {"keyword": it.mark}, "values": [self.text(it)], "sensitive": True}
