@@ -21,9 +21,9 @@ class Outcome(NamedTuple):
     left_the_top: bool
 
 
-def updates(owner: Client, *, small: bool) -> Iterator[Figure]:
+def updates(owner: Client, name: str, *, small: bool) -> Iterator[Figure]:
     """Each held-out pair is written among the team facts, asked about, and archived again."""
-    pairs, client = datasets.updates("held-out")[: 20 if small else None], team_workspace(owner)
+    pairs, client = datasets.updates(name)[: 20 if small else None], team_workspace(owner)
     with Engram(client.url, client.key) as engram:
         outcomes = {pair: _outcome(engram, pair) for pair in pairs}
     changes = [it for pair, it in outcomes.items() if pair.outdates]
@@ -37,7 +37,7 @@ def updates(owner: Client, *, small: bool) -> Iterator[Figure]:
         ("pairs that are both true", both_true, "left_the_top", "0"),
     ):
         share = mean(getattr(it, measure) for it in results)
-        yield _figure(f"{len(results)} {kind}: {measure.replace('_', ' ')}", target, share)
+        yield _figure(f"{name}, {len(results)} {kind}: {measure.replace('_', ' ')}", target, share)
 
 
 def tool_replies(owner: Client) -> Iterator[Figure]:

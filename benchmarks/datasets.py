@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 TEAM = Path(__file__).parents[1] / "tests" / "data" / "team"
 UPDATES = TEAM.with_name("updates")
+HELD_OUT = ("held-out", "held-out-hard")
 ADVERSARIAL = 5
 """LoCoMo's category of questions that have no answer."""
 
@@ -64,9 +65,9 @@ def team() -> Team:
     )
 
 
-def updates(half: str) -> list[Pair]:
-    """The "tuning" or the "held-out" pairs. All are model-written and model-labelled."""
-    lines = (UPDATES / f"{half}.jsonl").read_text(encoding="utf-8").splitlines()
+def updates(name: str) -> list[Pair]:
+    """The "tuning" pairs, or those of a held-out set. All are model-written and model-labelled."""
+    lines = (UPDATES / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
     return [Pair(**json.loads(line)) for line in lines]
 
 

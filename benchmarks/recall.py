@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks import agent_view, recall_quality, recall_speed
+from benchmarks import agent_view, datasets, recall_quality, recall_speed
 from benchmarks.corpus import Vectors
 from benchmarks.harness import print_table, serving
 from benchmarks.mem0_baseline import both_stores
@@ -46,7 +46,8 @@ def _measure(part: str, options: argparse.Namespace, vectors: Vectors) -> Iterat
             yield from recall_speed.measure(engram, size, baselines, vectors, small=options.small)
             return
         yield from recall_quality.team(engram.client(), baselines)
-        yield from agent_view.updates(engram.client(), small=options.small)
+        for name in datasets.HELD_OUT:
+            yield from agent_view.updates(engram.client(), name, small=options.small)
         yield from agent_view.tool_replies(engram.client())
         if options.locomo:
             count = 1 if options.small else 5

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import aclosing
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -15,7 +15,7 @@ DISTINCT = 240
 """The first pairs each have a subject of their own. Later ones share theirs."""
 RELATED_COSINE = 0.35
 UNRELATED_WEIGHT = 0.5
-"""Texts of two different pairs never change each other, which is easier than a labelled pair."""
+"""For texts of two different pairs, and two team facts. They are easier than a labelled pair."""
 PENALTY = 0.5
 COSINE_SCALE = 3
 """Gives the cosine about the spread of a signal, so that the penalty treats both alike."""
@@ -23,9 +23,13 @@ COSINE_SCALE = 3
 
 def main() -> None:
     pairs = datasets.updates("tuning")
-    vectors = asyncio.run(_vectors([text for pair in pairs for text in (pair.older, pair.newer)]))
+    team = datasets.team()
+    current = [text for id, text in team.texts.items() if id not in team.superseded]
+    texts = [*current, *(text for pair in pairs for text in (pair.older, pair.newer))]
+    vectors = asyncio.run(_vectors(texts))
     labelled = {(pair.older, pair.newer): pair.outdates for pair in pairs}
     crossed = {(one.older, other.newer) for one, other in permutations(pairs[:DISTINCT], 2)}
+    crossed.update(combinations(current, 2))
     rows = []
     for older, newer in sorted(labelled.keys() | crossed):
         cosine, label = vectors[older] @ vectors[newer], labelled.get((older, newer))

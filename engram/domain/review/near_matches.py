@@ -52,8 +52,8 @@ class NearMatch:
     @classmethod
     def of(cls, given: Memory, other: Memory, similarity: float) -> "NearMatch":
         kind = NearPair.of(given, other, similarity).kind
-        is_outdated = kind is NearMatchKind.CONFLICT and ordering.can_outdate(given, other)
-        return cls(other, kind, similarity, is_outdated)
+        is_possible = ordering.has_odds(ordering.POSSIBLE, other, given, similarity)
+        return cls(other, kind, similarity, kind is NearMatchKind.CONFLICT and is_possible)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class NearPair:
     def seems_update(self, cosine: float) -> bool:
         """The one that was written later may tell of an earlier time."""
         older, newer = sorted((self.older, self.newer), key=ordering.told_at)
-        return ordering.is_worth_asking(older, newer, cosine)
+        return ordering.has_odds(ordering.WORTH_ASKING, older, newer, cosine)
 
 
 def kind_of(one: str, another: str) -> NearMatchKind:

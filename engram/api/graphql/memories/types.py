@@ -135,7 +135,7 @@ class NearMatchType:
     memory: Memory = doc("The similar memory.")
     kind: NearMatchKind = doc("What the two seem to be.")
     similarity: float = doc("The cosine of their vectors, up to 1.")
-    possibly_outdated: bool = doc("Whether it is the older of a conflict. A guess by wording.")
+    possibly_outdated: bool = doc("Whether the written memory may change it. A guess by wording.")
 
 
 @represents(Memory)

@@ -11,12 +11,13 @@ from engram.domain.recall.ranking import ScoreParts
 from engram.domain.recall.updates.signals import log_odds, signals
 from engram.domain.review.promotion import class_rank
 
-LIKELY = 0.5
+LIKELY = 0.7
 """From these log-odds the older memory is marked."""
 WORTH_ASKING = -0.5
-"""From these the writer of the newer one is asked, and so is an admin."""
-POSSIBLE = -1.5
-"""From these the newer one comes first, if it answers the query nearly as well."""
+"""From these the pair is a conflict for an admin to settle, though it is not a close one."""
+POSSIBLE = -1.0
+"""From these the newer one comes first, if it answers the query nearly as well, and its writer is
+told how to replace the older."""
 NEARLY_AS_WELL = 0.6
 LEAST_COSINE = 0.3
 """Texts that are further apart are neither marked nor brought to review."""
@@ -78,8 +79,8 @@ def is_dispute(older: Memory, newer: Memory) -> bool:
     return class_rank(newer.memory_class) < class_rank(older.memory_class)
 
 
-def is_worth_asking(older: Memory, newer: Memory, cosine: float) -> bool:
-    return any(log_odds(it.signals, cosine) >= WORTH_ASKING for it in suspected([older], [newer]))
+def has_odds(least: float, older: Memory, newer: Memory, cosine: float) -> bool:
+    return any(log_odds(it.signals, cosine) >= least for it in suspected([older], [newer]))
 
 
 def can_outdate(newer: Memory, older: Memory) -> bool:
@@ -109,7 +110,8 @@ def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
         older, newer = parts[update.older.id], parts[update.newer.id]
         first, second = (older, newer) if update.is_dispute else (newer, older)
         worse, better = sorted((own_totals[update.older.id], own_totals[update.newer.id]))
-        is_close = update.log_odds >= POSSIBLE and worse >= NEARLY_AS_WELL * better
+        is_as_good = worse >= NEARLY_AS_WELL * better and first.exact >= second.exact
+        is_close = update.log_odds >= POSSIBLE and is_as_good
         if (update.is_likely or is_close) and first.total <= second.total:
             gain = second.total - first.total + _A_LITTLE
             if update.is_dispute:

@@ -13,6 +13,7 @@ _READ_CHARS = 600
 
 _SENTENCE_END = re.compile(r"(?<!\bDr\.)(?<!\bM[rs]\.)(?<=[.!?])\s+(?=[A-Z])|\n+")
 _WORD = re.compile(r"[^\W_](?:[\w.:/@'+#-]*[\w+#]|(?<=s)')?|:")
+_NAME = re.compile(r"[A-Z._/]")
 _LEAD_IN = re.compile(
     r"^(?:(?:from now on|going forward|these days|as of \w+|actually|now),? "
     r"|(?:because|since|starting|after|in|for|during|on) [^,]{1,60}, "
@@ -38,6 +39,8 @@ class Sentence:
     """Empty for an auxiliary alone."""
     rest: frozenset[str]
     """What is said of the subject, without any reason that follows."""
+    names: frozenset[str]
+    """Of the words that have a capital, or look like code, after the first."""
     words: tuple[str, ...]
     """Those of the subject, the verb and the rest, as they stand."""
     qualifiers: dict[str, frozenset[str]]
@@ -76,6 +79,7 @@ def _read(text: str) -> Sentence:
         subject=_terms(lowered[:start]) - _ADVERB_TERMS,
         verb=_terms([word for word in verbs if word not in words.AUXILIARIES]),
         rest=_terms(lowered[end:]) - _ADVERB_TERMS,
+        names=_terms([word for word in written[1:] if _NAME.search(word)]) - words.VALUES,
         words=tuple(lowered),
         qualifiers=_qualifiers([*_WORD.findall(lead_in[0].lower() if lead_in else ""), ":"])
         | _qualifiers(lowered[end + 1 :]),

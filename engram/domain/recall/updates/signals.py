@@ -14,33 +14,45 @@ from engram.domain.recall.terms import STOP_WORDS, analyse
 from engram.domain.recall.updates import vocabulary as words
 from engram.domain.recall.updates.sentences import Sentence, sentences_of
 
-BIAS = -5.5
-COSINE = 7.1
+BIAS = -5.6
+COSINE = 7.7
 WEIGHTS = {
-    "swap in a named attribute": 1.6,
-    "swap for the same purpose": 1.5,
-    "opposite": 1.5,
-    "only a number or time differs": 1.4,
-    "gives up the value": 1.3,
-    "announced": 1.2,
-    "announced of the same predicate": 1.2,
+    "turned round": 2.1,
+    "tells of an event": 1.7,
+    "announced of the value": 1.5,
+    "gives up the value": 1.4,
+    "swap for the same purpose": 1.4,
+    "opposite": 1.2,
+    "only a number or time differs": 1.1,
+    "another name": 1.1,
     "swap in a passive": 0.9,
-    "only a negation differs": 0.7,
+    "announced of the same predicate": 0.9,
+    "announced": 0.8,
+    "swap in a named attribute": 0.8,
     "verb of one value": 0.7,
-    "announced of a named attribute": 0.6,
+    "only a negation differs": 0.6,
     "same attribute": 0.5,
-    "other qualifier": -0.7,
-    "another prohibition": -0.8,
-    "other subject": -1.0,
-    "other subject, same verb": -1.1,
-    "several swaps": -1.5,
-    "gives up something else": -1.6,
-    "verb of many values": -1.9,
-    "other kind of subject": -2.2,
+    "another quantity": 0.4,
+    "another verb": -0.2,
+    "other subject": -0.3,
+    "announced of something else": -0.5,
+    "adds a detail": -0.5,
+    "leaves out much": -0.6,
+    "other qualifier": -0.6,
+    "repeats the details": -1.0,
+    "gives up something else": -1.3,
+    "another prohibition": -1.3,
+    "other subject, same verb": -1.8,
+    "verb of many values": -2.1,
+    "several swaps": -2.4,
+    "other kind of subject": -2.7,
 }
 
 _BY_COSINE_ALONE = -1
-_SAYS_LITTLE = frozenset(analyse("use get take go run"))
+_PARALLEL = 0.55
+"""Two sentences that share so much of their wording, in order, are built alike."""
+_MUCH = 5
+_SAYS_LITTLE = frozenset(analyse("use get take go run user all every each only"))
 
 
 def log_odds(found: Set[str], cosine: float) -> float:
@@ -110,10 +122,20 @@ def _of_value(old: Sentence, new: Sentence) -> dict[str, object]:
     ]
     negated = old.is_negated != new.is_negated
     differs_besides = opposite or negated or _swaps(old, new) > 1
+    has_known_subject = new.subject - _SAYS_LITTLE <= old.terms
+    has_lost_subject = bool(old.subject) and old.subject.isdisjoint(new.terms)
+    lost_name = dropped & old.names & old.rest
+    other_value = _values(dropped) and _values(added)
     return {
+        "another name": lost_name and added & new.names and has_known_subject,
+        "another quantity": other_value and not (_is_parallel(old, new) or has_lost_subject),
+        # "Our CRM is HubSpot", and then "Salesforce is our CRM".
+        "turned round": lost_name and not old.verb and frozenset() < old.subject <= new.rest,
+        "leaves out much": len(dropped) >= _MUCH,
         "same attribute": any(group & old.stated and group & added for group in words.ATTRIBUTES),
         "only a number or time differs": _values(added) and dropped and dropped == _values(dropped),
         "opposite": opposite,
+        "another prohibition": old.is_negated and new.is_negated,
         "only a negation differs": negated and not (dropped | added) - words.NEGATION_TERMS,
         # "10 MB for images", and then "50 MB for videos".
         "other qualifier": differing and differs_besides,
@@ -121,7 +143,7 @@ def _of_value(old: Sentence, new: Sentence) -> dict[str, object]:
 
 
 def _of_announcement(old: Sentence, new: Sentence) -> dict[str, object]:
-    predicate = (old.rest | old.verb) - _SAYS_LITTLE
+    predicate = (old.rest | old.verb) - _SAYS_LITTLE - _values(old.rest)
     given_up = {
         term
         for cue in words.GIVEN_UP.finditer(new.text)
@@ -129,10 +151,13 @@ def _of_announcement(old: Sentence, new: Sentence) -> dict[str, object]:
     }
     return {
         "announced": True,
-        "announced of the same predicate": predicate & new.terms,
-        "announced of a named attribute": old.subject
-        and old.subject <= new.terms
-        and not old.is_about_a_name,
+        "announced of the same predicate": predicate & (new.terms - new.subject),
+        # "CI runs on Jenkins", and then "Jenkins is retired".
+        "announced of the value": predicate & new.subject and not old.is_about_a_name,
+        # "The gateway times out after 30 seconds", and then "The gateway now logs addresses".
+        "announced of something else": new.verb
+        and new.verb.isdisjoint({*old.terms, *analyse(" ".join(new.words_of_change))})
+        and predicate.isdisjoint(new.terms - new.subject),
         "gives up the value": given_up & old.rest
         and (not old.subject or old.subject <= new.terms or not new.subject),
         "gives up something else": given_up and given_up.isdisjoint(old.stated - new.subject),
@@ -143,10 +168,17 @@ def _of_restatement(old: Sentence, new: Sentence) -> dict[str, object]:
     same_frame = old.subject <= new.terms and new.subject <= old.terms and old.verb == new.verb
     swaps = _swaps(old, new)
     one_swap = same_frame and swaps == 1
+    details = _values(old.rest) | (old.names & old.rest)
     purpose = old.qualifiers.get("for")
     is_passive = old.verb and not words.AUXILIARIES.isdisjoint(old.words)
     return {
-        "several swaps": swaps > 1,
+        "several swaps": swaps > 1 and _is_parallel(old, new),
+        "another verb": old.verb and new.verb and old.verb.isdisjoint(new.terms),
+        "tells of an event": new.is_past,
+        "repeats the details": details
+        and details <= new.terms
+        and old.is_negated == new.is_negated,
+        "adds a detail": bool(_values(old.rest)) != bool(_values(new.rest)),
         "swap in a named attribute": one_swap and not old.verb and not old.is_about_a_name,
         "swap in a passive": one_swap and is_passive and "must" not in old.words,
         # "Use Jest for unit tests", and then "Use Vitest for unit tests".
@@ -155,7 +187,6 @@ def _of_restatement(old: Sentence, new: Sentence) -> dict[str, object]:
         and purpose == new.qualifiers.get("for"),
         "verb of one value": same_frame and old.verb & words.ONE_VALUE,
         "verb of many values": same_frame and swaps and (old.verb or old.rest) & words.MANY_VALUES,
-        "another prohibition": old.is_negated and new.is_negated,
     }
 
 
@@ -171,6 +202,10 @@ def _modifiers(sentence: Sentence) -> dict[str, str]:
         for modifier, noun in pairwise(terms)
         if modifier and noun and sentence.verb.isdisjoint((modifier, noun))
     }
+
+
+def _is_parallel(old: Sentence, new: Sentence) -> bool:
+    return SequenceMatcher(None, old.words, new.words).ratio() >= _PARALLEL
 
 
 def _swaps(old: Sentence, new: Sentence) -> int:

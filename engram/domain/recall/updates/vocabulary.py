@@ -70,8 +70,9 @@ CHANGE = _any_of(
     rewrote, rewritten, rewriting, rebuilt, withdrew, withdrawn, quit, left, lost, sold, cut, grew,
     grown, outgrown, shrank, rose, became, become, began, sunset, replaces, succeeds, supersedes,
     (?:took|taken|takes|taking|\w+ed|hands|got) (?:\w+ ){0,4}?(?:over|off|out of|rid of),
-    (?:went|gone|is|are|put|came|\w+ed|brought|shut) (?:\w+ ){0,4}?(?:up to|down|back|out|forward),
+    (?:went|gone|put|came|\w+ed|brought|shut) (?:\w+ ){0,4}?(?:up to|down|back|out|forward),
     (?:gave|given|paid|broke|split|turned|did|done|said) (?:\w+ )?(?:up|off|on|away|with|goodbye),
+    in favou?r of, (?:in|the) place of, from here on, came off, back to,
     has gone, is over, is gone, is through with, no more"""
 )
 # What follows one of these is what no longer holds.
@@ -79,7 +80,7 @@ GIVEN_UP = _any_of(
     r"""from(?! now| today), instead of, rather than, not, no longer, off, away with,
     done with, through with, goodbye to, gave up, given up, replac\w+, supersed\w+, dropp\w+,
     stopped, quit, left, lost, abandoned, ditched, scrapped, cancell?ed, removed, sold, fired,
-    closed, traded, retired"""
+    closed, traded, retired, place of, \w+ed out"""
 )
 ADDITION = _any_of(
     r"""also, too(?=\W*$), as well, in addition, additionally, another, a second, besides,
@@ -92,7 +93,7 @@ POSSIBILITY = _any_of(
     undecided, not (?:yet )?decided, yet, may (?:move|switch|change|be), discussing, piloting"""
 )
 LOOKING_BACK = _any_of(
-    r"""back in, last year's, years ago, (?<!at )once, originally, at first,
+    r"""back in, last year's, years ago, (?<!at )once(?! an? | every | per ), originally, at first,
     when (?:\w+ ){1,2}first, as a child, one-off, temporar\w+, this week only,
     for (?:a|one|the) (?:day|week|afternoon)"""
 )
@@ -107,7 +108,7 @@ VALUES = _stems(
     july august september october november december hourly daily nightly weekly fortnightly
     monthly quarterly yearly annually noon midnight twice
     zero one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty
-    forty fifty sixty ninety hundred thousand single"""
+    forty fifty sixty ninety hundred thousand single first second third fourth fifth"""
 )
 OPPOSITES = [
     (_stems(one), _stems(other))
