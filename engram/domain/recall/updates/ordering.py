@@ -14,7 +14,7 @@ from engram.domain.review.promotion import class_rank
 LIKELY = 0.7
 """From these log-odds the older memory is marked."""
 WORTH_ASKING = -0.5
-"""From these the pair is a conflict for an admin to settle, though it is not a close one."""
+"""From these an admin is asked about the pair, and a rule stays above what disputes it."""
 POSSIBLE = -1.0
 """From these the newer one comes first, if it answers the query nearly as well, and its writer is
 told how to replace the older."""
@@ -112,7 +112,8 @@ def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
         worse, better = sorted((own_totals[update.older.id], own_totals[update.newer.id]))
         is_as_good = worse >= NEARLY_AS_WELL * better and first.exact >= second.exact
         is_close = update.log_odds >= POSSIBLE and is_as_good
-        if (update.is_likely or is_close) and first.total <= second.total:
+        protects = update.is_dispute and update.log_odds >= WORTH_ASKING
+        if (update.is_likely or is_close or protects) and first.total <= second.total:
             gain = second.total - first.total + _A_LITTLE
             if update.is_dispute:
                 first.standing += gain
