@@ -27,3 +27,4 @@ UNWIND range(1, size($ids) - 1) AS position
 MATCH (earlier:AgentMemory {workspaceId: $workspace, id: $ids[position - 1]})
 MATCH (later:AgentMemory {workspaceId: $workspace, id: $ids[position]})
 MERGE (earlier)-[:NEXT]->(later)
+RETURN collect([earlier.id, 'REINDEXED']) + collect([later.id, 'REINDEXED']) AS touched

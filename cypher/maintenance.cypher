@@ -39,6 +39,7 @@ SET store.reembeddedTo = [$workspace, $lastId]
 UNWIND $rows AS row
 MATCH (version) WHERE elementId(version) = row.element
 CALL db.create.setNodeVectorProperty(version, 'embedding', row.vector)
+RETURN collect([version.id, 'REINDEXED']) AS touched
 
 // name: finish_reembedding
 MATCH (store:EngramStore {id: 'store'})

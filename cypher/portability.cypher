@@ -29,11 +29,6 @@ RETURN CASE WHEN link:NEAR THEN 'KEPT_APART' ELSE type(link) END AS type,
        source.id AS sourceId, id AS targetId
 ORDER BY type, sourceId
 
-// name: attached
-UNWIND $ids AS id
-MATCH (:Entity {workspaceId: $workspace, id: id})<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m:AgentMemory)
-RETURN collect(DISTINCT m.id) AS ids
-
 // name: members
 MATCH (member:Principal {workspaceId: $workspace})
 WHERE member.id IS NOT NULL
@@ -48,6 +43,7 @@ LET revision = m, links = row.links
 SET m.name = 'Version ' + m.version, m.fingerprint = null,
     {{ history.revision_links }}
 {{ memories.set_vector }}
+RETURN collect([m.id, 'ANNOTATED']) AS touched
 
 // name: insert_links
 UNWIND $links AS link
@@ -62,8 +58,14 @@ CALL (link, source, target) {
   ELSE
     CREATE (source)-[:$(link.type)]->(target)
 }
+RETURN collect([source.id, 'REINDEXED']) + collect([target.id, 'REINDEXED']) AS touched
 
 // name: cut_chain
+// Consolidation counts by these numbers, which are about to be given to other records.
+CALL () {
+  MATCH (state:Consolidation {workspaceId: $workspace}) WHERE state.comparedThrough > $length
+  SET state.comparedThrough = $length
+}
 MATCH (record:AuditRecord)
 WHERE record.workspaceId = $workspace AND record.sequence > $length
 DELETE record
@@ -71,7 +73,8 @@ DELETE record
 // name: has_held_memories
 RETURN EXISTS {
   MATCH (record:AuditRecord)
-  WHERE record.workspaceId = $workspace AND record.sequence > 0 AND record.commitment IS NOT NULL
+  WHERE record.workspaceId = $workspace AND record.sequence > 0
+    AND (record.commitment IS NOT NULL OR record.action = $abandonment)
 } AS answer
 
 // name: restoration
@@ -81,6 +84,10 @@ RETURN restoration {.*}
 // name: save_restoration
 MERGE (restoration:Restoration {workspaceId: $workspace})
 SET restoration = $properties
+
+// name: forget_restoration
+MATCH (restoration:Restoration {workspaceId: $workspace})
+DELETE restoration
 
 // name: imported_keys
 UNWIND $keys AS key

@@ -70,11 +70,12 @@ RETURN key {.*, secretHash: null}
 ORDER BY key.id
 
 // name: end_keys
-// The audit chain names keys, so they must no longer lead to the person.
+// The audit chain names keys, so they must no longer lead to the person. Its digests of a key are
+// blinded with the hash.
 {{ end_users.their_keys }}
-SET key.revokedAt = coalesce(key.revokedAt, $now)
+SET key.revokedAt = coalesce(key.revokedAt, $now), key.secretHash = randomUUID()
 REMOVE key.user, key.name
-RETURN key.id AS id
+RETURN key.id AS id, [[key.id, 'KEY']] AS touched
 
 // name: erase_the_rest
 CALL () {
@@ -83,7 +84,9 @@ CALL () {
 }
 CALL () {
   MATCH (event:CitationEvent {workspaceId: $workspace, user: $user})
+  LET touch = [event.memoryId, 'ANNOTATED']
   DETACH DELETE event
+  RETURN collect(touch) AS uncited
 }
 CALL () {
   MATCH (concept:Concept {workspaceId: $workspace, audience: $audience})
@@ -97,8 +100,15 @@ CALL () {
   MATCH (m)-[:HAS_REVISION]->(revision) WHERE m.audience <> $audience
   OPTIONAL MATCH (m)-[:HAS_EVIDENCE|HAS_PROMOTION]->(event {user: $user})
   DETACH DELETE revision, event
+  RETURN collect([m.id, 'ANNOTATED']) AS shortened
 }
-MATCH (entity:Entity {workspaceId: $workspace, audience: $audience})
-{{ entities.remove_aliases }}
-DETACH DELETE entity
-RETURN count(*) AS entities
+CALL () {
+  MATCH (entity:Entity {workspaceId: $workspace, audience: $audience})
+  LET touches = {{ change_log.entity_erased }}
+  {{ entities.remove_aliases }}
+  DETACH DELETE entity
+  RETURN collect(touches) AS erased
+}
+RETURN size(erased) AS entities,
+       uncited + shortened + COLLECT { UNWIND erased AS each UNWIND each AS touch RETURN touch }
+         AS touched

@@ -29,6 +29,11 @@ MATCH (key:ApiKey {secretHash: $secretHash})
 MATCH (key:ApiKey {workspaceId: $workspace, id: $keyId})
 {{ members.actor }}
 
+// name: actors_by_key
+UNWIND $keyIds AS id
+MATCH (key:ApiKey {workspaceId: $workspace, id: id})
+{{ members.actor }}
+
 // name: actor_under_lock
 {{ workspaces.take_lock }}
 {{ members.actor_by_key }}
@@ -65,6 +70,7 @@ ORDER BY id
 // name: save_member
 MERGE (member:Principal {workspaceId: $workspace, id: $properties.id})
 SET member += $properties
+RETURN [[member.id, 'MEMBER']] AS touched
 
 // name: count_denials
 MATCH (member:Principal {workspaceId: $workspace, id: $id})
@@ -98,8 +104,10 @@ RETURN count(key) AS count
 // name: create_key
 CREATE (key:ApiKey)
 SET key = $properties
+RETURN [[key.id, 'KEY']] AS touched
 
 // name: revoke_keys
 MATCH (key:ApiKey {workspaceId: $workspace})
 WHERE key.id IS NOT NULL AND $id IN [key.id, key.principalId, key.onBehalfOfId]
 SET key.revokedAt = coalesce(key.revokedAt, $now)
+RETURN collect([key.id, 'KEY']) AS touched

@@ -33,6 +33,11 @@ CALL () {
 MATCH (workspace:Workspace {id: $workspace})
 SET workspace += $properties
 
+// name: set_policy
+MATCH (workspace:Workspace {id: $workspace})
+SET workspace.policy = $policy
+RETURN [['policy', 'POLICY']] AS touched
+
 // name: created_from
 MATCH (workspace:Workspace)
 WHERE $workspace IN [workspace.id, workspace.createdFrom] AND workspace.deletedAt IS NULL

@@ -1,10 +1,13 @@
 // name: append
 MATCH (workspace:Workspace {id: $workspace})
-SET workspace.auditLength = $records[-1].sequence, workspace.auditHash = $records[-1].hash
-WITH workspace
-UNWIND $records AS properties
-CREATE (record:AuditRecord)
-SET record = properties {.*, at: datetime(properties.at)}
+CALL (workspace) {
+  FILTER size($records) > 0
+  SET workspace.auditLength = $records[-1].sequence, workspace.auditHash = $records[-1].hash
+  WITH workspace
+  UNWIND $records AS properties
+  CREATE (record:AuditRecord)
+  SET record = properties {.*, at: datetime(properties.at)}
+}
 
 // name: matching
 MATCH (record:AuditRecord)
@@ -38,25 +41,3 @@ MATCH (record:AuditRecord)
 WHERE record.workspaceId = $workspace AND record.sequence > $after
 WITH record ORDER BY record.workspaceId, record.sequence LIMIT $limit
 RETURN record {.*, at: toString(record.at)}
-
-// name: commitments
-MATCH (m:AgentMemory)
-WHERE m.workspaceId = $workspace AND m.id > $after
-WITH m ORDER BY m.workspaceId, m.id LIMIT $limit
-RETURN {{ memories.fields }} AS memory, COLLECT {
-  MATCH (record:AuditRecord {workspaceId: $workspace, targetId: m.id})
-  USING INDEX record:AuditRecord(workspaceId, targetId)
-  WHERE record.commitment IS NOT NULL
-  RETURN record.commitment ORDER BY record.sequence DESC LIMIT 1
-}[0] AS commitment
-
-// name: vanished
-// Memories that the chain knows of, and that are gone without a record of their erasure.
-UNWIND $ids AS id
-FILTER NOT EXISTS { (:AgentMemory {workspaceId: $workspace, id: id}) }
-FILTER NOT EXISTS {
-  MATCH (record:AuditRecord {workspaceId: $workspace, targetId: id})
-  USING INDEX record:AuditRecord(workspaceId, targetId)
-  WHERE record.action = $erasure AND record.outcome = 'SUCCESS'
-}
-RETURN id

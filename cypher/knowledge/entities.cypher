@@ -52,6 +52,9 @@ CALL (entity) {
 // name: save
 UNWIND $rows AS row
 MERGE (entity:Entity {workspaceId: $workspace, id: row.properties.id})
+LET isRenamed = [entity.name, entity.type] <> [row.properties.name, row.properties.type]
+LET touches = [[entity.id, 'ENTITY']] + CASE WHEN isRenamed THEN
+  [(entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m) | [m.id, 'AFFECTED']] ELSE [] END
 SET entity = row.properties
 REMOVE entity:$([label IN labels(entity) WHERE label <> 'Entity'])
 SET entity:$(row.labels)
@@ -61,12 +64,15 @@ CALL (entity, row) {
   CREATE (alias:EntityAlias)-[:ALIAS_OF {position: position}]->(entity)
   SET alias = row.aliases[position]
 }
+UNWIND touches AS touch
+RETURN collect(touch) AS touched
 
 // name: delete
 MATCH (entity:Entity {workspaceId: $workspace, id: $id})
+LET touched = {{ change_log.entity_erased }}
 {{ entities.remove_aliases }}
 DETACH DELETE entity
-RETURN count(*) AS count
+RETURN touched
 
 // name: repoint_revisions
 MATCH (revision:MemoryRevision)
@@ -76,6 +82,7 @@ LET ids = revision.entityIds, links = revision.entityLinks
 LET kept = [i IN range(0, size(ids) - 1) WHERE ids[i] <> $old OR NOT $new IN ids]
 SET revision.entityIds = [i IN kept | replace(ids[i], $old, $new)],
     revision.entityLinks = [i IN kept | coalesce(links[i], 'MENTIONS')]
+RETURN collect([revision.id, 'ANNOTATED']) AS touched
 
 // name: memory_ids
 {{ listing.of_entity }}

@@ -43,3 +43,4 @@ UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.properties.memoryId})
 CREATE (m)-[:$(row.edge)]->(event:$(row.label))
 SET event = row.properties
+RETURN collect([m.id, 'ANNOTATED']) AS touched

@@ -107,6 +107,7 @@ CREATE (m:AgentMemory)
 {{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
+RETURN collect([m.id, CASE m.status WHEN 'PROPOSED' THEN 'PROPOSED' ELSE 'CREATED' END]) AS touched
 
 // name: revise
 UNWIND $rows AS row
@@ -129,6 +130,7 @@ CALL (m) {
 {{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
+RETURN collect([m.id, 'REVISED']) AS touched
 
 // name: link_replacements
 UNWIND $ids AS id
@@ -138,8 +140,11 @@ DELETE stale
 WITH old
 MATCH (new:AgentMemory {workspaceId: $workspace, id: old.replacedById})
 CREATE (new)-[:SUPERSEDES]->(old)
+RETURN collect([new.id, 'ANNOTATED']) AS touched
 
 // name: set_counters
 UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.id})
+LET isSame = m.baseConfidence = row.baseConfidence AND m.evidenceAt = row.evidenceAt
 SET m += row
+RETURN collect([m.id, CASE WHEN isSame THEN 'ANNOTATED' ELSE 'REASSESSED' END]) AS touched

@@ -83,7 +83,7 @@ UNWIND $ids AS id
 MATCH (:AgentMemory {workspaceId: $workspace, id: id})-[:HAS_EVIDENCE]->(event)
 WHERE event.byId = $principal AND event.at >= $since AND event.undoneAt IS NULL
 SET event.undoneAt = $now
-RETURN count(*) AS count
+RETURN count(*) AS count, collect([id, 'ANNOTATED']) AS touched
 
 // name: their_records
 MATCH (record:AuditRecord)

@@ -1,11 +1,12 @@
 """Export, import and restore. They are plain HTTP, because their bodies are files."""
 
 import asyncio
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from engram.api.authentication import caller_of
@@ -58,6 +59,10 @@ async def restore(request: Request) -> Response:
         return _json(await restoring.restore(caller, path, dry_run=query.dry_run))
 
 
+async def abandon_restore(request: Request) -> Response:
+    return JSONResponse(asdict(await restoring.abandon(await caller_of(request))))
+
+
 async def _save_body(request: Request, path: Path) -> None:
     with path.open("wb") as file:
         async for chunk in request.stream():
@@ -73,4 +78,5 @@ routes = [
     Route("/api/import", import_batch, methods=["POST"]),
     Route("/api/restore", restorability),
     Route("/api/restore", restore, methods=["POST"], max_body_size=limits.EXPORT_BYTES),
+    Route("/api/restore", abandon_restore, methods=["DELETE"]),
 ]

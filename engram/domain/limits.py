@@ -1,5 +1,10 @@
 """The most that one value or request may hold. docs/limits.md lists these."""
 
+from collections.abc import Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
 CONTENT_CHARS = 20_000
 TITLE_CHARS = 300
 NAME_CHARS = 200
@@ -18,6 +23,8 @@ GRAPH_MATCHES = 1_000
 STATE_KEYS = 10_000
 BATCH = 1_000
 PAGE = 500
+STEP = 100
+"""How many items long work takes at a time, before others get their turn."""
 LEARNED_TURNS = 100
 
 BODY_BYTES = 32 * 2**20
@@ -40,3 +47,7 @@ QUERY_ALIASES = 100
 INPUT_VALUES = 250_000
 QUERY_COST = 1_000_000
 NESTED_OBJECTS = 50_000
+
+
+def in_steps(items: list[T], size: int = STEP) -> Iterator[list[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))

@@ -56,6 +56,8 @@ class Restorability(Record):
     may_restore: bool
     """The caller is an owner, and the workspace is empty or was filled by a restore."""
     progress: Restoration | None = None
+    may_abandon: bool = False
+    """A restore has the workspace to itself. It is running, or was cut off."""
 
 
 def pack_vector(vector: Sequence[float]) -> str:

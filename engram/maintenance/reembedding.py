@@ -1,12 +1,14 @@
 """Moves a store to another embedding model. Only vectors change."""
 
 from contextlib import aclosing
+from functools import partial
 
 from engram.domain.errors import EngramError, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.maintenance.progress import Advance, progress_bar
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.embeddings import Embedder
+from engram.service.runtime import system_clock
 from engram.service.settings import Settings
 from engram.store import migrations
 from engram.store.access import workspaces
@@ -53,21 +55,27 @@ async def _move(database: Database, embedder: Embedder) -> str:
 async def _embed_following(
     database: Database, embedder: Embedder, workspace_id: str, memory_id: str
 ) -> None:
-    def graph(id: str) -> Graph:
-        # Sensitive memories have no vector, so no key is needed.
-        return Graph(id, database.run_on_leader, Keyring(list))
-
-    total = await reembedding.count_following(graph(workspace_id), memory_id)
+    total = await reembedding.count_following(_graph(database, workspace_id), memory_id)
     with progress_bar("Embedding memories", total) as advance:
         for state in await workspaces.every(database):
             if (id := state.workspace.id) >= workspace_id:
                 after = memory_id if id == workspace_id else ""
-                await _embed_workspace(graph(id), embedder, after, advance)
+                await _embed_workspace(database, id, embedder, after, advance)
 
 
-async def _embed_workspace(graph: Graph, embedder: Embedder, after: str, advance: Advance) -> None:
+def _graph(database: Database, workspace_id: str) -> Graph:
+    """Sensitive memories have no vector, so no key is needed."""
+    return Graph(workspace_id, database.run_on_leader, Keyring(list))
+
+
+async def _embed_workspace(
+    database: Database, workspace_id: str, embedder: Embedder, after: str, advance: Advance
+) -> None:
+    graph = _graph(database, workspace_id)
     while (batch := await reembedding.following(graph, after, BATCH)).memory_ids:
         vectors = await embedder.embed_documents(list(batch.texts.values()))
-        await reembedding.set_vectors(graph, batch, vectors)
+        await database.transact(
+            partial(reembedding.set_vectors, graph, batch, vectors, system_clock())
+        )
         advance(len(batch.memory_ids))
         after = batch.memory_ids[-1]

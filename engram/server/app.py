@@ -33,7 +33,7 @@ Job = Callable[[Runtime], Awaitable[None]]
 
 JOBS: tuple[Job, ...] = (
     workspaces.finish_deletions,
-    feed.wake_followers,
+    feed.serve_followers,
     access_counts.store_periodically,
     consolidation.run_on_schedule,
 )
@@ -43,7 +43,8 @@ JOB_RETRY_SECONDS = 5
 
 
 def create_app(runtime: Runtime) -> Starlette:
-    mcp_endpoint = mcp.Endpoint()
+    origins = runtime.settings.server.cors_origins
+    mcp_endpoint = mcp.Endpoint(origins)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
@@ -53,7 +54,6 @@ def create_app(runtime: Runtime) -> Starlette:
             for task in tasks:
                 task.cancel()
 
-    origins = runtime.settings.server.cors_origins
     app = Starlette(
         routes=[
             *health.routes,

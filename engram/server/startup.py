@@ -15,6 +15,7 @@ from engram.domain import limits
 from engram.domain.errors import SetupError
 from engram.local_neo4j import LocalNeo4j, ServerAddress
 from engram.service.access.bootstrap import ensure_credentials
+from engram.service.audit.upgrade import record_existing_states
 from engram.service.runtime import Clock, Runtime, open_runtime, system_clock
 from engram.service.settings import ServerSettings, Settings
 from engram.store.database import PrivateDatabaseSettings
@@ -69,6 +70,7 @@ async def open_server(settings: Settings, clock: Clock = system_clock) -> AsyncI
     async with open_runtime(settings, clock) as runtime:
         with listen(settings.server) as listener:
             url = _url_of(listener)
+            await record_existing_states(runtime)
             credentials = await ensure_credentials(runtime, url)
             yield Server(runtime, url, credentials, listener, http_server(runtime))
 

@@ -1,18 +1,21 @@
 """One audited transaction on one workspace."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from engram.domain import limits
 from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Actor
-from engram.domain.audit import chain
+from engram.domain.audit import chain, states
 from engram.domain.audit.chain import AuditEntry, Checkpoint, Details, Outcome
+from engram.domain.audit.change_log import START, Subject, Touch, Touched
 from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.memories.memory import Memory
-from engram.store.audit import chain as stored_chain
+from engram.store.audit import change_log
+from engram.store.audit import states as stored_states
 from engram.store.database import Graph
 from engram.store.memories import memories
 from engram.store.memories.memories import Indexed
@@ -22,20 +25,26 @@ _RESTORATION = "memory.restore"
 
 @dataclass
 class Change:
-    """The workspace is locked while it exists. Its audit records commit with its writes."""
+    """The workspace is locked while it exists. Its records commit with its writes."""
 
     graph: Graph
     actor: Actor
     now: datetime
     action: str
     head: Checkpoint
+    log_position: int = START
     alters_access: bool = False
     """Set it on changing what a key stands for: whether it works, its role or its policy."""
     _entries: list[AuditEntry] = field(default_factory=list)
+    _touched: Touched = field(default_factory=Touched)
+    _states: dict[str, str | None] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.graph = replace(self.graph, touched=self._touched)
 
     @property
     def has_records(self) -> bool:
-        return bool(self._entries)
+        return bool(self._entries or self._touched.touches or self._touched.unrecorded)
 
     def audit(
         self,
@@ -97,9 +106,29 @@ class Change:
             await memories.revise(self.graph, items)
             self._commit_to(items, action)
 
-    async def extend_chain(self) -> None:
-        if self._entries:
-            await stored_chain.append(self.graph, chain.extend(self.head, self._entries))
+    def record_states(self, subject: Subject, ids: Iterable[str]) -> None:
+        """Have the chain commit to these, although this transaction doesn't touch them."""
+        self._touched.unrecorded |= dict.fromkeys(ids, subject)
+
+    async def store_records(self) -> None:
+        """Extend the audit chain and the change log. The transaction's last step."""
+        if self.has_records:
+            await self._add_states()
+            entries = self._touched.entries(self.log_position, self.now)
+            await change_log.append(self.graph, entries, chain.extend(self.head, self._entries))
+
+    async def _add_states(self) -> None:
+        """They go into the last record, and into further ones if they are many."""
+        touches, unrecorded = self._touched.touches, self._touched.unrecorded
+        digests = {id: it for id, it in self._states.items() if touches[id] is not Touch.ERASED}
+        for subject in dict.fromkeys(unrecorded.values()):
+            for ids in limits.in_steps([id for id, its in unrecorded.items() if its is subject]):
+                found = await stored_states.read(self.graph, subject, ids)
+                digests |= dict.fromkeys(ids) | {state.id: state.digest for state in found}
+        for number, some in enumerate(limits.in_steps(list(digests.items()), limits.BATCH)):
+            if number or not self._entries:
+                self.audit(None, action=chain.STATES)
+            self._entries[-1] = self._entries[-1].replace(states=dict(some))
 
     def _require_within_boundary(self, items: Sequence[Indexed]) -> None:
         """Every stored memory passes here, so no operation can forget the end users' boundary."""
@@ -112,10 +141,13 @@ class Change:
     def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
         for item in items:
             memory = item.memory
+            state = states.of_memory(memory)  # Which saves reading it back.
+            self._states[memory.id] = state.digest
+            self._touched.unrecorded.pop(memory.id, None)
             is_submitted = memory.version == 1 or self.action == _RESTORATION
             self.audit(
                 memory.id,
                 action=action,
-                commitment=chain.commitment_to(memory),
+                commitment=state.commitment,
                 details=chain.held(memory) if is_submitted else None,
             )

@@ -4,7 +4,6 @@ An operation authorizes and validates before its body runs, so a refused caller 
 models. A body that writes calls `Caller.transact`, which locks the workspace and authorizes again.
 """
 
-import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +16,6 @@ from engram import logs, metrics
 from engram.domain.access.end_users import OPEN_OPERATIONS
 from engram.domain.access.key_cache import KEY_CACHE_TTL
 from engram.domain.access.permissions import ENGRAM, REQUIREMENTS, Actor, Capability, Role
-from engram.domain.audit.chain import Outcome
 from engram.domain.audit.denials import KEY_USE, Denial, denials_among, target_among
 from engram.domain.errors import (
     EngramError,
@@ -29,22 +27,20 @@ from engram.domain.errors import (
 )
 from engram.domain.review.policy import Policy
 from engram.domain.values import parser_for
-from engram.service import disk
+from engram.service import disk, transactions
+from engram.service.audit.denials import audit
 from engram.service.change import Change
 from engram.service.runtime import Runtime
 from engram.store.access import members, workspaces
-from engram.store.database import Graph, Run
+from engram.store.database import Graph
 
 T = TypeVar("T")
 P = ParamSpec("P")
 
-AUDITED_DENIALS_PER_HOUR = 200
-LOCK_WAIT_SECONDS = 60
 URGENT_OPERATIONS = frozenset({"key.revoke", "member.remove", "sign_in.create"})
 """They end someone's access, or let someone in to look. A low disk doesn't stop them."""
 _EXPORTS = frozenset({"workspace.export", "user.download"})
 _WRITES_TEXT = (Capability.WRITE, Capability.REVIEW)
-_BAD_KEY = "The key is unknown, revoked or expired."
 
 
 @dataclass(frozen=True)
@@ -111,34 +107,7 @@ class Caller:
 
     async def transact_as(self, action: str, work: Callable[[Change], Awaitable[T]]) -> T:
         """For Engram's own bookkeeping: no capability is checked."""
-        workspace_id = self.actor.workspace.id
-
-        async def locked(transaction: Run) -> tuple[T, bool]:
-            graph = self.runtime.graph(workspace_id, transaction, self.actor.user)
-            if (held := await members.lock(graph, self.actor, self.now())) is None:
-                raise Unauthenticated(_BAD_KEY)
-            deadline.reschedule(None)
-            actor, head = held
-            change = Change(graph, actor.narrowed_to(self.actor.user), self.now(), action, head)
-            result = await work(change)
-            if change.has_records:
-                disk.require_room(self.runtime.settings, urgent=True)
-            await change.extend_chain()
-            return result, change.alters_access
-
-        try:
-            async with (
-                asyncio.timeout(LOCK_WAIT_SECONDS) as deadline,
-                self.runtime.write_queue(workspace_id),
-            ):
-                result, alters_access = await self.runtime.database.transact(locked)
-        except TimeoutError:
-            raise WorkspaceBusy(
-                f"Other writes held this workspace for {LOCK_WAIT_SECONDS} s. Try again."
-            ) from None
-        if alters_access:
-            await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
-        return result
+        return await transactions.commit(self.runtime, self.actor, action, work)
 
     async def refreshed(self) -> "Caller":
         """For work that outlasts a request: the key may have been revoked, or its role changed."""
@@ -147,20 +116,10 @@ class Caller:
         graph = self.runtime.graph(self.actor.workspace.id, self.runtime.database.run_on_leader)
         if actor := await members.actor_by_key(graph, self.actor.key_id, self.now()):
             return replace(self, actor=actor.narrowed_to(self.actor.user))
-        raise Unauthenticated(_BAD_KEY)
+        raise Unauthenticated(transactions.BAD_KEY)
 
     async def audit_denials(self, action: str, denials: Sequence[Denial]) -> None:
-        async def record(change: Change) -> None:
-            id, added = self.actor.principal.id, len(denials)
-            total = await members.count_denials(change.graph, id, added, change.now)
-            for number, denial in enumerate(denials, total - added + 1):
-                if number <= AUDITED_DENIALS_PER_HOUR:
-                    change.audit(denial.target_id, outcome=Outcome.DENIED, details=denial.details)
-                elif number == AUDITED_DENIALS_PER_HOUR + 1:
-                    change.audit(None, outcome=Outcome.THROTTLED)
-
-        if denials:
-            await self.transact_as(action, record)
+        await audit(self.runtime, self.actor, action, denials)
 
 
 def _require_same_screening(preparer: Actor, policy: Policy) -> None:
@@ -180,7 +139,7 @@ async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
     # Judged at the cache entry's end, so that none outlasts its key's expiry.
     if not (actor := await members.actor_by_secret(runtime.database, secret, now + KEY_CACHE_TTL)):
         await _audit_ended_key(runtime, secret)
-        raise Unauthenticated(_BAD_KEY)
+        raise Unauthenticated(transactions.BAD_KEY)
     if not runtime.settings.database.is_routed:  # In a cluster, that query keeps reads current.
         runtime.key_cache.put(secret, actor, now)
     return Caller(runtime, actor)
@@ -189,8 +148,8 @@ async def authenticate(runtime: Runtime, secret: str | None) -> Caller:
 async def _audit_ended_key(runtime: Runtime, secret: str) -> None:
     """An unknown key belongs to no workspace, and so has no log to appear in."""
     if holder := await members.holder_of_secret(runtime.database, secret):
-        keyless = Caller(runtime, holder.replace(key_id=None))
-        await keyless.audit_denials(KEY_USE, [Denial(ErrorCode.UNAUTHENTICATED, holder.key_id)])
+        denial = Denial(ErrorCode.UNAUTHENTICATED, holder.key_id)
+        await audit(runtime, holder.replace(key_id=None), KEY_USE, [denial])
 
 
 async def engram_itself(runtime: Runtime, workspace_id: str) -> Caller:

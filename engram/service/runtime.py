@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from engram.domain.access.key_cache import KeyCache
 from engram.domain.access.rate_limit import RateLimit
+from engram.domain.audit.denials import DenialQueue
+from engram.domain.audit.feed import Delivery, Follower
 from engram.domain.memories.keyring import Keyring
 from engram.domain.recall.access_counts import AccessCounts
 from engram.providers.embedder_factory import open_embedder
@@ -43,12 +45,18 @@ class Runtime:
     key_cache: KeyCache = field(default_factory=KeyCache)
     requests: RateLimit = field(default_factory=lambda: RateLimit("requests"))
     failed_sign_ins: RateLimit = field(default_factory=lambda: RateLimit("failed sign-ins"))
-    followers: dict[asyncio.Event, tuple[str, int]] = field(default_factory=dict)
-    """Change feeds that wait for more, each with its workspace and cursor."""
+    followers: dict[asyncio.Future[Delivery | None], Follower] = field(default_factory=dict)
     concept_vectors: LRUCache[str, NDArray[float32]] = field(
         default_factory=partial(LRUCache, maxsize=10_000)
     )
     """By text. They are few, so they are not stored, and a change of model can't outdate them."""
+    throttled: LRUCache[tuple[str, str, int], bool] = field(
+        default_factory=partial(LRUCache, maxsize=10_000)
+    )
+    """By workspace, member and hour: those whose further denials are not audited."""
+    _denial_queues: WeakValueDictionary[str, DenialQueue] = field(
+        default_factory=WeakValueDictionary
+    )
     _write_queues: WeakValueDictionary[str, asyncio.Lock] = field(
         default_factory=WeakValueDictionary
     )
@@ -62,6 +70,9 @@ class Runtime:
     def write_queue(self, workspace_id: str) -> asyncio.Lock:
         """Writers wait here and not in Neo4j, where each would hold a connection."""
         return self._write_queues.setdefault(workspace_id, asyncio.Lock())
+
+    def denial_queue(self, workspace_id: str) -> DenialQueue:
+        return self._denial_queues.setdefault(workspace_id, DenialQueue())
 
     async def check_ready(self) -> None:
         await migrations.describe(self.database)

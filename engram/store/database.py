@@ -14,6 +14,7 @@ from neo4j import exceptions
 from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from engram.domain.audit.change_log import Touched
 from engram.domain.errors import DatabaseUnavailable, OutcomeUnknown, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.store import audiences
@@ -39,6 +40,7 @@ _OUTAGES = (
 # After it has failed to write, as on a full disk, Neo4j runs nothing until it is restarted.
 _PANICKED = "Neo.DatabaseError.Transaction.TransactionStartFailed"
 _NOT_STARTED = "Neo.TransientError.General.DatabaseUnavailable"
+_TOUCHED = "touched"
 
 
 class WrongPassword(SetupError):
@@ -199,12 +201,16 @@ class Graph:
     """One workspace's part of the database: every query gets `$workspace`.
 
     With a `user` it is what that end user may read: see `store.audiences`.
+
+    Every query that changes what the change log follows has `touched` as its last column. It is
+    gathered here, so that no operation can leave a change out.
     """
 
     workspace_id: str
     runner: Run
     keyring: Keyring
     user: str | None = None
+    touched: Touched | None = None
 
     async def run(
         self, name: str, gaps: Mapping[str, tuple[str, ...]] | None = None, /, **parameters: Any
@@ -213,7 +219,13 @@ class Graph:
         parameters |= {"workspace": self.workspace_id, "ownAudience": audiences.of_user(self.user)}
         if self.user is not None:
             parameters["audiences"] = audiences.open_to(self.user)
-        return await self.runner(query, parameters)
+        if not query.endswith(f" {_TOUCHED}"):
+            return await self.runner(query, parameters)
+        if self.touched is None:
+            raise RuntimeError(f"{name} must run in a transaction that writes the change log.")
+        rows = await self.runner(query, parameters)
+        self.touched.note(touch for row in rows for touch in row[_TOUCHED])
+        return rows
 
 
 def require_supported(version: str) -> None:

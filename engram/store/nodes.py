@@ -222,6 +222,7 @@ class Entity(_Ownable):
     implicit = BooleanProperty()
     created_at = MomentProperty(required=True)
     updated_at = MomentProperty(required=True)
+    salt = StringProperty(required=True)  # Blinds the audit chain's digest of this version.
 
     # A relation of any other type is drawn as RELATED_TO.
     related_to = RelationshipTo("Entity", "RELATED_TO", model=Relation)
@@ -281,7 +282,7 @@ class EngramOrganization(Node):
 
 
 class Workspace(Node):
-    """It holds the head of the audit chain, and is what a writer locks."""
+    """It holds the heads of the audit chain and the change log, and is what a writer locks."""
 
     uid = id_property()
     name = StringProperty(required=True)
@@ -292,6 +293,8 @@ class Workspace(Node):
     policy = JSONProperty()
     audit__length = IntegerProperty(required=True)
     audit__hash = StringProperty(required=True)
+    log_position = IntegerProperty()
+    is_restoring = BooleanProperty()
 
     organization = RelationshipTo("EngramOrganization", "IN_ORGANIZATION")
 
@@ -352,6 +355,17 @@ class AuditRecord(TenantNode):
     format_version = IntegerProperty()
     narrowed = BooleanProperty()
     details = JSONProperty()
+    states = JSONProperty()
+
+
+class ChangeLogEntry(TenantNode):
+    """Those without a `touch` only stand for a cursor that release 0.1.0 may have given out."""
+
+    position = IntegerProperty(required=True)
+    previous = IntegerProperty(required=True)
+    target_id = StringProperty()
+    touch = StringProperty()
+    at = MomentProperty(required=True)
 
 
 # Progress of long-running work

@@ -7,6 +7,7 @@ from typing import Any
 
 from engram.domain import limits, portability
 from engram.domain.access.permissions import Member
+from engram.domain.audit.chain import ABANDONMENT
 from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.domain.memories.memory import Citation, Evidence, Promotion
 from engram.domain.portability import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
@@ -26,10 +27,6 @@ Vectors = Sequence[Sequence[float] | None]
 
 async def memory_ids(graph: Graph, after: str, limit: int) -> list[str]:
     return await _collected(graph, "portability.memory_ids", after=after, limit=limit)
-
-
-async def attached_to(graph: Graph, entity_ids: Iterable[str]) -> list[str]:
-    return await _collected(graph, "portability.attached", ids=list(entity_ids))
 
 
 async def with_history(graph: Graph, ids: Sequence[str], *, vectors: bool) -> list[Record]:
@@ -102,7 +99,7 @@ async def cut_chain(graph: Graph, length: int) -> None:
 
 
 async def has_held_memories(graph: Graph) -> bool:
-    [row] = await graph.run("portability.has_held_memories")
+    [row] = await graph.run("portability.has_held_memories", abandonment=ABANDONMENT)
     return bool(row["answer"])
 
 
@@ -114,6 +111,10 @@ async def restoration(graph: Graph) -> portability.Restoration | None:
 async def save_restoration(graph: Graph, progress: portability.Restoration) -> None:
     stored = nodes.Restoration.store(progress, workspace_id=graph.workspace_id)
     await graph.run("portability.save_restoration", properties=stored)
+
+
+async def forget_restoration(graph: Graph) -> None:
+    await graph.run("portability.forget_restoration")
 
 
 async def imported_keys(graph: Graph, keys: Iterable[str]) -> set[str]:

@@ -1,7 +1,12 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
-from engram.service.gate import AUDITED_DENIALS_PER_HOUR
+from engram.domain.audit.denials import AUDITED_DENIALS_PER_HOUR
+from engram.service import transactions
 from tests.support.api import refused
+from tests.support.waiting import wait_until
 
 
 def test_a_write_is_audited_with_its_actor_and_their_human(team):
@@ -159,7 +164,7 @@ def test_tampering_in_the_database_is_caught(team, cypher, tampering, problem):
 
 def test_a_checkpoint_exposes_a_chain_that_was_cut_back(team, cypher):
     earlier = team.owner.verify()["checkpoint"]
-    team.set_policy(holdAgentWrites=True)
+    team.owner.mutate("stateSet", input={"key": "page", "value": 1})
     saved = team.owner.verify()["checkpoint"]
 
     cypher(
@@ -171,7 +176,7 @@ def test_a_checkpoint_exposes_a_chain_that_was_cut_back(team, cypher):
 
     assert team.owner.verify(checkpoint=earlier)["intact"]
     assert not team.owner.verify(checkpoint=saved)["intact"]
-    team.set_policy(holdAgentWrites=False)
+    team.owner.mutate("stateSet", input={"key": "page", "value": 2})
     assert "checkpoint" in team.owner.verify(checkpoint=saved)["problem"]
 
 
@@ -183,3 +188,25 @@ def test_a_write_fails_if_its_record_cannot_be_stored(team, cypher):
 
     assert "AuditRecord" not in caught.value.message
     assert team.owner.count() == 0
+
+
+def test_denials_that_wait_together_take_the_lock_once(server, team, monkeypatch):
+    viewers, turns, commit = [team.viewer, team.add("VIEWER")] * 5, [], transactions.commit
+    queue = server.app.state.runtime.denial_queue(team.owner.workspace_id)
+
+    async def once_all_wait(runtime, actor, action, work):
+        turns.append(action)
+        await asyncio.to_thread(wait_until, lambda: len(turns) > 1 or len(queue.calls) == 10)
+        return await commit(runtime, actor, action, work)
+
+    def write(viewer):
+        with refused("FORBIDDEN"):
+            viewer.write("No.")
+
+    monkeypatch.setattr(transactions, "commit", once_all_wait)
+    with ThreadPoolExecutor(len(viewers)) as threads:
+        list(threads.map(write, viewers))
+
+    assert len(turns) <= 2
+    denied = [record["actor"]["id"] for record in team.owner.audit(outcome="DENIED")]
+    assert sorted(denied) == sorted(viewer.id for viewer in viewers)

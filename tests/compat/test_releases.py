@@ -59,8 +59,34 @@ def test_a_stored_graph_opens_whole(release, server, new_settings, cypher):
 
     with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
         owner = later.api(OWNER_KEY)
-        assert owner.post(stored_graph.QUESTIONS).json() == {"data": answers}
+        found = owner.post(stored_graph.QUESTIONS).json()["data"]
+        # The upgrade has added records, and the release's checkpoint still holds.
+        checkpoint = answers["auditVerification"]["checkpoint"]
+        assert found | {"auditVerification": answers["auditVerification"]} == answers
+        assert owner.verify(checkpoint=checkpoint)["problem"] is None
         assert owner.write("The ferry leaves at ten.")["id"] in repr(answers)
+
+
+@each_release
+def test_an_upgraded_graph_keeps_its_cursors_and_is_verified_whole(release, new_settings, cypher):
+    id = saved(release, "answers")["viewer"]["workspace"]["id"]
+    stored_graph.load(cypher, id, saved(release, "graph"))
+    records = [json.loads(record["body"]) for record in saved(release, "audit")]
+    versions = [(str(r["sequence"]), r["targetId"]) for r in records if r["commitment"]]
+
+    with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
+        owner = later.api(OWNER_KEY)
+        new = owner.write("The tug is late.")["id"]
+        page = owner.query("memoryChanges", "changes { cursor kind memoryId }", after="2")
+        *old, last = page["changes"]
+        erased = {change["memoryId"] for change in old if change["kind"] == "ERASED"}
+        kept = [(it["cursor"], it["memoryId"]) for it in old if it["kind"] != "ERASED"]
+        assert kept == [version for version in versions if version[1] not in erased]
+        assert (old[0]["kind"], last["kind"], last["memoryId"]) == ("CREATED", "CREATED", new)
+
+        query = "MATCH (m:AgentMemory {workspaceId: $id, id: $memory}) SET m.baseConfidence = 1.0"
+        cypher(query, id=id, memory=kept[0][1])
+        assert kept[0][1] in owner.verify()["problem"]
 
 
 @each_release

@@ -73,7 +73,7 @@ def test_erasing_a_workspace_keeps_its_members_and_chain(team, other_team, cyphe
     assert (erased["memoriesErased"], erased["entitiesErased"]) == (3, 1)
     labels = "MATCH (n {workspaceId: $id}) RETURN DISTINCT labels(n)[0] AS label ORDER BY label"
     left = [row["label"] for row in cypher(labels, id=team.owner.workspace_id)]
-    assert left == ["ApiKey", "AuditRecord", "Principal"]
+    assert left == ["ApiKey", "AuditRecord", "ChangeLogEntry", "Principal"]
     assert team.owner.verify()["intact"]
     assert sorted(other_team.owner.recall("one or two")) == ["One.", "Two."]
 

@@ -3,13 +3,15 @@ import json
 import pytest
 
 from engram.service.portability import restoring
+from tests.roles.portability_rows import request
 from tests.support.api import refused
 from tests.support.cli import Cli
 from tests.support.server import running
 
 QUESTIONS = ["When do deploys stop?", "Where is the tug?", "ferry", "Who is Nês?"]
+WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
 # What belongs to a workspace as a place, and what is encrypted afresh each time.
-CONTENT = "!AuditRecord&!Principal&!ApiKey&!Restoration&!Consolidation"
+CONTENT = "!AuditRecord&!ChangeLogEntry&!Principal&!ApiKey&!Restoration&!Consolidation"
 LOCAL = ["workspaceId", "workspaceToken", "sealed", "accessCount", "lastAccessedAt", "similarity"]
 
 
@@ -20,6 +22,8 @@ def graph_of(cypher):
     def spelled(row):
         for name in (*LOCAL, "identical"):
             row["stored"].pop(name, None)
+        if "Entity" in row.get("labels", ()):
+            del row["stored"]["salt"]
         return json.dumps(row, sort_keys=True, default=str)
 
     def graph_of(team):
@@ -87,6 +91,61 @@ def test_a_restore_that_was_cut_off_goes_on(lived_in, team, imported, graph_of, 
     assert imported(team.owner, lived_in.path).restored
     assert graph_of(team) == graph_of(lived_in.team)
     assert team.owner.verify(checkpoint=lived_in.checkpoint)["intact"]
+
+
+@pytest.fixture
+def cut_off(lived_in, imported, monkeypatch):
+    """Begin a restore that fails before its nth batch."""
+
+    def restore(team, batches):
+        store, calls = restoring._store_access, iter(range(batches))
+
+        async def failing(change, batch):
+            next(calls)
+            await store(change, batch)
+
+        with monkeypatch.context() as crash:
+            crash.setattr(restoring, "_BATCH", 20)
+            crash.setattr(restoring, "_store_access", failing)
+            assert imported(team.owner, lived_in.path).code == 1
+
+    return restore
+
+
+def test_other_writers_wait_until_a_restore_has_ended(lived_in, team, imported, cut_off):
+    agent, viewer = team.agent, team.viewer
+    naming = {"content": "Inês is away.", "entities": [{"name": "Inês Varga", "type": "person"}]}
+    cut_off(team, 1)
+
+    [error] = agent.post(WRITE, input=naming).json()["errors"]
+    assert error["extensions"] == {"code": "WORKSPACE_BUSY", "retryable": True}
+    for attempt in (lambda: agent.write_many([naming]), team.owner.verify):
+        with refused("WORKSPACE_BUSY"):
+            attempt()
+    with refused("FORBIDDEN"):
+        viewer.write("No.")
+    team.owner.mutate("memberRemove", id=viewer.id)
+
+    assert imported(team.owner, lived_in.path).restored
+    assert agent.write(**naming)["status"] == "ACTIVE"
+    assert team.owner.verify(checkpoint=lived_in.checkpoint)["problem"] is None
+
+
+@pytest.mark.parametrize("batches", [1, 4])
+def test_an_owner_can_abandon_a_restore_and_begin_again(lived_in, team, imported, cut_off, batches):
+    team.set_policy(holdAgentWrites=True)
+    cut_off(team, batches)
+
+    assert request(team.owner, "DELETE", "/api/restore").is_success
+
+    assert team.owner.count() == 0
+    assert team.owner.query("policy", "holdAgentWrites") == {"holdAgentWrites": True}
+    assert team.owner.verify()["problem"] is None
+    assert imported(team.owner, lived_in.path).restored
+    with refused("INVALID_STATE"):
+        request(team.owner, "DELETE", "/api/restore")
+    assert team.owner.count() == lived_in.team.owner.count()
+    assert team.owner.verify(checkpoint=lived_in.checkpoint)["problem"] is None
 
 
 def test_a_workspace_can_be_erased_and_taken_back_to_its_export(team, imported, tmp_path):

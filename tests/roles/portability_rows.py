@@ -25,7 +25,16 @@ def restore_nothing(api, team):
             raise
 
 
+def abandon_nothing(api, team):
+    try:
+        request(api, "DELETE", "/api/restore")
+    except Refused as refusal:
+        if "no unfinished restore" not in refusal.message:
+            raise
+
+
 ROWS = {
+    "workspace.abandon_restore": humans("OWNER", abandon_nothing),
     "workspace.export": writes("ADMIN", lambda api, team: request(api, "GET", "/api/export")),
     "workspace.import": writes("MEMBER", import_one),
     "workspace.restorability": reads(

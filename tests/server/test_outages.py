@@ -9,7 +9,7 @@ import neo4j
 import pytest
 
 from engram import Engram
-from engram.service import gate
+from engram.service import transactions
 from engram.store import watchdog
 from engram.store.database import PrivateDatabaseSettings
 from tests.support.api import refused
@@ -117,7 +117,7 @@ def test_a_low_disk_refuses_writes_and_nothing_else(server, team, monkeypatch):
 
 def test_a_writer_gives_up_on_a_lock_that_is_never_freed(team, held, monkeypatch):
     with held(team), monkeypatch.context() as hasty:
-        hasty.setattr(gate, "LOCK_WAIT_SECONDS", 0.3)
+        hasty.setattr(transactions, "LOCK_WAIT_SECONDS", 0.3)
         with refused("WORKSPACE_BUSY"):
             team.owner.write("Blocked.")
 

@@ -16,6 +16,13 @@ from engram.domain.values import Id, Input, Moment, Record, canonical_json
 FORMAT_VERSION = 2
 GENESIS = "0" * 64
 ERASURE = "memory.erase"
+ABANDONMENT = "workspace.abandon_restore"
+"""Earlier records may speak of things that were never restored, and so expect none after it."""
+STATES = "audit.record_states"
+"""Holds the states that have no room in another record of their commit."""
+UPGRADE = "audit.upgrade"
+ALL_STATES_RECORDED = frozenset({UPGRADE, "workspace.create"})
+"""From such a record of format 2 on, nothing exists whose state the chain doesn't have."""
 HELD = "held"
 """The detail that marks a write which only made a proposal. It holds the proposal's action."""
 _COMMITMENT_VERSION = 1
@@ -58,6 +65,8 @@ class AuditEntry(Record):
     narrowed: bool = False
     """The caller acted for one end user. The user's id is left out, so that it can be erased."""
     details: Details | None = None
+    states: Mapping[str, str | None] | None = None
+    """By id, a digest of each thing as its commit left it, or None if that is gone."""
 
     @property
     def shown_outcome(self) -> str:
@@ -66,7 +75,7 @@ class AuditEntry(Record):
 
     def body_at(self, sequence: int) -> str:
         """Stored chains depend on these exact bytes. Format 2's fields appear only when set."""
-        optional = {"narrowed": self.narrowed, "details": self.details}
+        optional = {"narrowed": self.narrowed, "details": self.details, "states": self.states}
         return canonical_json(
             {
                 "v": self.format_version,

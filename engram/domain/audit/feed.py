@@ -1,9 +1,12 @@
-"""The change feed, which is the audit chain as far as it concerns memories."""
+"""The change feed, which is the change log as far as it alters how a memory reads."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
+from engram.domain.access.permissions import Actor
+from engram.domain.audit.change_log import Touch
 from engram.domain.memories.memory import Memory
 
 
@@ -14,6 +17,16 @@ class ChangeKind(StrEnum):
     PROPOSED = "PROPOSED"
     CHANGED = "CHANGED"
     ERASED = "ERASED"
+
+
+REPORTED_AS = {
+    Touch.CREATED: ChangeKind.CREATED,
+    Touch.PROPOSED: ChangeKind.PROPOSED,
+    Touch.REVISED: ChangeKind.CHANGED,
+    Touch.DETACHED: ChangeKind.CHANGED,
+    Touch.AFFECTED: ChangeKind.CHANGED,
+    Touch.ERASED: ChangeKind.ERASED,
+}
 
 
 @dataclass(frozen=True)
@@ -30,3 +43,18 @@ class ChangePage:
     changes: list[MemoryChange]
     cursor: int
     has_more: bool
+
+
+class Follower(NamedTuple):
+    """A subscription that has reached the end of the feed."""
+
+    actor: Actor
+    cursor: int
+    recheck_at: float
+    """When to look at its key again, on the event loop's clock."""
+
+
+class Delivery(NamedTuple):
+    page: ChangePage
+    actor: Actor
+    """What the follower's key stood for after the page was read."""

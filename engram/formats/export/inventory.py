@@ -8,6 +8,7 @@ from engram.domain.knowledge.entities import Entity
 from engram.domain.knowledge.state import StateEntry
 from engram.domain.memories.memory import Status
 from engram.domain.portability import ExportedMemory, ExportedRevision
+from engram.domain.review.policy import Policy
 from engram.domain.values import Record
 from engram.formats.export.conversion import shown_memory
 from engram.formats.export.file_format import EmbeddingModel, Entry, Footer, Header
@@ -17,6 +18,7 @@ from engram.formats.report import Counts
 class Inventory:
     def __init__(self) -> None:
         self.embedding: EmbeddingModel | None = None
+        self.policy: Policy | None = None
         self.sha256 = ""
         self.lines = 0
         self.sensitive = 0
@@ -41,6 +43,8 @@ class Inventory:
                 self.embedding = record.embedding
             case Footer():
                 self.sha256 = record.sha256
+            case Policy():
+                self.policy = record
             case Member():
                 self.members.append(record)
             case Entity():

@@ -41,9 +41,6 @@ class Spool:
             ((section, id) for id in memory_ids for section in range(len(SECTIONS))),
         )
 
-    def forget_all_memories(self) -> None:
-        self._database.execute("DELETE FROM lines WHERE memory IS NOT NULL")
-
     def commit(self) -> None:
         self._database.commit()
 

@@ -111,7 +111,7 @@ async def erase(caller: Caller, user: Name, dry_run: bool = False) -> UserErased
     """In many transactions, so that other writers get their turn. Run again, it resumes."""
     graph = _whole(caller, user)
     ids = await end_users.memory_ids(graph, user)
-    batches = [ids[start : start + limits.BATCH] for start in range(0, len(ids), limits.BATCH)]
+    batches = list(limits.in_steps(ids))
     if dry_run:
         sorted_out = [await _sort_out(graph, caller.actor, batch) for batch in batches]
         going = _joined(batch for batch, _ in sorted_out)

@@ -14,6 +14,8 @@ from engram.domain.access.permissions import (
     Workspace,
 )
 from engram.domain.audit.chain import EMPTY_CHAIN, Details, changed
+from engram.domain.audit.change_log import Subject
+from engram.domain.audit.states import POLICY_ID
 from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.review.policy import Policy
@@ -131,5 +133,6 @@ async def _create_with_owner(
     change.audit(workspace.id)
     await add_member(change, owner, Role.OWNER)
     issued = await issue_key(change, owner)
-    await change.extend_chain()
+    change.record_states(Subject.POLICY, [POLICY_ID])
+    await change.store_records()
     return NewWorkspace(workspace, issued.secret)

@@ -11,16 +11,14 @@ from engram.service.knowledge.entities import existing
 from engram.store.knowledge import entities, entity_lookup
 from engram.store.memories import memories
 
-_BATCH = limits.BATCH // 10
-
 
 @operation("entity.link_mentions", Capability.ADMINISTER)
 async def link_mentions(caller: Caller, id: Id) -> int:
     """Return how many active memories gained a link, each as a new version."""
     ids = await entities.may_mention(caller.graph, await existing(caller.graph, id))
     linked = 0
-    for start in range(0, len(ids), _BATCH):
-        linked += await caller.transact(partial(_link, id=id, ids=ids[start : start + _BATCH]))
+    for some in limits.in_steps(ids):
+        linked += await caller.transact(partial(_link, id=id, ids=some))
     return linked
 
 

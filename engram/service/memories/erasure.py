@@ -1,6 +1,6 @@
 """Erases for good. The audit chain keeps only opaque ids, so it stays valid."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -52,40 +52,50 @@ async def erase_matching(caller: Caller, filter: MemoryFilter) -> Erased:
 async def erase_workspace(caller: Caller, confirm_name: Name) -> Erased:
     """Erase all content. Members, keys, policy and the audit chain stay."""
     require_confirmation(caller.actor, confirm_name)
-    total = Erased()
 
-    async def erase_the_rest(change: Change) -> tuple[Erased, bool]:
-        # Checked under the lock, so that a memory written meanwhile can't lose its entities.
-        if ids := await _matching(change, MemoryFilter()):
-            return await erase_ids(change, ids), False
-        nodes, entities = await erasure.erase_other_contents(change.graph, limits.BATCH)
-        if nodes < limits.BATCH:
+    async def step(change: Change) -> tuple[Erased, bool]:
+        erased, is_done = await erase_some_content(change)
+        if is_done:
             change.audit(change.actor.workspace.id)
-        return Erased(entities=entities), nodes < limits.BATCH
+        return erased, is_done
 
-    is_done = False
-    while not is_done:
-        erased, is_done = await caller.transact(erase_the_rest)
-        total += erased
-    return total
+    return await erase_until_done(caller, step)
+
+
+async def erase_some_content(change: Change) -> tuple[Erased, bool]:
+    """One step of erasing all content, and whether it was the last."""
+    # Checked under the lock, so that a memory written meanwhile can't lose its entities.
+    if ids := await _matching(change, MemoryFilter()):
+        return await erase_ids(change, ids), False
+    nodes, entities = await erasure.erase_other_contents(change.graph, limits.BATCH)
+    return Erased(entities=entities), nodes < limits.BATCH
 
 
 async def erase_all(caller: Caller, wanted: MemoryFilter) -> Erased:
-    """In batches, so that other writers get their turn. A filter without statuses means all."""
+    """A filter without statuses means all."""
 
-    async def erase_batch(change: Change) -> Erased:
-        return await erase_ids(change, await _matching(change, wanted))
+    async def step(change: Change) -> tuple[Erased, bool]:
+        erased = await erase_ids(change, await _matching(change, wanted))
+        return erased, not erased.memories
 
-    total = Erased()
-    while (erased := await caller.transact(erase_batch)).memories:
+    return await erase_until_done(caller, step)
+
+
+async def erase_until_done(
+    caller: Caller, step: Callable[[Change], Awaitable[tuple[Erased, bool]]]
+) -> Erased:
+    """Each step is a transaction of its own, so that other writers get their turn."""
+    total, is_done = Erased(), False
+    while not is_done:
+        erased, is_done = await caller.transact(step)
         total += erased
     return total
 
 
 async def erase_in_batches(caller: Caller, ids: list[str]) -> Erased:
     total = Erased()
-    for start in range(0, len(ids), limits.BATCH):
-        total += await caller.transact(partial(erase_ids, ids=ids[start : start + limits.BATCH]))
+    for some in limits.in_steps(ids):
+        total += await caller.transact(partial(erase_ids, ids=some))
     return total
 
 
@@ -100,4 +110,4 @@ async def erase_ids(change: Change, ids: Sequence[str]) -> Erased:
 async def _matching(change: Change, wanted: MemoryFilter) -> list[str]:
     wanted = wanted.replace(statuses=wanted.statuses or tuple(Status))
     where = listing.conditions(wanted, change.actor.policy, change.now)
-    return await listing.ids(change.graph, where, limits.BATCH)
+    return await listing.ids(change.graph, where, limits.STEP)

@@ -1,17 +1,18 @@
 """Exports a workspace as it stood at one moment, while others go on writing.
 
 Neo4j has no snapshots. So memories are read a page at a time, and writers take turns between the
-pages. A last transaction reads again whatever the audit chain says has changed since the start.
+pages. A last transaction reads again whatever the change log says has changed since the start.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
-from engram.domain.audit.chain import ERASURE, AuditRecord
+from engram.domain.audit.chain import AuditRecord
+from engram.domain.audit.change_log import Subject
 from engram.domain.values import Record
 from engram.formats.choices import ExportFormat
 from engram.formats.export import file_format
@@ -22,14 +23,14 @@ from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.store import portability
 from engram.store.access import members
-from engram.store.audit import chain
+from engram.store.audit import chain, change_log
+from engram.store.audit.change_log import Head
 from engram.store.database import Graph
 
 _PAGE = 250
 
 _Page = tuple[str, list[Record]] | None
 """The last id and the records of some memories, or None past the end."""
-_ReadPage = Callable[[Change], Awaitable[_Page]]
 
 
 @operation("workspace.export", Capability.INSPECT)
@@ -63,13 +64,13 @@ class _Snapshot:
 
     async def take(self, caller: Caller) -> None:
         start = await caller.transact(_begin)
-        async for records in _chain(caller.graph, 0, start):
+        async for records in _chain(caller.graph, 0, start.audit_length):
             await self._add_chain(records)
-        await self._add_memories(caller.transact)
+        await self._add_memories(caller)
         self.spool.commit()
         await caller.transact(partial(self._finish, start=start))
 
-    async def _finish(self, change: Change, start: int) -> None:
+    async def _finish(self, change: Change, start: Head) -> None:
         self.spool.rollback()  # This may be the transaction's second try.
         await self._catch_up(change, start)
         graph, actor = change.graph, change.actor
@@ -84,25 +85,25 @@ class _Snapshot:
         async for page in portability.knowledge(graph):
             await self._add(page)
 
-    async def _catch_up(self, change: Change, start: int) -> None:
-        targets: set[str] = set()
-        erased = False
-        async for records in _chain(change.graph, start, change.head.length):
+    async def _catch_up(self, change: Change, start: Head) -> None:
+        changed: set[str] = set()
+        async for records in _chain(change.graph, start.audit_length, change.head.length):
             await self._add_chain(records)
-            targets.update(record.target_id for record in records if record.target_id)
-            erased |= any(record.action == ERASURE for record in records)
-        if erased:  # An erasure also changes memories that no record names, such as the next turn.
-            self.spool.forget_all_memories()
-            await self._add_memories(lambda read: read(change))
-            return
-        changed = [*targets.union(await portability.attached_to(change.graph, targets))]
-        self.spool.forget(changed)
-        for first in range(0, len(changed), _PAGE):
-            await self._add(await self._read(change, changed[first : first + _PAGE]))
+            # A decision to keep two memories apart changes neither, and only the chain has it.
+            changed.update(record.target_id for record in records if record.target_id)
+        position, has_more = start.position, True
+        while has_more:
+            log = await change_log.since(change.graph, position, limits.BATCH)
+            changed |= log.ids_of(Subject.MEMORY)
+            position, has_more = log.position, log.has_more
+        ids = list(changed)
+        self.spool.forget(ids)
+        for first in range(0, len(ids), _PAGE):
+            await self._add(await self._read(change, ids[first : first + _PAGE]))
 
-    async def _add_memories(self, locked: Callable[[_ReadPage], Awaitable[_Page]]) -> None:
+    async def _add_memories(self, caller: Caller) -> None:
         after = ""
-        while page := await locked(partial(self._page, after=after)):
+        while page := await caller.transact(partial(self._page, after=after)):
             after, records = page
             await self._add(records)
 
@@ -120,9 +121,9 @@ class _Snapshot:
         await asyncio.to_thread(self.spool.add, records)
 
 
-async def _begin(change: Change) -> int:
+async def _begin(change: Change) -> Head:
     change.audit(change.actor.workspace.id)
-    return change.head.length
+    return Head(change.log_position, change.head.length)
 
 
 async def _chain(graph: Graph, after: int, through: int) -> AsyncIterator[list[AuditRecord]]:

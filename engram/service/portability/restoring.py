@@ -1,4 +1,7 @@
-"""Restores an export into an empty workspace, in batches that a second run picks up from."""
+"""Restores an export into an empty workspace, in batches that a second run picks up from.
+
+From its first batch to its last, other writers are refused: see `service.transactions`.
+"""
 
 import asyncio
 from collections import defaultdict
@@ -12,8 +15,15 @@ from typing import Any, TypeVar
 from engram.domain import limits
 from engram.domain.access.permissions import Capability, Key, Member, new_secret
 from engram.domain.audit import chain
-from engram.domain.audit.chain import AuditEntry, AuditRecord, commitment_to
-from engram.domain.errors import InvalidInput, InvalidState, LimitExceeded, StaleVersion
+from engram.domain.audit.chain import ABANDONMENT, AuditEntry, AuditRecord, commitment_to
+from engram.domain.audit.change_log import Subject
+from engram.domain.errors import (
+    InvalidInput,
+    InvalidState,
+    LimitExceeded,
+    StaleVersion,
+    WorkspaceBusy,
+)
 from engram.domain.knowledge.entities import Entity
 from engram.domain.knowledge.facts import Concept
 from engram.domain.knowledge.state import StateEntry
@@ -26,7 +36,6 @@ from engram.domain.portability import (
     Restoration,
     unpack_vector,
 )
-from engram.domain.review.policy import Policy
 from engram.domain.values import Record
 from engram.formats.export.file_format import ChainRecord, Entry, read_file
 from engram.formats.export.inventory import Inventory
@@ -35,10 +44,13 @@ from engram.formats.report import Report
 from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
+from engram.service.memories.erasure import Erased, erase_some_content, erase_until_done
 from engram.service.portability.exporting import embedding_of
+from engram.service.transactions import BEING_RESTORED
 from engram.store import portability
 from engram.store.access import members, workspaces
 from engram.store.audit import chain as stored_chain
+from engram.store.audit import states
 from engram.store.database import Graph
 from engram.store.knowledge import concepts, entities, state
 from engram.store.memories import history
@@ -50,6 +62,7 @@ _NOT_COMPARED = (
     "This export was restored here before. Nothing was compared, so what has been changed or "
     "erased since stays that way."
 )
+_BEING_ABANDONED = "A restore is being abandoned here. `engram abandon-restore` finishes that."
 
 R = TypeVar("R", bound=Record)
 
@@ -72,7 +85,8 @@ async def restorability(caller: Caller) -> Restorability:
         return Restorability(may_restore=False)
     begun = await portability.restoration(caller.graph)
     may_restore = bool(begun) or await portability.is_empty(caller.graph)
-    return Restorability(may_restore=may_restore, progress=begun)
+    may_abandon = await _is_restoring(caller.graph)
+    return Restorability(may_restore=may_restore, progress=begun, may_abandon=may_abandon)
 
 
 @operation("workspace.restore", Capability.OWN)
@@ -96,6 +110,36 @@ async def restore(
     return Report(restored=True, dry_run=dry_run, notes=notes) + inventory.counts
 
 
+@operation(ABANDONMENT, Capability.OWN)
+async def abandon(caller: Caller) -> Erased:
+    """Erase what an unfinished restore has stored, and let writers in. Run again, it resumes."""
+
+    async def step(change: Change) -> tuple[Erased, bool]:
+        if not await _is_restoring(change.graph):
+            raise InvalidState("This workspace has no unfinished restore.")
+        await portability.forget_restoration(change.graph)  # Stops one that is still running.
+        erased, is_done = await erase_some_content(change)
+        if is_done:
+            await _end(change)
+        return erased, is_done
+
+    return await erase_until_done(caller, step)
+
+
+async def _is_restoring(graph: Graph) -> bool:
+    state = await workspaces.get(graph)
+    return state is not None and state.is_restoring
+
+
+async def _end(change: Change) -> None:
+    """Members, keys and the policy may not be as the export's chain last recorded them."""
+    await workspaces.set_restoring(change.graph, False)
+    change.audit(change.actor.workspace.id)
+    for subject in (Subject.MEMBER, Subject.KEY, Subject.POLICY):
+        async for ids in states.pages_of_ids(change.graph, subject):
+            change.record_states(subject, ids)
+
+
 def _name_clashes(restored: Sequence[Member], present: Sequence[Member]) -> Iterator[str]:
     """Every new server has an Owner and an Agent, and so has an export from another."""
     restored_ids = {member.principal.id for member in restored}
@@ -116,6 +160,8 @@ async def _progress_of(graph: Graph, inventory: Inventory) -> Restoration:
     begun = await portability.restoration(graph)
     if begun and begun.export_sha256 == inventory.sha256:
         return begun
+    if await _is_restoring(graph):
+        raise WorkspaceBusy(BEING_RESTORED if begun else _BEING_ABANDONED)
     if begun or not await portability.is_empty(graph):
         raise InvalidState("An export is restored into an empty workspace, and this one is not.")
     return Restoration(
@@ -159,6 +205,8 @@ class _Restorer:
 
     async def _store(self, change: Change, batch: _Batch, before: Restoration) -> Restoration:
         graph = change.graph
+        if before.done and await portability.restoration(graph) is None:
+            raise StaleVersion("An owner has abandoned this restore.")
         if await _progress_of(graph, self.inventory) != before:
             raise StaleVersion("This export is being restored already.")
         await _splice_chain(change, batch.of(ChainRecord))
@@ -170,8 +218,16 @@ class _Restorer:
 
         after = before.replace(done=before.done + batch.size)
         await portability.save_restoration(graph, after)
-        if before.done == 0 or after.done == after.total:
-            change.audit(change.actor.workspace.id)
+        if after.done == after.total:
+            # Last, so that a restore that is abandoned leaves the workspace's own policy.
+            if policy := self.inventory.policy:
+                change.alters_access = True
+                await workspaces.set_policy(graph, policy)
+            await _end(change)
+        else:
+            await workspaces.set_restoring(graph, True)
+            if before.done == 0:
+                change.audit(change.actor.workspace.id)
         return after
 
 
@@ -200,9 +256,6 @@ async def _splice_chain(change: Change, links: Sequence[ChainRecord]) -> None:
 async def _store_access(change: Change, batch: _Batch) -> None:
     """Members and keys that the workspace has already stay as they are."""
     graph = change.graph
-    for policy in batch.of(Policy):
-        change.alters_access = True
-        await workspaces.set_policy(graph, policy)
     for member in batch.of(Member):
         if not await members.principals(graph, [member.principal.id]):
             await members.save_member(graph, member)

@@ -10,7 +10,7 @@ from functools import partial
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import NotFound, Unauthenticated
+from engram.domain.errors import NotFound, Unauthenticated, WorkspaceBusy
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.review import holds
 from engram.domain.review.near_matches import NearPair, merges
@@ -69,7 +69,8 @@ async def run_on_schedule(runtime: Runtime) -> None:
     while period:
         await asyncio.sleep(min(period, SCHEDULE_CHECK).total_seconds())
         for workspace_id in await consolidation.due(runtime.database, runtime.clock() - period):
-            with suppress(NotFound, Unauthenticated):  # The workspace was deleted meanwhile.
+            # The workspace may have been deleted meanwhile, or be in the middle of a restore.
+            with suppress(NotFound, Unauthenticated, WorkspaceBusy):
                 await run_if_due(runtime, workspace_id, period)
 
 

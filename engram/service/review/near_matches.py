@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from engram.domain.access.permissions import Capability
 from engram.domain.audit.chain import AuditFilter, Outcome
-from engram.domain.errors import InvalidInput, StaleVersion
+from engram.domain.errors import InvalidInput, StaleVersion, WorkspaceBusy
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
 from engram.domain.recall.updates.ordering import LEAST_COSINE
@@ -49,13 +50,15 @@ async def of(caller: Caller, ids: Sequence[Id]) -> dict[str, list[NearMatch]]:
 async def queue(caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE) -> PairQueue:
     """Closest first. A few recent changes are compared on the spot; many wait for `consolidate`."""
     compared, written = await consolidation.progress(caller.graph)
-    is_within_reach = written - compared <= CHANGES_AT_ONCE
-    if is_within_reach:
-        await compare(caller, compared, written)
+    is_up_to_date = False
+    if written - compared <= CHANGES_AT_ONCE:
+        with suppress(WorkspaceBusy):
+            await compare(caller, compared, written)
+            is_up_to_date = True
     return PairQueue(
         await consolidation.waiting(caller.graph, first),
         await consolidation.count_waiting(caller.graph),
-        up_to_date=is_within_reach,
+        up_to_date=is_up_to_date,
     )
 
 

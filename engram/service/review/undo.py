@@ -1,6 +1,6 @@
 """Takes back what one principal did since a time. Nothing is erased."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -94,11 +94,11 @@ async def undo_writes(caller: Caller, principal: Id, since: Moment) -> Undone:
     plan = await _plan(caller, principal, since)
     archived = evidence = 0
     not_yet_begun: list[Memory] = []
-    for ids in _batches(plan.to_archive):
+    for ids in limits.in_steps(plan.to_archive):
         retired = await caller.transact(partial(_archive, ids=ids))
         archived += len(retired)
         not_yet_begun += (m for m in retired if m.supersedes_id and not m.is_valid_at(caller.now()))
-    for ids in _batches(list(plan.evidence)):
+    for ids in limits.in_steps(list(plan.evidence)):
         work = partial(_take_back_evidence, principal=principal, since=since, ids=ids)
         evidence += await caller.transact(work)
     restored = sum([await _restore(caller, past) for past in plan.to_restore])
@@ -136,10 +136,6 @@ async def _plan(caller: Caller, principal: str, since: datetime) -> _Plan:
     ]
     to_restore = [past for past in restorable if past.current.id not in blocked]
     return _Plan(to_archive, to_restore, await activity.evidence(), remaining)
-
-
-def _batches(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[start : start + limits.BATCH] for start in range(0, len(ids), limits.BATCH))
 
 
 def _is_taken(memory: Memory, admission: Admission) -> bool:

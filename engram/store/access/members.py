@@ -6,9 +6,9 @@ from typing import Any
 
 from engram.domain.access import permissions
 from engram.domain.access.permissions import Actor, Key, Member, hash_secret
-from engram.domain.audit.chain import Checkpoint
 from engram.store import nodes
 from engram.store.access import workspaces
+from engram.store.access.workspaces import WorkspaceState
 from engram.store.database import Database, Graph, Row
 from engram.store.queries import cypher
 
@@ -28,21 +28,28 @@ async def actor_by_key(graph: Graph, key_id: str, now: datetime) -> Actor | None
     return load_actor(await graph.run("members.actor_by_key", keyId=key_id, now=now.isoformat()))
 
 
-async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, Checkpoint] | None:
+async def actors_by_key(
+    graph: Graph, key_ids: Iterable[str | None], now: datetime
+) -> dict[str | None, Actor]:
+    rows = await graph.run("members.actors_by_key", keyIds=list(key_ids), now=now.isoformat())
+    return {row["keyId"]: _actor_and_state(row)[0] for row in rows}
+
+
+async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, WorkspaceState] | None:
     """Wait until no other transaction writes to the workspace.
 
-    Returns the actor as it is then, and the head of the audit chain, or None if either is gone.
+    Returns the actor as it is then, and the workspace's state, or None if either is gone.
     """
     if actor.key_id is None:
         state = await workspaces.lock(graph)
-        return (actor, state.audit) if state else None
+        return (actor, state) if state else None
     rows = await graph.run("members.actor_under_lock", keyId=actor.key_id, now=now.isoformat())
-    return _actor_and_head(rows[0]) if rows else None
+    return _actor_and_state(rows[0]) if rows else None
 
 
 async def list_members(graph: Graph, *, with_removed: bool = False) -> list[Member]:
     rows = await graph.run("members.members", withRemoved=with_removed)
-    return [_member(row["member"]) for row in rows]
+    return [load_member(row["member"]) for row in rows]
 
 
 async def has_owner_with_key(graph: Graph, now: datetime) -> bool:
@@ -53,7 +60,7 @@ async def has_owner_with_key(graph: Graph, now: datetime) -> bool:
 async def principals(graph: Graph, ids: Iterable[str]) -> dict[str, Member]:
     """Removed members too."""
     rows = await graph.run("members.principals", ids=list(set(ids)))
-    return {row["member"]["id"]: _member(row["member"]) for row in rows}
+    return {row["member"]["id"]: load_member(row["member"]) for row in rows}
 
 
 async def authors(graph: Graph) -> list[permissions.Principal]:
@@ -67,9 +74,8 @@ async def save_member(graph: Graph, member: Member) -> None:
     await graph.run("members.save_member", properties=stored)
 
 
-async def count_denials(graph: Graph, principal_id: str, added: int, now: datetime) -> int:
+async def count_denials(graph: Graph, principal_id: str, added: int, hour: int) -> int:
     """How often this principal was denied in this hour, the `added` times included."""
-    hour = int(now.timestamp() // 3600)
     [row] = await graph.run("members.count_denials", id=principal_id, hour=hour, added=added)
     return int(row["denials"])
 
@@ -114,17 +120,17 @@ async def _keys(graph: Graph, query: str, **parameters: Any) -> list[Key]:
     return [nodes.ApiKey.load(Key, row["key"]) for row in await graph.run(query, **parameters)]
 
 
-def _member(stored: Mapping[str, Any]) -> Member:
+def load_member(stored: Mapping[str, Any]) -> Member:
     return nodes.Principal.load(
         Member, stored, principal=nodes.Principal.load(permissions.Principal, stored)
     )
 
 
 def load_actor(rows: list[Row]) -> Actor | None:
-    return _actor_and_head(rows[0])[0] if rows else None
+    return _actor_and_state(rows[0])[0] if rows else None
 
 
-def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
+def _actor_and_state(row: Row) -> tuple[Actor, WorkspaceState]:
     key_id, stored_workspace, holder, human, key = row
     state = workspaces.load(stored_workspace)
     actor = Actor(
@@ -139,4 +145,4 @@ def _actor_and_head(row: Row) -> tuple[Actor, Checkpoint]:
         data_rights=bool(key["dataRights"]),
         audit_length=state.audit.length,
     )
-    return actor, state.audit
+    return actor, state

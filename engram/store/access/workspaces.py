@@ -6,6 +6,7 @@ from typing import Any
 
 from engram.domain.access import permissions
 from engram.domain.audit.chain import EMPTY_CHAIN, Checkpoint
+from engram.domain.audit.change_log import START
 from engram.domain.review.policy import Policy
 from engram.domain.values import Record
 from engram.store import nodes
@@ -17,6 +18,8 @@ class WorkspaceState(Record):
     workspace: permissions.Workspace
     policy: Policy = Policy()
     audit: Checkpoint
+    log_position: int = START
+    is_restoring: bool = False
 
 
 def load(stored: Mapping[str, Any]) -> WorkspaceState:
@@ -51,7 +54,11 @@ async def lock(graph: Graph) -> WorkspaceState | None:
 
 
 async def set_policy(graph: Graph, policy: Policy) -> None:
-    await graph.run("workspaces.update", properties={"policy": policy.model_dump_json()})
+    await graph.run("workspaces.set_policy", policy=policy.model_dump_json())
+
+
+async def set_restoring(graph: Graph, is_restoring: bool) -> None:
+    await graph.run("workspaces.update", properties={"isRestoring": is_restoring or None})
 
 
 async def created_from(graph: Graph) -> list[permissions.Workspace]:

@@ -1,25 +1,26 @@
 """The stored audit chain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from engram.domain.audit import chain
-from engram.domain.audit.chain import ERASURE, AuditFilter
-from engram.domain.memories.memory import Memory
+from engram.domain.audit.chain import AuditFilter
 from engram.store import nodes
 from engram.store.database import Graph, Row
-from engram.store.memories import memories
 
 _PAST_THE_END = 2**63 - 1
 
 
 async def append(graph: Graph, records: Sequence[chain.AuditRecord]) -> None:
-    stored = [
+    await graph.run("chain.append", records=rows_of(graph, records))
+
+
+def rows_of(graph: Graph, records: Sequence[chain.AuditRecord]) -> list[dict[str, Any]]:
+    return [
         nodes.AuditRecord.store(record, workspace_id=graph.workspace_id)
         | {"at": record.at.isoformat()}
         for record in records
     ]
-    await graph.run("chain.append", records=stored)
 
 
 async def page(
@@ -37,16 +38,6 @@ async def count(graph: Graph, wanted: AuditFilter) -> int:
 async def following(graph: Graph, after: int, limit: int) -> list[chain.AuditRecord]:
     """Oldest first."""
     return _load(await graph.run("chain.following", after=after, limit=limit))
-
-
-async def commitments(graph: Graph, after: str, limit: int) -> list[tuple[Memory, str | None]]:
-    """Memories in the order of their ids, each with the chain's latest commitment to it."""
-    rows = await graph.run("chain.commitments", after=after, limit=limit)
-    return [(memories.load(graph, row["memory"]), row["commitment"]) for row in rows]
-
-
-async def vanished(graph: Graph, ids: Iterable[str]) -> list[str]:
-    return [row["id"] for row in await graph.run("chain.vanished", ids=list(ids), erasure=ERASURE)]
 
 
 async def _matching(

@@ -1,33 +1,35 @@
-"""Reads changes of memories from the audit chain."""
+"""Reads changes of memories from the change log."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
-from engram.domain.audit.chain import ERASURE
-from engram.domain.audit.feed import ChangeKind, MemoryChange
-from engram.store.database import Database, Graph
+from engram.domain.audit.feed import REPORTED_AS, ChangeKind, ChangePage, MemoryChange
+from engram.store import audiences
+from engram.store.audit import change_log
+from engram.store.database import Graph
 from engram.store.memories import memories
-from engram.store.queries import cypher
 
 
-async def between(graph: Graph, after: int, until: int) -> tuple[list[MemoryChange], bool]:
-    """The changes, and whether every record and every memory that they name was found.
+async def since(graph: Graph, after: int, limit: int) -> tuple[ChangePage, bool]:
+    """The changes, and whether every entry and every memory that they name was found.
 
-    Of a memory that is gone, only its erasure is left, and nothing says whose it was.
+    Of a memory that is gone, only its erasure is left.
     """
-    records = await graph.run("feed.records", after=after, until=until, erasure=ERASURE)
-    rows = [row for row in records if row["kind"]]
-    ids = {row["memoryId"] for row in rows if row["kind"] != ChangeKind.ERASED}
-    found = await memories.get(graph, list(ids))
-    is_narrowed = graph.user is not None
-    hidden = {row["memoryId"] for row in rows if row["isStored"] and is_narrowed}
+    log = await change_log.since(graph, after, limit)
+    reported = [(it, REPORTED_AS[it.touch]) for it in log.entries if it.touch in REPORTED_AS]
+    ids = {entry.target_id for entry, kind in reported if kind is not ChangeKind.ERASED}
+    found = await memories.get(graph, ids) if ids else {}
     changes = [
-        MemoryChange(sequence, ChangeKind(kind), at.to_native(), id, found.get(id))
-        for sequence, at, id, kind, _ in rows
-        if id in found or (kind == ChangeKind.ERASED and not is_narrowed)
+        MemoryChange(entry.position, kind, entry.at, entry.target_id, found.get(entry.target_id))
+        for entry, kind in reported
+        if entry.target_id in found or kind is ChangeKind.ERASED
     ]
-    return changes, len(records) == until - after and ids <= found.keys() | hidden
+    return ChangePage(changes, log.position, log.has_more), log.is_whole and ids <= found.keys()
 
 
-async def chain_lengths(database: Database, workspace_ids: Iterable[str]) -> dict[str, int]:
-    rows = await database.run_on_leader(cypher("feed.chain_lengths"), {"ids": list(workspace_ids)})
-    return {row["id"]: row["length"] for row in rows}
+def narrowed(page: ChangePage, user: str | None) -> ChangePage:
+    """What an end user may see of it. Nothing says whose an erased memory was."""
+    if user is None:
+        return page
+    allowed = audiences.open_to(user)
+    changes = [it for it in page.changes if it.memory and audiences.of_memory(it.memory) in allowed]
+    return replace(page, changes=changes)

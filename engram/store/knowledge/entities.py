@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from engram.domain.ids import new_salt
 from engram.domain.knowledge.entities import (
     BUILT_IN_TYPES,
     DEFAULT_TYPE,
@@ -93,8 +94,7 @@ async def save_named(
 
 
 async def delete(graph: Graph, id: str) -> int:
-    [row] = await graph.run("entities.delete", id=id)
-    return int(row["count"])
+    return len(await graph.run("entities.delete", id=id))
 
 
 async def repoint_revisions(graph: Graph, old: str, new: str) -> None:
@@ -132,7 +132,7 @@ def _row(graph: Graph, entity: Entity) -> dict[str, Any]:
     return {
         "labels": _type_labels(entity.type),
         "properties": nodes.Entity.store(
-            entity, audience=audiences.of_user(entity.user), **keys(entity.name)
+            entity, audience=audiences.of_user(entity.user), salt=new_salt(), **keys(entity.name)
         ),
         "aliases": [nodes.EntityAlias.store(alias, **keys(alias.name)) for alias in entity.aliases],
     }

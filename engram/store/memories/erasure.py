@@ -17,9 +17,7 @@ async def with_copies(graph: Graph, ids: Sequence[str]) -> list[str]:
 
 async def erase_memories(graph: Graph, ids: Sequence[str]) -> tuple[list[str], int]:
     """Return the ids that were there, and how many entities went with their last memory."""
-    # One at a time, so that a run of erased turns leaves its two neighbours joined.
-    for turn in await graph.run("erasure.turns", ids=list(ids)):
-        await graph.run("erasure.unlink_turn", id=turn["id"])
+    await graph.run("erasure.unlink_turns", ids=list(ids))
     rows = await graph.run("erasure.memories", ids=list(ids))
     entity_ids = {id for row in rows for id in row["entityIds"]}
     if keywords := {row["concept"] for row in rows} - {None}:

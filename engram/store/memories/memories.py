@@ -154,7 +154,7 @@ def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any
             {"id": e.id, "type": str(e.link), "position": position, "inferred": e.inferred}
             for position, e in enumerate(memory.entities)
         ],
-        "relationEdge": _relation_edge(memory),
+        "relationEdge": relation_edge(memory),
     }
 
 
@@ -163,7 +163,7 @@ def _caption(memory: Memory) -> str:
     return text if len(text) <= _CAPTION_CHARS else text[:_CAPTION_CHARS].rsplit(" ", 1)[0] + "…"
 
 
-def _relation_edge(memory: Memory) -> str | None:
+def relation_edge(memory: Memory) -> str | None:
     if memory.relation_type is None or memory.status is not Status.ACTIVE:
         return None
     return edge_type(memory.relation_type)

@@ -1,10 +1,15 @@
 """Replaces a store's vectors in place. The store remembers how far that has got."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
+from engram.domain.audit.change_log import Touched
 from engram.domain.memories.memory import searchable_text
-from engram.store.database import Database, Graph
+from engram.store.access import workspaces
+from engram.store.audit import change_log
+from engram.store.database import Database, Graph, Run
 from engram.store.migrations import change_schema
 from engram.store.queries import cypher
 
@@ -47,12 +52,19 @@ async def following(graph: Graph, after: str, limit: int) -> Batch:
     return Batch([row["id"] for row in rows], texts)
 
 
-async def set_vectors(graph: Graph, batch: Batch, vectors: Sequence[Sequence[float]]) -> None:
+async def set_vectors(
+    graph: Graph, batch: Batch, vectors: Sequence[Sequence[float]], now: datetime, transaction: Run
+) -> None:
+    """No memory says anything else afterwards, so this is logged, and not audited."""
+    touched = Touched()
+    graph = replace(graph, runner=transaction, touched=touched)
     rows = [
         {"element": element, "vector": vector}
         for element, vector in zip(batch.texts, vectors, strict=True)
     ]
-    await graph.run("maintenance.set_vectors", rows=rows, lastId=batch.memory_ids[-1])
+    if state := await workspaces.lock(graph):
+        await graph.run("maintenance.set_vectors", rows=rows, lastId=batch.memory_ids[-1])
+        await change_log.append(graph, touched.entries(state.log_position, now))
 
 
 async def finish(database: Database) -> None:

@@ -1,0 +1,72 @@
+"""Runs work under a workspace's lock, and commits it together with its records."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from engram.domain.access.key_cache import KEY_CACHE_TTL
+from engram.domain.access.permissions import Actor
+from engram.domain.audit.chain import ABANDONMENT
+from engram.domain.audit.denials import DENIALS
+from engram.domain.errors import Unauthenticated, WorkspaceBusy
+from engram.service import disk
+from engram.service.change import Change
+from engram.service.runtime import Runtime
+from engram.store.access import members
+from engram.store.database import Run
+
+T = TypeVar("T")
+
+LOCK_WAIT_SECONDS = 60
+BAD_KEY = "The key is unknown, revoked or expired."
+BEING_RESTORED = (
+    "This workspace is being restored from an export. Try again when that has ended. If it was cut "
+    "off, an owner can import the same file again, or run `engram abandon-restore`."
+)
+_BESIDE_A_RESTORE = frozenset(
+    {
+        *("workspace.restore", ABANDONMENT, "workspace.delete", "encryption.rotate"),
+        *("sign_in.create", "sign_in.follow_link", "sign_in.end", "memory.changes", DENIALS),
+        *("key.recover", "key.revoke", "member.remove"),
+    }
+)
+"""These add no content, and may be needed to get in or to shut someone out."""
+
+
+async def commit(
+    runtime: Runtime, actor: Actor, action: str, work: Callable[[Change], Awaitable[T]]
+) -> T:
+    """All of `work` or none. It may be run more than once."""
+    workspace_id = actor.workspace.id
+
+    async def locked(transaction: Run) -> tuple[T, bool]:
+        graph = runtime.graph(workspace_id, transaction, actor.user)
+        if (held := await members.lock(graph, actor, runtime.clock())) is None:
+            raise Unauthenticated(BAD_KEY)
+        deadline.reschedule(None)
+        current, state = held
+        if state.is_restoring and action not in _BESIDE_A_RESTORE:
+            raise WorkspaceBusy(BEING_RESTORED)
+        current, now = current.narrowed_to(actor.user), runtime.clock()
+        change = Change(graph, current, now, action, state.audit, state.log_position)
+        result = await work(change)
+        if change.has_records:
+            disk.require_room(runtime.settings, urgent=True)
+        await change.store_records()
+        return result, change.alters_access
+
+    try:
+        async with (
+            asyncio.timeout(LOCK_WAIT_SECONDS) as deadline,
+            runtime.write_queue(workspace_id),
+        ):
+            result, alters_access = await runtime.database.transact(locked)
+    except TimeoutError:
+        raise waited_too_long() from None
+    if alters_access:
+        await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
+    return result
+
+
+def waited_too_long() -> WorkspaceBusy:
+    return WorkspaceBusy(f"Other writes held this workspace for {LOCK_WAIT_SECONDS} s. Try again.")
