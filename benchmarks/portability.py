@@ -1,7 +1,8 @@
 """The speed of import and restore against their floors, and how export and restore scale.
 
 `python -m benchmarks.portability [--small]` measures the rates. With `--scale` it exports and
-restores stores of 10,000 and 100,000 memories instead, which takes several minutes.
+restores stores of 10,000 and 100,000 memories instead, which takes several minutes. With `--pdf` it
+imports PDFs of 50 and 500 pages.
 Every figure is that of the whole `engram` command, its start included.
 """
 
@@ -10,6 +11,7 @@ import asyncio
 import json
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
@@ -26,6 +28,7 @@ from engram.domain.recall.terms import index_terms
 from engram.formats.export.file_format import read_file
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.settings import EmbeddingSettings
+from tests.support.documents import pdf
 
 BATCH = 500
 # The memory's own fields, and what its vector and keyword indexes need. No audit record.
@@ -98,15 +101,20 @@ def measure_rates(count: int, folder: Path) -> None:
     notes, export = folder / "notes.jsonl", folder / "export.jsonl"
     notes.write_text("".join(json.dumps({"content": text}) + "\n" for text in texts))
     embedding = asyncio.run(embedding_seconds(texts))
+    document = folder / "AGENTS.md"
+    document.write_text("# Log\n" + "".join(f"- {text}\n" for text in texts))
+    titled = asyncio.run(embedding_seconds([f"Log\n{text}" for text in texts]))
     with serving() as engram:
         owner = engram.client()
         first = run(engram, owner.new_workspace(), "import", notes).seconds
         importing = run(engram, owner, "import", notes).seconds
+        markdown = run(engram, owner.new_workspace(), "import", document).seconds
         run(engram, owner, "export", export)
         bare = bare_seconds(engram, export)
         restoring = run(engram, owner.new_workspace(), "import", export, "--restore").seconds
     measures = [
         ("Import, against the embedder alone", importing, embedding, "60%"),
+        ("Import of Markdown, against the embedder alone", markdown, titled, "60%"),
         ("The first import after a start, while Java compiles", first, embedding, ""),
         ("Restore with vectors, against bare batched Cypher", restoring, bare, "50%"),
     ]
@@ -116,6 +124,25 @@ def measure_rates(count: int, folder: Path) -> None:
             [name, f"{count / took:,.0f}", f"{count / floor:,.0f}", f"{floor / took:.0%}", target]
             for name, took, floor, target in measures
         ],
+    )
+
+
+def measure_pdfs(sizes: list[int], folder: Path) -> None:
+    """A page has a heading and four paragraphs of three sentences."""
+    sentences, took = iter(corpus.filler(12 * (sizes[0] + sum(sizes)))), {}
+
+    def page(number: int) -> list[str]:
+        paragraphs = (" ".join(next(sentences) for _ in range(3)) for _ in range(4))
+        lines = (line for text in paragraphs for line in ["", *textwrap.wrap(text, 88)])
+        return [f"# Part {number}", *lines]
+
+    with serving() as engram:
+        for size in [sizes[0], *sizes]:  # The first run lets Java compile.
+            (path := folder / "handbook.pdf").write_bytes(pdf(*map(page, range(size))))
+            took[size] = run(engram, engram.client().new_workspace(), "import", path).seconds
+    print_table(
+        ["Pages", "Seconds", "Times the smallest"],
+        [[f"{size}", f"{took[size]:.1f}", f"{took[size] / took[sizes[0]]:.1f}"] for size in sizes],
     )
 
 
@@ -137,9 +164,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="only show that it runs")
     parser.add_argument("--scale", action="store_true", help="measure growth, not rates")
+    parser.add_argument("--pdf", action="store_true", help="measure a PDF's growth, not rates")
     flags = parser.parse_args()
     with TemporaryDirectory() as scratch:
         if flags.scale:
             measure_scale([1_000] if flags.small else [10_000, 100_000], Path(scratch))
+        elif flags.pdf:
+            measure_pdfs([5, 50] if flags.small else [50, 500], Path(scratch))
         else:
             measure_rates(1_000 if flags.small else 10_000, Path(scratch))

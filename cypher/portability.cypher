@@ -89,12 +89,6 @@ SET restoration = $properties
 MATCH (restoration:Restoration {workspaceId: $workspace})
 DELETE restoration
 
-// name: imported_keys
-UNWIND $keys AS key
-MATCH (m:AgentMemory {workspaceId: $workspace, idempotencyKey: key})
-USING INDEX m:AgentMemory(workspaceId, idempotencyKey)
-RETURN key
-
 // name: count_new
 UNWIND $ids AS id
 MATCH (entity:Entity {workspaceId: $workspace, id: id})

@@ -2,7 +2,8 @@
 // `m` as `store.memories.load` reads it. Vectors never travel back over Bolt.
 m {
   .*, embedding: null, terms: null, contextTerms: null, metadataPairs: null, name: null,
-  datedAt: null, createdAt: toString(m.createdAt), updatedAt: toString(m.updatedAt),
+  datedAt: null, originSources: null,
+  createdAt: toString(m.createdAt), updatedAt: toString(m.updatedAt),
   evidenceAt: toString(m.evidenceAt), occurredAt: toString(m.occurredAt),
   lastAccessedAt: toString(m.lastAccessedAt),
   entities: COLLECT {

@@ -30,7 +30,7 @@ COMMANDS = {
     },
     "Files": {
         "export": "portability.export",
-        "import": "portability.import_",
+        "import": "importing.import_",
     },
     "Access": {
         "whoami": "access.whoami",

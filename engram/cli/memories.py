@@ -165,6 +165,8 @@ def described(memory: Memory) -> str:
         "entities": ", ".join(entity.name for entity in memory.entities),
         "author": memory.created_by.name + (f", for {human.name}" if human else ""),
         "written": memory.created_at,
+        "from": memory.origin and memory.origin.location,
+        "source": memory.origin and memory.origin.source,
         "valid until": memory.valid_until,
         "held because": proposal and proposal.reason,
         "would": proposal and proposal.target and f"{proposal.action} {proposal.target.id}",

@@ -15,7 +15,8 @@ from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
 from engram.client.connection import HOW_TO_START, Connection, Unreachable
 from engram.client.transport import wire
-from engram.domain.errors import EngramError, InvalidInput, InvalidState, RateLimited
+from engram.domain import limits
+from engram.domain.errors import EngramError, InvalidInput, InvalidState, LimitExceeded, RateLimited
 from engram.domain.portability import Restorability
 from engram.formats.choices import ExportFormat
 from engram.formats.export import conversion, file_format
@@ -23,7 +24,9 @@ from engram.formats.export.file_format import Entry
 from engram.formats.export.inventory import Inventory
 from engram.formats.export.passphrase import plain_chunks
 from engram.formats.reading import Survey
-from engram.formats.report import BatchResult, Report, batches, records_of
+from engram.formats.records import Found, Item
+from engram.formats.report import BatchResult, Report
+from engram.formats.requests import ImportOptions, Sync, batches, records_of, unread_in
 from engram.formats.source import SourceFile
 
 _POLL_SECONDS = 2
@@ -100,15 +103,33 @@ class Transfer:
                 raise
             return None
 
-    def import_all(self, survey: Survey, *, propose: bool, dry_run: bool) -> Report:
-        report = Report(dry_run=dry_run, notes=survey.notes)
+    def import_all(self, survey: Survey, items: Iterable[Item], options: ImportOptions) -> Report:
+        report = Report(dry_run=options.dry_run, notes=survey.notes)
         done = 0
-        for batch in batches(survey.items()):
-            body = {"records": records_of(batch), "propose": propose, "dryRun": dry_run}
-            report = report.after(batch, self._import_batch(body))
+        for batch in batches(items):
+            report = report.after(batch, self._import_batch(_body(survey, batch, options)))
             done += len(batch)
             self._show_status(f"Read {done:,} records")
         return report
+
+    def sync(self, survey: Survey, items: Iterable[Item], options: ImportOptions) -> Report:
+        """One request, since only the whole source shows what has left it."""
+        batch, records = [], 0
+        for item in items:
+            batch.append(item)
+            records += isinstance(item, Found)
+            if records > limits.SYNC_RECORDS:
+                most = f"{limits.SYNC_RECORDS:,} records"
+                raise LimitExceeded(f"A sync takes at most {most}. Sync the parts one by one.")
+        sync = Sync.parse({"source": survey.source, "unread": unread_in(batch, survey)})
+        self._show_status(f"Syncing {records:,} records")
+        result = self._import_batch(_body(survey, batch, options) | {"sync": sync.model_dump()})
+        report = Report(dry_run=options.dry_run, notes=survey.notes).after(batch, result)
+        files = dict.fromkeys(error.place.file for error in report.errors)
+        spared = (
+            f"{name}: Nothing of it is archived until its errors are mended." for name in files
+        )
+        return report.replace(notes=(*report.notes, *spared))
 
     def _import_batch(self, body: dict[str, Any]) -> BatchResult:
         while True:
@@ -152,6 +173,11 @@ class Transfer:
         if self.progress.disable and time.monotonic() - self._logged_at > _LOG_SECONDS:
             self.progress.console.print(status)  # A log gets lines, and no spinner.
             self._logged_at = time.monotonic()
+
+
+def _body(survey: Survey, batch: list[Item], options: ImportOptions) -> dict[str, Any]:
+    chosen = options.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+    return {**chosen, "records": records_of(batch, survey)}
 
 
 def _ok(response: httpx2.Response) -> httpx2.Response:

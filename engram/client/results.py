@@ -53,6 +53,14 @@ class Proposal(Result, frozen=True):
     target: Reference | None
 
 
+class Origin(Result, frozen=True):
+    file: str
+    line: int | None
+    page: int | None
+    location: str
+    source: str | None
+
+
 class MemorySummary(Reference, frozen=True):
     """The fields that recall returns. `get` returns the rest."""
 
@@ -94,6 +102,7 @@ class Memory(MemorySummary, frozen=True):
     on_behalf_of: Principal | None
     proposal: Proposal | None
     rejection_reason: str | None
+    origin: Origin | None
 
 
 class NearMatch(Result, frozen=True):

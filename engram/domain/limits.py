@@ -22,6 +22,8 @@ GRAPH_DEPTH = 10
 GRAPH_MATCHES = 1_000
 STATE_KEYS = 10_000
 BATCH = 1_000
+SYNC_RECORDS = 20_000
+ORIGINS = 100
 PAGE = 500
 STEP = 100
 """How many items long work takes at a time, before others get their turn."""

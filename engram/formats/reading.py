@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from engram.domain.errors import InvalidInput
+from engram.domain.memories.origin import Place
 from engram.formats import json_text, knl, koog, mcp_memory, mem0, openfang, tables
 from engram.formats.choices import Format
 from engram.formats.documents import directives, notes
@@ -74,6 +75,20 @@ class Survey:
     files: list[tuple[SourceFile, Format]]
     notes: list[str]
     """What a user should know before trusting the counts."""
+    source: str | None = None
+    """What it is known by from one import to the next."""
+    is_folder: bool = False
+    left_out: list[str] = field(default_factory=list)
+
+    def source_of(self, name: str) -> str | None:
+        """Of one of its files."""
+        if self.source is None or not self.is_folder:
+            return self.source
+        return f"{self.source.rstrip('/')}/{Place(file=name).file}"
+
+    def leave_out(self, name: str, reason: str) -> None:
+        self.left_out.append(name)
+        self.notes.append(f"Left out: {name}. {reason}")
 
     @property
     def export(self) -> SourceFile | None:
@@ -97,21 +112,34 @@ def _read(source: SourceFile, format: Format) -> Iterator[Item]:
     yield from items if format is Format.ENGRAM else kept_apart(items)
 
 
-def survey(path: Path, options: ReadOptions, wanted: Format | None = None) -> Survey:
+def survey(
+    path: Path, options: ReadOptions, wanted: Format | None = None, name: str | None = None
+) -> Survey:
+    """`name` is what the source is known by, instead of its path."""
+    known_as = Place(file=path.resolve().as_posix() if name is None else _as_source(name)).file
     if not path.is_dir():
-        return survey_file(SourceFile(path, path.name, options), wanted)
-    found = Survey([], [])
+        return replace(survey_file(SourceFile(path, path.name, options), wanted), source=known_as)
+    found = Survey([], [], known_as, is_folder=True)
     with _explaining_os_errors():
         _survey_folder(found, path, path, options, wanted)
     if any(format is Format.KOOG for _, format in found.files):
         reason = "It may hold Koog's key, and is imported only if you name it."
         for source, _ in (texts := [file for file in found.files if file[1] is Format.TEXT]):
-            found.notes.append(f"Left out: {source.name}. {reason}")
+            found.leave_out(source.name, reason)
         found.files[:] = [file for file in found.files if file not in texts]
     if not found.files:
         reasons = found.notes[:_NOTES_IN_AN_ERROR]
         raise InvalidInput(" ".join([f"{path} holds no {wanted or 'importable'} files.", *reasons]))
     return found
+
+
+def _as_source(name: str) -> str:
+    """A path names what was imported from there. In any other name a slash is no folder."""
+    if not name.strip():
+        raise InvalidInput("source: must not be empty", field="source")
+    if PureWindowsPath(name).root:
+        return PureWindowsPath(name).as_posix()
+    return name.strip().replace("/", "%2F")
 
 
 def survey_file(source: SourceFile, wanted: Format | None = None) -> Survey:
@@ -160,7 +188,7 @@ def _survey_folder(
                 else:
                     found.files.append((source, _format_in_folder(source, wanted)))
         except InvalidInput as error:
-            found.notes.append(f"Left out: {source.name}. {error.message}")
+            found.leave_out(source.name, error.message)
 
 
 def _format_in_folder(source: SourceFile, wanted: Format | None) -> Format:

@@ -70,7 +70,8 @@ class ImportedMemory(MemoryDraft, ImportedClaim):
 
     def claim(self) -> Claim:
         """FACT means that a human of this workspace confirmed it, which no file can vouch for."""
-        claim = Claim.model_construct(**{n: value for n, value in self if n != "record"})
+        fields = {name: value for name, value in self if name in Claim.model_fields}
+        claim = Claim.model_construct(self.model_fields_set & fields.keys(), **fields)
         if self.memory_class is not MemoryClass.FACT:
             return claim
         unconfirmed = MemoryClass.RULE if self.enforcement else MemoryClass.OBSERVATION
@@ -155,7 +156,7 @@ class Found(Record):
     place: Place
     record: Annotated[Imported, Field(discriminator="record")]
     earlier: tuple[str, ...] = ()
-    """The fingerprints of the notes that release 0.1.0 made of the same lines."""
+    """Digests of the fingerprints of the notes that release 0.1.0 made of the same lines."""
     is_directive: bool = False
     """It stands in an agent's instruction file, and says what to do."""
 

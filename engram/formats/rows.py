@@ -131,7 +131,7 @@ def _entities(cell: Any) -> list[Any]:
     return [{"name": entity} if isinstance(entity, str) else entity for entity in _list(cell)]
 
 
-def _scope(cell: Any) -> dict[str, Any]:
+def scope_of(cell: Any) -> dict[str, Any]:
     scope = _structured(cell)
     if isinstance(scope, str):
         kind, _, name = scope.partition(":")
@@ -160,6 +160,6 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "confidence": _confidence,
     "tags": _list,
     "entities": _entities,
-    "scope": _scope,
+    "scope": scope_of,
     "metadata": lambda cell: as_object(_structured(cell), "It"),
 }

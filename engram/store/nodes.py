@@ -73,6 +73,7 @@ class _MemoryVersion(TenantNode):
     within__name = StringProperty()
     by_user = BooleanProperty()
     external_id = StringProperty()
+    origins = JSONProperty(ensure_ascii=False)
     salt = StringProperty()
 
     # A sensitive memory's title, content, metadata and salt are only in `sealed`.
@@ -127,6 +128,7 @@ class _MemoryVersion(TenantNode):
     scope_key = StringProperty(required=True)
     audience = StringProperty(required=True)
     dated_at = MomentProperty(required=True)
+    origin_sources = ArrayProperty(StringProperty())
     metadata_pairs = ArrayProperty(StringProperty())
     embedding = ArrayProperty(FloatProperty())
     terms = StringProperty()

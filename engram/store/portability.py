@@ -117,11 +117,6 @@ async def forget_restoration(graph: Graph) -> None:
     await graph.run("portability.forget_restoration")
 
 
-async def imported_keys(graph: Graph, keys: Iterable[str]) -> set[str]:
-    """Whoever imported them: a colleague's second run adds nothing either."""
-    return {row["key"] for row in await graph.run("portability.imported_keys", keys=list(keys))}
-
-
 async def count_new(graph: Graph, entity_ids: Iterable[str], now: datetime) -> int:
     """How many of these entities exist only because a memory named them just now."""
     [row] = await graph.run("portability.count_new", ids=list(entity_ids), now=now)

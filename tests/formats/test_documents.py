@@ -4,6 +4,7 @@ import pytest
 
 from engram.domain.errors import InvalidInput
 from engram.formats.documents.docx import UNPACKED_BYTES
+from engram.formats.documents.pdf_layout import STREAM_BYTES
 from tests.support.documents import docx, pdf, xlsx
 
 PAGE = """<html><head><title>Port</title><meta name="date" content="2024-03-05"></head><body>
@@ -27,6 +28,15 @@ def test_plain_text_has_a_note_per_line_or_wrapped_paragraph(read_text):
         "**NEVER**: Swim",
     ]
     assert result.places == [f"port.txt, line {line}" for line in (1, 2, 4, 8)]
+
+
+def test_plain_lines_keep_the_line_that_they_are_indented_under(read_text):
+    text = "// At sea\n\nThings to never do\n    swim\n    smoke\n];\nAna has the key."
+    assert read_text(".cursorrules", text).contents == [
+        "**At sea**: Things to never do: swim",
+        "**At sea**: Things to never do: smoke",
+        "**At sea**: Ana has the key.",
+    ]
 
 
 def test_a_web_page_loses_only_its_navigation(read_text):
@@ -109,6 +119,7 @@ def test_a_workbook_is_read_sheet_by_sheet_with_its_own_dates(read_text):
             lambda: xlsx(Log=[["Note", "Who"], ["Hi", "Bo"]]),
             "--content-column: Note, Who",
         ),
+        ("a.pdf", lambda: pdf(["Hi."], padding=STREAM_BYTES), "unpacks to more than"),
         ("a.pdf", lambda: pdf(["Hi."])[:60], "damaged"),
     ],
 )

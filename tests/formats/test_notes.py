@@ -105,6 +105,8 @@ def test_a_note_with_only_fields_is_a_memory(read_text):
 def test_a_cursor_rule_says_for_which_files_it_holds(read_text):
     result = read_text("style.mdc", "---\nglobs: *.ts\nalwaysApply: false\n---\n- Use tabs.")
     assert result.texts == ["style (globs: *.ts): Use tabs."]
+    result = read_text("style.mdc", "---\ndescription: For SQL\nglobs:\n---\n- Use tabs.")
+    assert result.texts == ["style (description: For SQL): Use tabs."]
 
 
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md", ".cursorrules", "go.mdc"])

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from engram.formats import report as batching
+from engram.formats import requests as batching
 from engram.formats.records import ImportedMemory
 from tests.support.api import refused
 from tests.support.cli import Cli

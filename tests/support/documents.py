@@ -1,5 +1,6 @@
 """Builds small PDF, DOCX and XLSX files."""
 
+import zlib
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -10,7 +11,7 @@ _STYLES = ("Heading 1", "Heading 2", "List Bullet", "List Bullet 2", "List Numbe
 _PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q"
 
 
-def pdf(*pages):
+def pdf(*pages, padding=0):
     """A page is a list of lines, or None for a scan. A line that begins with # is set large."""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
@@ -24,7 +25,9 @@ def pdf(*pages):
             "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] "
             f"/Resources << /Font << /F 3 0 R >> >> /Contents {len(objects) + 2} 0 R >>"
         )
-        objects.append(f"<< /Length {len(drawn)} >>\nstream\n{drawn}\nendstream")
+        packed = zlib.compress(drawn.encode() + b" " * padding).hex()
+        filters = "/Filter [/ASCIIHexDecode /FlateDecode]"
+        objects.append(f"<< /Length {len(packed)} {filters} >>\nstream\n{packed}\nendstream")
     text, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, body in enumerate(objects, 1):
         table += f"{len(text):010} 00000 n \n"

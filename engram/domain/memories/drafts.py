@@ -17,6 +17,7 @@ from engram.domain.memories.memory import (
     Status,
     Weight,
 )
+from engram.domain.memories.origin import Origin
 from engram.domain.values import (
     Confidence,
     Content,
@@ -97,6 +98,7 @@ class Claim(MemoryDraft):
     distinction: str | None = None
     created_at: Moment | None = None
     """The original time of an imported memory."""
+    origins: tuple[Origin, ...] = ()
     search_context: str = ""
     """More words to find it by, such as the question that a turn answers."""
 

@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from engram.domain.access.permissions import Principal
 from engram.domain.knowledge.entities import Attachment, Link
+from engram.domain.memories.origin import Origin
 from engram.domain.values import Input, Name, Record, canonical_json, normalise
 
 UNDER_HEADINGS = "headings:"
@@ -140,6 +141,8 @@ class Memory(Record):
     by_user: bool = False
     """A narrowed caller wrote it. Otherwise one in a user's scope is the team's word about them."""
     external_id: str | None = None
+    origins: tuple[Origin, ...] = ()
+    """The imported files that hold it. They change without a new version."""
     entities: tuple[Attachment, ...] = ()
     sensitive: bool = False
 
@@ -190,6 +193,10 @@ class Memory(Record):
     @property
     def is_settled(self) -> bool:
         return self.memory_class is not MemoryClass.OBSERVATION
+
+    @property
+    def has_left_its_files(self) -> bool:
+        return bool(self.origins) and all(origin.removed for origin in self.origins)
 
     @property
     def listed_entities(self) -> tuple[Attachment, ...]:

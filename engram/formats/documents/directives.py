@@ -20,7 +20,7 @@ _OBLIGATION = re.compile(
     re.VERBOSE,
 )
 _ORDER = re.compile(
-    r"""(?:\A|[.!:;,]\s|\n|\s[-–—]\s)[\W\d]{0,8}(?:please\ |only\ |also\ |then\ )?
+    r"""(?:\A|[.!:;,]\s|\n|\s[-–—]\s)[\W\d]{0,8}(?:please\ |only\ |also\ |then\ |just\ )?
     (?:always|never|do\ not|don't|avoid|prefer|ensure|make\ sure|be\ (?:sure|concise|careful)
       |(?:use|keep|run|follow|write|add|put|place|include|ask|update|remove|delete|commit|create
         |verify|validate|check|handle|define|implement|treat|leave|stop|wrap|favou?r|stick|prefix

@@ -99,13 +99,16 @@ class _About:
         if is_withdrawn:
             remarks.append(f"Its notes are imported, and each says: {'; '.join(standing)}.")
         always = str(metadata.get("alwaysApply")).lower() == "true"
+        reach = _conditions(metadata, _REACH)
+        if path.suffix == ".mdc" and not reach:  # Cursor then applies it when this fits.
+            reach = _conditions(metadata, {"description"})
         is_instructions = any(map(directives.instructs_agents, (path, source.path.absolute())))
         shared = {"source": Source.DOCUMENT, "dated": document.created_at, **dates}
         return cls(
             names,
-            "; ".join(standing + ([] if always else _conditions(metadata, _REACH))),
+            "; ".join(standing + ([] if always else reach)),
             is_instructions and not is_withdrawn,
-            {**shared, "tags": tags, "metadata": metadata},
+            {**shared, "metadata": metadata, **({"tags": tags} if tags else {})},
             remarks,
         )
 

@@ -3,11 +3,14 @@
 import logging
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from pdfminer import pdftypes
 from pdfminer.high_level import extract_pages
 from pdfminer.layout import LAParams, LTChar, LTContainer, LTImage, LTPage, LTTextLineHorizontal
 from pdfminer.pdfdocument import PDFDocument, PDFEncryptionError
@@ -15,7 +18,7 @@ from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import resolve1
 from pdfminer.utils import decode_text
 
-from engram.domain.errors import InvalidInput
+from engram.domain.errors import InvalidInput, LimitExceeded
 from engram.formats.source import SourceFile, explaining_damage
 
 # Its warnings quote the document, and a memory's text must not reach a log.
@@ -29,6 +32,18 @@ _MONOSPACED_FONT = re.compile("mono|monl|courier|consol|menlo|cmtt|typewriter", 
 _PROPERTIES = ("Title", "Author", "Subject", "Keywords", "CreationDate")
 _PROSE_CHARS = 30
 _COLUMN_LINES = 8
+STREAM_BYTES = 30_000_000
+
+
+def _unpacked(stream: bytes) -> bytes:
+    plain = zlib.decompressobj().decompress(stream, STREAM_BYTES + 1)
+    if len(plain) > STREAM_BYTES:
+        raise LimitExceeded(f"A part of this PDF unpacks to more than {STREAM_BYTES:,} bytes.")
+    return plain
+
+
+# pdfminer has no such limit of its own.
+vars(pdftypes)["zlib"] = SimpleNamespace(**vars(zlib) | {"decompress": _unpacked})
 
 
 class Cell(NamedTuple):

@@ -1,5 +1,6 @@
 """How release 0.1.0 split Markdown, so that what it stored can be found. This must not change."""
 
+import hashlib
 import re
 from bisect import bisect_right
 from collections import defaultdict
@@ -52,7 +53,7 @@ def _fingerprints(text: str) -> Iterator[tuple[int, str]]:
         distinction = distinction_under(note.headings) if note.headings else None
         with suppress(InvalidInput):
             record = ImportedMemory.parse({"content": content, "distinction": distinction})
-            yield note.line, record.fingerprint
+            yield note.line, hashlib.sha256(record.fingerprint.encode()).hexdigest()[:32]
 
 
 def _notes(document: SyntaxTreeNode) -> list[_Note]:

@@ -1,171 +1,162 @@
 """Imports records as their importer's own writes, so roles, review and redaction all apply."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Field
+from functools import partial
+from typing import Any
 
 from engram.domain import limits
 from engram.domain.access.permissions import Capability, Principal, PrincipalKind, Role
 from engram.domain.audit.denials import denials_among
-from engram.domain.errors import Forbidden, InvalidState, NotFound, StaleVersion, UserError
+from engram.domain.errors import InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.ids import new_id
 from engram.domain.knowledge.state import StateWrite
-from engram.domain.knowledge.statements import must_propose_with
-from engram.domain.memories.drafts import Claim
-from engram.domain.memories.memory import MemoryClass, Scope, Status, Written
-from engram.domain.review.policy import EntityTool
-from engram.domain.values import Input, normalise
+from engram.domain.memories.memory import Memory, MemoryClass, Scope, Status, Written
+from engram.domain.values import normalise
 from engram.formats import reading
 from engram.formats.choices import Format
 from engram.formats.records import (
     Imported,
     ImportedEntity,
     ImportedFact,
-    ImportedMemory,
-    ImportedRelation,
     ImportedState,
     parse_record,
 )
-from engram.formats.report import BatchResult, Counts, RecordError, Report, batches, records_of
-from engram.formats.source import ReadOptions, SourceFile
+from engram.formats.report import Action, BatchResult, Report
+from engram.formats.requests import ImportBatch, ImportOptions, batches, records_of
+from engram.formats.source import SourceFile
 from engram.service.access import members
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import entities, facts, state
 from engram.service.memories.preparation import Prepared, prepare
 from engram.service.memories.writing import commit
-from engram.service.portability import restoring
+from engram.service.portability import reimporting, restoring
+from engram.service.portability.entries import (
+    ClaimRecord,
+    Entry,
+    Tally,
+    entry_of,
+    outcome_of,
+    text_of,
+)
+from engram.service.portability.matching import Matches, match
+from engram.service.portability.reimporting import Reimport
+from engram.service.portability.syncing import Syncing
 from engram.store import portability
 from engram.store.database import Graph
 from engram.store.knowledge import concepts
 from engram.store.knowledge import state as stored_state
+from engram.store.memories import memories
 
 _Question = tuple[str | None, Scope, str]
 
 
-class ImportBatch(Input):
-    records: Annotated[Sequence[Any], Field(max_length=limits.BATCH)]
-    propose: bool = False
-    dry_run: bool = False
-
-
 async def import_file(
-    caller: Caller,
-    path: Path,
-    name: str,
-    options: ReadOptions | None = None,
-    format: Format | None = None,
-    propose: bool = False,
-    dry_run: bool = False,
+    caller: Caller, source: SourceFile, format: Format | None, options: ImportOptions
 ) -> Report:
     """Do for an uploaded file what `engram import` does."""
-    source = SourceFile(path, name, options or ReadOptions())
     survey = await asyncio.to_thread(reading.survey_file, source, format)
-    if survey.export and not propose and (await restoring.restorability(caller)).may_restore:
+    is_whole = survey.export and options.allows_restore
+    if is_whole and (await restoring.restorability(caller)).may_restore:
         with suppress(InvalidState):  # Another export was restored here.
-            return await restoring.restore(caller, path, source.options.passphrase, dry_run)
-    report, pending = Report(dry_run=dry_run, notes=survey.notes), batches(survey.items())
+            passphrase = source.options.passphrase
+            return await restoring.restore(caller, source.path, passphrase, options.dry_run)
+    report, pending = Report(dry_run=options.dry_run, notes=survey.notes), batches(survey.items())
     while batch := await asyncio.to_thread(lambda: next(pending, None)):
-        wanted = ImportBatch(records=records_of(batch), propose=propose, dry_run=dry_run)
+        wanted = ImportBatch(**vars(options), records=records_of(batch, survey))
         report = report.after(batch, await import_batch(caller, wanted))
     return report
 
 
 @operation("workspace.import", Capability.WRITE)
 async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
-    """One transaction. A record that is refused doesn't stop the rest."""
-    tally, records, claims = _Tally(), {}, {}
-    for index, fields in enumerate(batch.records):
-        with tally.refusing(index):
-            records[index] = record = parse_record(fields)
-            if isinstance(record, ImportedMemory | ImportedRelation | ImportedFact):
-                claims[index] = _claim(caller, record, propose=batch.propose)
-
+    """A record that is refused doesn't stop the rest."""
+    tally = Tally()
+    records, entries = await asyncio.to_thread(_parsed, caller, batch, tally)
     # Before the embedder sees them, so that a second run is quick.
-    keys = (claim.idempotency_key for claim in claims.values() if claim.idempotency_key)
-    known = await portability.imported_keys(caller.graph, keys)
-    fresh = {n: claim for n, claim in claims.items() if claim.idempotency_key not in known}
-    tally.counts["skipped"] = len(claims) - len(fresh)
-    items = await prepare(caller, list(fresh.values()), embed=not batch.dry_run)
-    prepared = dict(zip(fresh, items, strict=True))
+    matches = await match(caller, entries, batch)
+    syncing = None
+    if batch.sync:
+        syncing = await Syncing.start(caller, batch, batch.sync, entries, matches)
+    wanted = await _to_write(caller, batch, entries, matches, syncing)
 
-    async def store(change: Change) -> _Tally:
-        stored = await _Import(change, records, tally.copy()).run(prepared)
-        if batch.dry_run:
-            raise _DryRunRollback(stored)
-        return stored
+    async def store(
+        indexes: Sequence[int], prepared: dict[int, Prepared], change: Change, own: Tally
+    ) -> None:
+        if returned := [matches.returned[n].id for n in indexes if n in matches.returned]:
+            await reimporting.release_keys(change, returned)
+        await _Import(change, {n: records[n] for n in indexes}, wanted, matches, own).run(prepared)
+        if syncing:
+            await syncing.mark_replaced(change, own.replaced)
 
-    try:
-        outcome = await caller.transact(store)
-    except _DryRunRollback as rollback:
-        return rollback.tally.result()
-    await caller.audit_denials("workspace.import", denials_among(outcome.errors.values()))
-    return outcome.result()
-
-
-def _claim(
-    caller: Caller, record: ImportedMemory | ImportedRelation | ImportedFact, *, propose: bool
-) -> Claim:
-    claim = record.claim()
-    if isinstance(record, ImportedRelation):
-        propose |= must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
-    digest = caller.runtime.keyring.digest(record.fingerprint, blind=claim.sensitive)
-    return claim.replace(
-        created_at=record.created_at or record.dated,
-        external_id=record.external_id,
-        propose=propose or claim.propose,
-        idempotency_key=f"import:{digest[:32]}",
-    )
+    pending = [index for index in records if index in wanted or index not in entries]
+    for indexes in limits.in_steps(pending, limits.BATCH):
+        claims = {index: wanted[index].claim for index in indexes if index in wanted}
+        items = await prepare(caller, list(claims.values()), embed=not batch.dry_run)
+        work = partial(store, indexes, dict(zip(claims, items, strict=True)))
+        await tally.transact(caller, work, dry_run=batch.dry_run)
+    await Reimport(caller, batch, tally).run(entries, matches)
+    if syncing:
+        await syncing.finish(tally)
+    if not batch.dry_run:
+        await caller.audit_denials("workspace.import", denials_among(tally.errors.values()))
+    return tally.result(batch)
 
 
-@dataclass
-class _Tally:
-    counts: Counter[str] = field(default_factory=Counter)
-    errors: dict[int, UserError | Forbidden] = field(default_factory=dict)
-
-    @contextmanager
-    def refusing(self, index: int) -> Iterator[None]:
-        try:
-            yield
-        except (UserError, Forbidden) as error:
-            self.errors[index] = error
-
-    def copy(self) -> "_Tally":
-        return _Tally(self.counts.copy(), self.errors.copy())
-
-    def result(self) -> BatchResult:
-        errors = [RecordError(index=n, message=self.errors[n].message) for n in sorted(self.errors)]
-        return BatchResult(counts=Counts(**self.counts), errors=errors)
+def _parsed(
+    caller: Caller, batch: ImportBatch, tally: Tally
+) -> tuple[dict[int, Imported], dict[int, Entry]]:
+    records, entries = {}, {}
+    for index, given in enumerate(batch.records):
+        with tally.refusing(index):
+            fields = dict(given) if isinstance(given, dict) else {}
+            origin = fields.pop("origin", None)
+            record = parse_record(fields)
+            if isinstance(record, ClaimRecord):
+                entries[index] = entry_of(caller, record, origin, batch)
+            records[index] = record
+    return records, entries
 
 
-@dataclass
-class _DryRunRollback(Exception):
-    """Undoes a dry run's transaction."""
-
-    tally: _Tally
+async def _to_write(
+    caller: Caller,
+    batch: ImportBatch,
+    entries: dict[int, Entry],
+    matches: Matches,
+    syncing: Syncing | None,
+) -> dict[int, Entry]:
+    wanted = {index: entry for index, entry in entries.items() if index not in matches.same}
+    if syncing:
+        wanted |= await syncing.replacements(wanted)
+    else:
+        wanted = {index: entry for index, entry in wanted.items() if index not in matches.misread}
+    for index, memory in matches.same.items():
+        if promotion := reimporting.as_promotion(entries[index], memory, batch):
+            wanted[index] = promotion.touching_a_rule(caller.actor, batch)
+    return wanted
 
 
 @dataclass(frozen=True)
 class _Import:
+    """One transaction's share of the records."""
+
     change: Change
     records: dict[int, Imported]
-    tally: _Tally
+    entries: dict[int, Entry]
+    matches: Matches
+    tally: Tally
 
-    async def run(self, prepared: dict[int, Prepared]) -> _Tally:
+    async def run(self, prepared: dict[int, Prepared]) -> None:
         await self._entities()
         await self._claims(await self._answerable(prepared))
         for index, record in self.records.items():
             if isinstance(record, ImportedState):
                 with self.tally.refusing(index):
                     await self._state(record)
-        return self.tally
 
     async def _entities(self) -> None:
         allowed = {}
@@ -204,22 +195,51 @@ class _Import:
         return dict(sorted(kept.items()))
 
     async def _claims(self, prepared: dict[int, Prepared]) -> None:
+        graph, tally = self.change.graph, self.tally
         results = await commit(self.change, list(prepared.values()))
-        counts, named = self.tally.counts, set[str]()
+        ids = [item.claim.supersedes for item in prepared.values() if item.claim.supersedes]
+        targets = await memories.get(graph, ids) if ids else {}
         for index, written in zip(prepared, results, strict=True):
-            if not isinstance(written, Written):
-                self.tally.errors[index] = written
-            elif not written.created:
-                counts["skipped"] += 1
+            if isinstance(written, Written):
+                self._count(index, written, targets.get(prepared[index].claim.supersedes or ""))
             else:
-                memory, record = written.memory, self.records[index]
-                counts["relations" if memory.relation_type else "memories"] += 1
-                counts["proposed"] += memory.status is Status.PROPOSED
-                counts["redacted"] += bool(written.redacted)
-                if isinstance(record, ImportedMemory):
-                    counts["unconfirmed"] += record.memory_class is MemoryClass.FACT
-                named.update(entity.id for entity in memory.listed_entities)
-        counts["entities"] += await portability.count_new(self.change.graph, named, self.change.now)
+                tally.errors[index] = written
+        named = {entity.id for new in tally.created.values() for entity in new.listed_entities}
+        tally.counts["entities"] += await portability.count_new(graph, named, self.change.now)
+
+    def _count(self, index: int, written: Written, target: Memory | None) -> None:
+        tally, entry, memory = self.tally, self.entries[index], written.memory
+        proposed = memory.status is Status.PROPOSED
+        more: dict[str, Any] = {
+            "proposed": proposed,
+            "needs_confirmation": entry.needs_confirmation,
+        }
+        if index in self.matches.same:
+            tally.counts["proposed" if proposed else "updated"] += 1
+            more["reason"] = "It becomes a rule."
+            tally.outcomes[index] = outcome_of(Action.UPDATE, entry.place, memory, **more)
+            return
+        is_superseded = target and target.replaced_by_id == memory.id
+        action = Action.ADD
+        if target and (is_superseded or (proposed and memory.supersedes_id == target.id)):
+            action, more["previous"] = Action.REPLACE, text_of(target)
+            tally.replaced.add(target.id)
+            tally.counts["superseded"] += bool(is_superseded)
+        if written.created:
+            tally.created[index] = memory
+            is_fact = getattr(entry.record, "memory_class", None) is MemoryClass.FACT
+            tally.counts.update(
+                {"relations" if memory.relation_type else "memories": 1},
+                proposed=proposed,
+                redacted=bool(written.redacted),
+                unconfirmed=is_fact,
+                directives=entry.is_directive and not memory.is_settled,
+            )
+        else:
+            tally.repeated[index] = memory
+        if written.created or action is Action.REPLACE:
+            more["date"] = memory.occurred_at or entry.claim.created_at
+            tally.outcomes[index] = outcome_of(action, entry.place, memory, **more)
 
     async def _state(self, record: ImportedState) -> None:
         """An entry that exists is left alone: its agent has worked with it since."""

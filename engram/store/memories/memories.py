@@ -124,6 +124,8 @@ def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
         scope_key=memory.scope.key,
         audience=audiences.of_memory(memory),
         dated_at=memory.occurred_at or memory.created_at,
+        origins=[origin.model_dump(exclude_defaults=True) for origin in memory.origins] or None,
+        origin_sources=[origin.source for origin in memory.origins if origin.source] or None,
         metadata_pairs=metadata_pairs(memory.metadata) or None,
         citation_score=memory.citation_score or None,  # Keeps the uncited out of that index.
     )

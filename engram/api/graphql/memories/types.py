@@ -37,6 +37,7 @@ from engram.domain.memories.memory import (
     Weight,
     Written,
 )
+from engram.domain.memories.origin import Origin
 from engram.domain.review import holds
 from engram.domain.review.near_matches import NearMatch, NearMatchKind
 from engram.domain.values import Moment, parser_for
@@ -64,6 +65,24 @@ class AttachmentType:
     type: str = doc("The entity's type, in lower case.")
     link: Link = doc("How the memory concerns it.")
     inferred: bool = doc("Whether it was found in the text, and not listed by the writer.")
+
+
+@object_type
+class OriginType:
+    """Where an imported memory stands in its file."""
+
+    file: str = doc("Its path from the folder that was imported.")
+    line: int | None = doc("Its first line, or its row in a sheet or a table, counted from 1.")
+    page: int | None = doc("In a PDF: its first page, counted from 1.")
+    location: str = doc("All of that in words, with any sheet, table or paragraph.")
+    source: str | None = doc("What a sync knows the file by. An end user is not told.")
+
+    @classmethod
+    def of(cls, origin: Origin, *, with_source: bool) -> "OriginType":
+        place, source = origin.place, origin.source if with_source else None
+        return cls(
+            file=place.file, line=place.line, page=place.page, location=str(place), source=source
+        )
 
 
 @represents(Proposal)
@@ -189,6 +208,13 @@ class MemoryType:
         """0 to 100, decayed until now, or until `at` if no evidence comes before then."""
         caller = info.context.caller
         return confidence_at(memory, _moment(at) if at else caller.now(), caller.actor.policy)
+
+    @field
+    @staticmethod
+    def origin(memory: Parent[Memory], info: Info) -> OriginType | None:
+        """The file that it was imported from."""
+        is_team = info.context.caller.actor.user is None
+        return OriginType.of(memory.origins[0], with_source=is_team) if memory.origins else None
 
     @field
     @staticmethod
