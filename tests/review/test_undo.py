@@ -250,3 +250,19 @@ def test_lists_what_stays(team, clock):
         edited["id"]: "Their edit stays, because admin user has changed it since.",
         entity["id"]: "The entity Otto stays as they created or changed it.",
     }
+
+
+@pytest.mark.parametrize("classes", [("RULE", "OBSERVATION"), ("OBSERVATION", "RULE")])
+def test_of_two_retired_memories_that_say_the_same_the_stronger_comes_back(team, classes):
+    agent, asked = team.add("ADMIN", "AGENT"), {"since": "2000-01-01T00:00:00Z"}
+    for memory_class in classes:
+        memory = team.owner.write("Logs are kept for 30 days.", memoryClass=memory_class)
+        if (archived := agent.change("memoryArchive", id=memory["id"]))["status"] == "PROPOSED":
+            team.admin.approve(archived)
+    asked["principal"] = agent.id
+
+    shown = team.admin.query("undoPreview", "restoredCount remainingCount", **asked)
+    done = team.admin.mutate("principalUndo", "restoredCount", **asked)
+
+    assert (shown["restoredCount"], shown["remainingCount"], done["restoredCount"]) == (1, 1, 1)
+    assert [memory["memoryClass"] for memory in team.owner.list()] == ["RULE"]

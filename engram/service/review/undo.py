@@ -116,15 +116,16 @@ async def _plan(caller: Caller, principal: str, since: datetime) -> _Plan:
     to_archive = await activity.written()
     to_archive += (past.current.id for past in histories if past.is_to_archive)
 
-    restorable = [past for past in histories if past.is_to_restore]
+    restorable = sorted((past for past in histories if past.is_to_restore), key=_precedence)
     related = await memories.related_to(caller.graph, [past.earlier for past in restorable])
     leaving = set(to_archive)
     admission = Admission(caller.actor, caller.now(), (m for m in related if m.id not in leaving))
-    blocked = {
-        past.current.id
-        for past in restorable
-        if past.current.status is not Status.ACTIVE and _is_taken(past.earlier, admission)
-    }
+    blocked = set()
+    for past in restorable:
+        if past.current.status is not Status.ACTIVE and _is_taken(past.earlier, admission):
+            blocked.add(past.current.id)
+        else:
+            admission.note(past.earlier)
     remaining = [
         *lasting_actions(await activity.other_actions()),
         *(Leftover(_TAKEN, id) for id in sorted(blocked, reverse=True)),
@@ -136,6 +137,13 @@ async def _plan(caller: Caller, principal: str, since: datetime) -> _Plan:
     ]
     to_restore = [past for past in restorable if past.current.id not in blocked]
     return _Plan(to_archive, to_restore, await activity.evidence(), remaining)
+
+
+def _precedence(past: History) -> tuple[bool, int, int]:
+    """Of two that say the same only one can be active: the one that is, or else the stronger."""
+    earlier = past.earlier
+    rank, enforcement = promotion.class_rank(earlier.memory_class), earlier.enforcement or 0
+    return past.current.status is not Status.ACTIVE, -rank, -enforcement
 
 
 def _is_taken(memory: Memory, admission: Admission) -> bool:
