@@ -42,6 +42,6 @@ def test_serve_prints_a_link_to_the_demo_that_the_folder_already_has(
         [link] = re.findall(r"Console +(\S+)", process.output)
         page = new_console(url=process.credentials.url).open(link)
 
-    assert page.text(".count") == "4"
+    assert page.texts(".tabs a")[0] == "Proposals (4)"
     assert process.credentials.demo_key == demo.credentials.demo_key
     assert process.output.count(link.partition("=")[2]) == 1
