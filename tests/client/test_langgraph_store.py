@@ -1,5 +1,6 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime, timedelta
 from typing import TypedDict
 
 import pytest
@@ -9,7 +10,7 @@ from langgraph.graph import START, StateGraph
 from langgraph.store.base import BaseStore, GetOp, PutOp
 from langgraph.store.memory import InMemoryStore
 
-from engram.client.langgraph import EngramStore
+from engram.client.langgraph import EngramStore, expiry
 from engram.client.langgraph.matching import has_fields
 
 ANN, BOB = ("users", "ann", "notes"), ("users", "bob", "notes")
@@ -102,6 +103,97 @@ def test_search_ranks_by_meaning_within_the_namespace(store):
     assert found[0].score > 0
     assert found[2].score is None
     assert [item.key for item in filtered] == ["work"]
+
+
+@pytest.mark.parametrize(
+    ("value", "condition", "fits"),
+    [
+        ("2026-01-01T09:00:00Z", {"$gte": "2026-01-01", "$lt": "2026-01-02"}, True),
+        ("2025-12-31", {"$gte": "2026-01-01"}, False),
+        ("2026-03-01", {"$gt": "2026"}, True),
+        ("2026-03-01", {"$gt": date(2026, 2, 1)}, True),
+        ("2026-03-01T08:00:00Z", {"$lt": datetime(2026, 3, 1, 9, tzinfo=UTC)}, True),
+        ("pear", {"$lte": "apple"}, False),
+        (10, {"$gt": "9"}, True),
+        ("10", {"$gt": 9}, True),
+        ("many", {"$gt": 9}, False),
+        (3000, {"$gte": "2026-01-01"}, False),
+        (None, {"$lt": "2026-01-01"}, False),
+    ],
+)
+def test_numbers_are_ordered_as_numbers_and_other_texts_as_texts(value, condition, fits):
+    assert has_fields({"x": value}, {"x": condition}) is fits
+
+
+def test_any_message_can_be_a_query(store):
+    store.put(ANN, "food", {"text": "Loves pizza", "on": "2026-02-01"})
+    store.put(ANN, "work", {"text": "Repairs bicycles", "on": "2025-02-01"})
+    pasted = " " * 25_000 + "pizza\0\ud83c" * 5_000
+
+    assert [item.score for item in store.search(ANN, query=" \n\u3000")] == [None, None]
+    assert [item.key for item in store.search(ANN, query=pasted)] == ["food", "work"]
+    assert [it.key for it in store.search(ANN, filter={"on": {"$gte": "2026-01-01"}})] == ["food"]
+
+
+@pytest.fixture
+def wait(clock, monkeypatch):
+    monkeypatch.setattr(expiry, "now", clock)
+    return lambda minutes: clock.advance(minutes=minutes)
+
+
+def test_an_expired_item_is_gone_from_every_read_until_it_is_put_again(store, wait):
+    store.put(ANN, "food", {"text": "Loves pizza"}, ttl=10)
+    store.put(BOB, "food", {"text": "Loves soup"}, ttl=10)
+    store.put(BOB, "food", {"text": "Loves soup"})
+
+    wait(11)
+
+    assert store.get(ANN, "food") is None
+    for query in (None, "pizza"):
+        assert [item.namespace for item in store.search((), query=query)] == [BOB]
+    assert store.list_namespaces() == [BOB]
+    store.put(ANN, "food", {"text": "Loves pizza"}, ttl=10)
+    assert store.get(ANN, "food").value == {"text": "Loves pizza"}
+
+
+def test_a_read_starts_the_time_to_live_anew_unless_told_not_to(agent, wait):
+    store = EngramStore(agent, ttl={"default_ttl": 10})
+    for key in ("got", "found", "peeked at", "unread"):
+        store.put(ANN, key, {"name": key})
+
+    wait(8)
+    got = store.get(ANN, "got")
+    store.search(ANN, filter={"name": "found"})
+    store.get(ANN, "peeked at", refresh_ttl=False)
+    wait(8)
+
+    assert {item.key for item in store.search(ANN, refresh_ttl=False)} == {"got", "found"}
+    assert store.get(ANN, "got", refresh_ttl=False) == got
+    wait(4)
+    assert store.search(ANN) == []
+
+
+def test_reads_in_quick_succession_add_one_revision(store, agent):
+    store.put(ANN, "key", {"n": 1}, ttl=60)
+
+    for _ in range(3):
+        store.get(ANN, "key")
+
+    [memory] = agent.memories()
+    assert memory.version == 2
+    assert timedelta(minutes=60) < memory.valid_until - memory.created_at < timedelta(minutes=67)
+
+
+@pytest.mark.parametrize("author", ["agent", "owner"])
+def test_a_key_that_may_not_extend_a_life_still_reads(store, team, owner, author, request):
+    EngramStore(request.getfixturevalue(author)).put(ANN, "key", {"n": 1}, ttl=60)
+    team.set_policy(holdAgentWrites=True)
+
+    with pytest.warns(UserWarning, match="doesn't extend its life") as warned:
+        assert [store.get(ANN, "key").value for _ in range(2)] == [{"n": 1}] * 2
+
+    assert len(warned) == 1
+    assert owner.count(statuses=["PROPOSED"]) == 0
 
 
 def test_only_the_chosen_fields_are_searched(agent):

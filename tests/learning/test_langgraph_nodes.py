@@ -1,6 +1,9 @@
 """The ready-made nodes, in a compiled graph with a checkpointer."""
 
+import asyncio
+
 import pytest
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
@@ -55,11 +58,35 @@ def test_a_thread_keeps_one_memory_message_and_saves_each_turn_once(chat, model,
     model.script(says({}), says({}))
     chat(("system", "Be brief."), "Hello")
 
-    prompt = chat("Thanks")
+    prompt = chat("Thanks\0")
 
     assert [message.type for message in prompt] == ["system", "system", "human", "ai", "human"]
     assert "Never promise a refund." in prompt[1].text
     assert turns(learners) == ["Hello", "Noted.", "Thanks", "Noted."]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_stream_of_messages_shows_the_answer_and_not_the_memory(learners, nested):
+    learners.owner.write("Never promise a refund.", memoryClass="RULE", enforcement=90)
+    question = {"messages": [("user", "Hello")]}
+
+    def answer(state: MessagesState):
+        assert "Never promise a refund." in state["messages"][0].text
+        return {"messages": [AIMessage("Noted.")]}
+
+    def chain(*nodes):
+        builder = StateGraph(MessagesState).add_sequence(nodes)
+        return builder.add_edge(START, nodes[0][0]).compile()
+
+    async def streamed():
+        return [it.text async for it, _ in graph.astream(question, stream_mode="messages")]
+
+    with Engram(learners.agent.url, learners.agent.key) as engram:
+        graph = chain(("load", LoadFacts(engram)), ("answer", answer))
+        graph = chain(("inner", graph)) if nested else graph
+
+        assert [it.text for it, _ in graph.stream(question, stream_mode="messages")] == ["Noted."]
+        assert asyncio.run(streamed()) == ["Noted."]
 
 
 def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners, monkeypatch):

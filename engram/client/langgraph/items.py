@@ -30,11 +30,13 @@ def metadata_of(
 
 
 class Stored(Reference, frozen=True):
+    version: int
     status: MemoryStatus
     proposal: Proposal | None
     metadata: Json
     created_at: datetime
     updated_at: datetime
+    valid_until: datetime | None
 
     @property
     def namespace(self) -> tuple[str, ...]:
@@ -45,6 +47,12 @@ class Stored(Reference, frozen=True):
         fields = self.metadata.items()
         return {name.removeprefix(_VALUE): it for name, it in fields if name.startswith(_VALUE)}
 
+    @property
+    def put_at(self) -> datetime:
+        """Extending an item's life edits its memory, but is no change to the item."""
+        kept = self.metadata.get("put_at")
+        return datetime.fromisoformat(kept) if kept else self.updated_at
+
     def is_current(self) -> bool:
         """A proposed edit is a copy of the item, and not the item."""
         is_copy = self.proposal and self.proposal.target
@@ -52,7 +60,7 @@ class Stored(Reference, frozen=True):
 
     def as_arguments(self) -> Json:
         """For LangGraph's `Item`."""
-        times = {"created_at": self.created_at, "updated_at": self.updated_at}
+        times = {"created_at": self.created_at, "updated_at": self.put_at}
         return {
             "namespace": self.namespace,
             "key": self.metadata["key"],
@@ -76,6 +84,7 @@ class Items(Calls, Blocking):
         return self._pages(MEMORIES, Stored, filter=camel(filter) | {"collection": COLLECTION})
 
     @call
-    async def ranked(self, query: str, limit: int, metadata: Json) -> list[Ranked]:
-        filter = {"collection": COLLECTION, "metadata": metadata | {"indexed": True}}
+    async def ranked(self, query: str, limit: int, metadata: Json, now: datetime) -> list[Ranked]:
+        indexed = metadata | {"indexed": True}
+        filter = {"collection": COLLECTION, "metadata": indexed, "validAt": now}
         return (await self._query(RECALL, _Ranking, query=query, limit=limit, filter=filter)).hits

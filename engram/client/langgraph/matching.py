@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
 from langgraph.store.base import MatchCondition
@@ -38,8 +39,9 @@ def _compares(value: Any, name: str, operand: Any) -> bool:
         return bool(_EQUALITIES[name](value, operand))
     if name not in _ORDERINGS:
         raise ValueError(f"A filter has no operator {name}.")
-    bound = float(operand)
+    bound = operand.isoformat() if isinstance(operand, date) else operand
     try:
-        return bool(_ORDERINGS[name](float(value), bound))
-    except (TypeError, ValueError):  # An item that has no number there doesn't match.
-        return False
+        return bool(_ORDERINGS[name](float(value), float(bound)))
+    except (TypeError, ValueError):
+        are_texts = isinstance(value, str) and isinstance(bound, str)
+        return are_texts and bool(_ORDERINGS[name](value, bound))

@@ -10,10 +10,12 @@ from dataclasses import KW_ONLY, dataclass
 from langchain_core.messages import AnyMessage, BaseMessage, RemoveMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.message import REMOVE_ALL_MESSAGES, MessagesState
+from langgraph.pregel._messages import StreamMessagesHandler
 
 from engram.client.clients import Engram
 from engram.client.facts import Fact
 from engram.client.inputs import ConceptInput, EntityName, ScopeInput, TurnInput
+from engram.client.langgraph.texts import as_query, storable
 from engram.domain import limits
 from engram.domain.quoting import quoted
 
@@ -41,12 +43,13 @@ class LoadFacts:
         # Some models accept system messages only at the start.
         start = next((n for n, it in enumerate(messages) if it.type != "system"), len(messages))
         cleared = RemoveMessage(REMOVE_ALL_MESSAGES)
+        _keep_out_of_streams(config, MESSAGE_ID, REMOVE_ALL_MESSAGES)
         return {"messages": [cleared, *messages[:start], *loaded, *messages[start:]]}
 
     def _lines(self, messages: list[AnyMessage], config: RunnableConfig) -> Iterator[str]:
         user, session = _setting(config, "user_id"), _setting(config, "thread_id")
-        asked = [it.text for it in messages if it.type == "human" and it.text.strip()]
-        query = asked[-1].strip()[: limits.CONTENT_CHARS] if asked else "the task at hand"
+        asked = (as_query(it.text) for it in reversed(messages) if it.type == "human")
+        query = next(filter(None, asked), "the task at hand")
         engram = _client_for(self.engram, user, self.scopes)
         yield engram.context(
             query, self.token_budget, user=user, session=session, scopes=self.scopes
@@ -90,6 +93,16 @@ class SaveFacts:
                 warnings.warn(f"Stored, but not all was learned: {missed.message}", stacklevel=1)
 
 
+def _keep_out_of_streams(config: RunnableConfig, *message_ids: str) -> None:
+    """`stream_mode="messages"` emits each message in a node's output that it has not yet seen.
+
+    LangGraph's tags can't prevent that: a node can't tag itself, nor the subgraph that it is in.
+    """
+    for handler in getattr(config.get("callbacks"), "handlers", ()):
+        if isinstance(handler, StreamMessagesHandler):
+            handler.seen.update(message_ids)
+
+
 def _client_for(engram: Engram, user: str | None, scope: object) -> Engram:
     return engram if user is None or scope else engram.user(user)
 
@@ -115,7 +128,7 @@ def _turns(messages: list[AnyMessage]) -> Iterator[TurnInput]:
     for message in messages:
         if speaker := _SPEAKERS.get(message.type):
             for start in range(0, len(message.text), limits.CONTENT_CHARS):
-                if text := message.text[start : start + limits.CONTENT_CHARS].strip():
+                if text := storable(message.text[start : start + limits.CONTENT_CHARS]).strip():
                     yield {"speaker": speaker, "text": text, "external_id": f"{message.id}/{start}"}
 
 

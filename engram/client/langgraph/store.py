@@ -18,14 +18,17 @@ from langgraph.store.base import (
     Result,
     SearchItem,
     SearchOp,
+    TTLConfig,
     get_text_at_path,
     validate_op_namespace,
 )
 
 from engram.client.clients import Engram
 from engram.client.inputs import MemoryStatus
+from engram.client.langgraph import expiry
 from engram.client.langgraph.items import COLLECTION, Items, Stored, metadata_of, wanted_metadata
 from engram.client.langgraph.matching import has_fields, has_path
+from engram.client.langgraph.texts import as_query
 from engram.client.results import Memory
 from engram.domain import limits
 
@@ -33,14 +36,25 @@ MOST_RANKED = 100
 
 
 class EngramStore(BaseStore):
-    """`fields` are the paths within a value that search looks at. By default it looks at all."""
+    """`fields` are the paths within a value that search looks at. By default it looks at all.
+
+    Of `ttl`, it uses `default_ttl` and `refresh_on_read`. An expired item is never returned.
+    """
+
+    supports_ttl = True
 
     def __init__(
-        self, engram: Engram | None = None, *, fields: Sequence[str] | None = None
+        self,
+        engram: Engram | None = None,
+        *,
+        fields: Sequence[str] | None = None,
+        ttl: TTLConfig | None = None,
     ) -> None:
         self._engram = engram or Engram()
         self._items = Items(self._engram._transport)
         self._fields = fields
+        self._refresher = expiry.Refresher(self._engram)
+        self.ttl_config = ttl
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """As in LangGraph's own stores, a batch's reads don't see its writes."""
@@ -58,30 +72,38 @@ class EngramStore(BaseStore):
     def _read(self, op: Op) -> Result:
         match op:
             case GetOp():
-                found = self._items.listed(external_id=_address(op))
-                return next((Item(**stored.as_arguments()) for stored in found), None)
+                found = self._items.listed(external_id=_address(op), valid_at=expiry.now())
+                return next((Item(**self._use(stored, op)) for stored in found), None)
             case SearchOp():
-                return list(islice(self._search(op), op.offset, op.offset + op.limit))
+                page = list(islice(self._search(op), op.offset, op.offset + op.limit))
+                return [SearchItem(**self._use(stored, op), score=score) for stored, score in page]
             case ListNamespacesOp():
                 return self._namespaces(op)[op.offset : op.offset + op.limit]
         return None
 
-    def _search(self, op: SearchOp) -> Iterator[SearchItem]:
+    def _use(self, stored: Stored, op: GetOp | SearchOp) -> dict[str, Any]:
+        if op.refresh_ttl:
+            self._refresher.refresh(stored)
+        return stored.as_arguments()
+
+    def _search(self, op: SearchOp) -> Iterator[tuple[Stored, float | None]]:
         """The ranked items, then all others that match, so that no filter loses one to a cut."""
         filter = op.filter or {}
         # Engram itself can test the prefix, and the fields that must equal a text.
         texts = {name: value for name, value in filter.items() if isinstance(value, str)}
         metadata = wanted_metadata(op.namespace_prefix, texts)
         limit = min(op.offset + op.limit, MOST_RANKED) if filter == texts else MOST_RANKED
-        hits = self._items.ranked(op.query, limit, metadata) if op.query and limit else []
+        query, now = as_query(op.query or ""), expiry.now()
+        hits = self._items.ranked(query, limit, metadata, now) if query and limit else []
         scores = {hit.memory.id: hit.score for hit in hits}
-        rest = (it for it in self._items.listed(metadata=metadata) if it.id not in scores)
+        listed = self._items.listed(metadata=metadata, valid_at=now)
+        rest = (it for it in listed if it.id not in scores)
         for stored in chain((hit.memory for hit in hits), rest):
             if has_fields(stored.value, filter):
-                yield SearchItem(**stored.as_arguments(), score=scores.get(stored.id))
+                yield stored, scores.get(stored.id)
 
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
-        every = {stored.namespace for stored in self._items.listed()}
+        every = {stored.namespace for stored in self._items.listed(valid_at=expiry.now())}
         conditions = op.match_conditions or ()
         matching = (it for it in every if all(has_path(it, wanted) for wanted in conditions))
         return sorted({namespace[: op.max_depth] for namespace in matching})
@@ -102,11 +124,17 @@ class EngramStore(BaseStore):
         text = self._searchable_text(op, value)[: limits.CONTENT_CHARS]
         content = text or "/".join((*op.namespace, op.key))
         metadata = metadata_of(op.namespace, op.key, value, indexed=bool(text))
+        if op.ttl is not None:
+            metadata["ttl"] = op.ttl
+        end = expiry.end_after(op.ttl)
         if current:
-            return self._engram.update(current.id, content=content, metadata=metadata)
+            return self._engram.update(
+                current.id, content=content, metadata=metadata, valid_until=end
+            )
         written = self._engram.write(
             content,
             metadata=metadata,
+            valid_until=end,
             collection=COLLECTION,
             external_id=_address(op),
             # Its own scope keeps it apart from equal items, and out of other users' contexts.
@@ -116,7 +144,7 @@ class EngramStore(BaseStore):
         )
         if written.created:
             return written
-        return self._engram.update(written.id, content=content, metadata=metadata)
+        return self._engram.update(written.id, content=content, metadata=metadata, valid_until=end)
 
     def _searchable_text(self, op: PutOp, value: Mapping[str, Any]) -> str:
         paths = self._fields if op.index is None else op.index or ()
