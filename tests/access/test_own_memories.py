@@ -2,6 +2,7 @@
 
 import pytest
 
+from engram.client.langgraph import EngramStore
 from engram.errors import Forbidden, NotFound, PreviouslyRejected
 
 
@@ -25,6 +26,27 @@ def test_two_users_each_have_their_own_session_friend_concept_and_state(anna, bo
         assert user.get_state("cart").value == word
     assert [fact.values for fact in anna.facts("colour")] == [["red"]]
     assert [it.cardinality for it in bob.concepts()] == ["MULTIPLE"]
+
+
+def test_each_user_and_the_team_have_their_own_langgraph_store(anna, bob, bot):
+    stores = [EngramStore(client) for client in (anna, bob, bot)]
+    for number, store in enumerate(stores):
+        store.put(("notes",), "tea", {"cups": number})
+
+    for number, store in enumerate(stores):
+        assert store.get(("notes",), "tea").value == {"cups": number}
+        assert [it.value for it in store.search(("notes",), query="cups")] == [{"cups": number}]
+
+
+def test_a_turn_sent_again_is_the_same_turn_narrowed_or_not(anna, bot):
+    first, second = ([{"speaker": "Me", "text": n, "external_id": n}] for n in "12")
+    scope = {"type": "USER", "name": "anna"}
+
+    bot.append_turns("chat-1", first, scope=scope)
+    anna.append_turns("chat-1", first + second)
+    bot.append_turns("chat-1", second + first, scope=scope)
+
+    assert texts(anna.memories(session="chat-1")) == ["1", "2"]
 
 
 def test_repeats_idempotency_keys_and_rejections_go_by_user(anna, bob, owner):

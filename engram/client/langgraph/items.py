@@ -4,11 +4,12 @@ from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
 from typing import Any, Unpack
 
+from engram.client.end_users import EndUserCalls
 from engram.client.inputs import MemoryFilter, MemoryStatus
 from engram.client.memories import MEMORIES
 from engram.client.recall import RECALL
 from engram.client.results import Proposal, Reference, Result
-from engram.client.transport.calls import Blocking, Calls, call, paged
+from engram.client.transport.calls import Blocking, call, paged
 from engram.client.transport.wire import Json, camel
 
 COLLECTION = "langgraph"
@@ -34,6 +35,7 @@ class Stored(Reference, frozen=True):
     status: MemoryStatus
     proposal: Proposal | None
     metadata: Json
+    by_user: bool
     created_at: datetime
     updated_at: datetime
     valid_until: datetime | None
@@ -78,13 +80,21 @@ class _Ranking(Result, frozen=True):
     hits: list[Ranked]
 
 
-class Items(Calls, Blocking):
+class Items(EndUserCalls, Blocking):
     @paged
-    def listed(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Stored]:
-        return self._pages(MEMORIES, Stored, filter=camel(filter) | {"collection": COLLECTION})
+    async def listed(self, **filter: Unpack[MemoryFilter]) -> AsyncIterator[Stored]:
+        wanted = camel(filter) | {"collection": COLLECTION}
+        async for item in self._pages(MEMORIES, Stored, filter=wanted):
+            if await self._holds(item):
+                yield item
 
     @call
     async def ranked(self, query: str, limit: int, metadata: Json, now: datetime) -> list[Ranked]:
         indexed = metadata | {"indexed": True}
         filter = {"collection": COLLECTION, "metadata": indexed, "validAt": now}
-        return (await self._query(RECALL, _Ranking, query=query, limit=limit, filter=filter)).hits
+        found = await self._query(RECALL, _Ranking, query=query, limit=limit, filter=filter)
+        return [hit for hit in found.hits if await self._holds(hit.memory)]
+
+    async def _holds(self, item: Stored) -> bool:
+        """Each end user has a store of their own, whose keys may be the team's keys too."""
+        return not item.by_user or await self._end_user() is not None
