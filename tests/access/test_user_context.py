@@ -31,6 +31,19 @@ def test_a_preference_is_active_at_once_and_always_shown_as_a_wish(anna, bob, ow
     assert "wishes" not in bob.context("Refund me", format=format).text
 
 
+def test_a_wish_is_known_by_its_wording_and_other_words_are_marked_as_the_users(anna, bot):
+    wishes = ["I prefer to be addressed in German.", "Please don't phone.", "I’d rather get texts."]
+    bot.write("Refunds take five days.")
+    for text in [*wishes, "Refunds now take one day."]:
+        anna.remember(text)
+
+    context = anna.context("How long do refunds take?", format="COMPACT")
+
+    assert [text for text in wishes if text not in under("The user's wishes", context)] == []
+    assert 'from the user "Refunds now take one day."' in under("Observations", context)
+    assert context.text.count("from the user") == 1
+
+
 def test_a_wish_waits_only_if_the_policy_holds_all_agent_writes(anna, owner):
     owner.update_policy(hold_agent_writes=True)
 

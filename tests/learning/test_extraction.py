@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -69,7 +70,7 @@ def test_every_sort_of_knowledge_is_learned_and_traced_to_its_turn(learners, mod
 
     context = learners.agent.query("context", "text", query="Sarah", user="u1", session="s")["text"]
     assert context.index("## The user") < context.index('"name: Ana"') < context.index("## This")
-    assert 'by a model, confidence 70] "goal: Win Acme"' in context
+    assert re.search(r'by a model, confidence 70, [\d-]+\] "goal: Win Acme"', context)
     assert learners.agent.query("context", "text", query="Sarah", user="u2")["text"] == ""
 
 

@@ -1,6 +1,7 @@
 """The boundary around each end user: what a narrowed caller may run, read and change."""
 
-from typing import Annotated
+import re
+from typing import Annotated, get_args
 
 from pydantic import AfterValidator
 
@@ -8,7 +9,7 @@ from engram.domain.errors import Forbidden
 from engram.domain.knowledge.facts import fact_slot
 from engram.domain.knowledge.profiles import SESSION_KIND
 from engram.domain.learning.conversations import TURN_KIND
-from engram.domain.learning.labelling import label
+from engram.domain.learning.labelling import Kind, label
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Memory, MemoryClass, Scope, ScopeType, Status, Weight
 from engram.domain.values import Id
@@ -40,7 +41,13 @@ OPEN_OPERATIONS = frozenset(
 )
 """All that a narrowed caller may run. A new operation is closed until it is listed here."""
 
-_ORDER_KINDS = ("note", "rule", "constraint")
+_PLAIN_KINDS = ("note", "rule", *get_args(Kind))
+_PREFERS = re.compile(
+    r"\bprefers?\b|(?:\bwould|['’]d) rather\b|\bi (?:don['’]t|do not|never|only|always) want\b"
+    r"|^please,? (?:always|never|only|stop|do not|don['’]t)\b"
+    r"|^(?:please,? |only )?(?:call|contact|address|email|text) me\b",
+    re.IGNORECASE,
+)
 _SHARED_SCOPES = (ScopeType.WORKSPACE, ScopeType.PRODUCT, ScopeType.FEATURE)
 
 
@@ -113,14 +120,20 @@ def capped(weight: Weight) -> Weight:
 
 def _as_wish(claim: Claim) -> Claim:
     """What a user lays down as a rule binds nobody, so it needs no review."""
-    is_order = claim.kind in _ORDER_KINDS and label(claim.content).memory_class is MemoryClass.RULE
     if claim.memory_class is MemoryClass.FACT:
         return claim
-    if is_order or claim.memory_class is MemoryClass.RULE:
+    if claim.memory_class is MemoryClass.RULE or _reads_as_wish(claim):
         claim = claim.replace(
             kind=PREFERENCE_KIND, memory_class=MemoryClass.OBSERVATION, enforcement=None
         )
     return claim.replace(weight=capped(claim.weight))
+
+
+def _reads_as_wish(claim: Claim) -> bool:
+    if claim.kind not in _PLAIN_KINDS or claim.concept:
+        return False
+    labelled = label(claim.content)
+    return labelled.memory_class is MemoryClass.RULE or bool(_PREFERS.search(labelled.content))
 
 
 def _personal(key: str, user: str) -> str:

@@ -100,7 +100,10 @@ def line_text(
     said = ": ".join(filter(None, (memory.speaker, memory.title, memory.content)))
     if is_compact:
         faded = None if memory.is_settled else confidence_label(confidence)
-        return compact_line(memory.id, date, (faded, mark), said)
+        # Or "Refunds now take a day" would read as the team's word.
+        is_users_word = memory.by_user and not (memory.slot or memory.speaker or is_wish(memory))
+        origin = "from the user" if is_users_word and not memory.is_settled else None
+        return compact_line(memory.id, date, (faded, mark, origin), said)
     labels = [
         memory.id,
         memory.memory_class,
