@@ -18,9 +18,10 @@ from engram.api.graphql.schema import schema
 from engram.client.api import Api
 from engram.client.mcp import create_server
 from engram.client.tools.tool import ToolOptions
+from engram.client.transport.http import USER_HEADER
 from engram.client.transport.wire import Json, Request, data_in
 from engram.domain import limits
-from engram.domain.errors import Forbidden
+from engram.domain.errors import Forbidden, InvalidInput
 from engram.service.gate import Caller
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -41,6 +42,8 @@ class Endpoint:
         self._require_known_origin(connection)
         connection.state.api = Api(partial(_execute, await caller_of(connection)))
         asked: Mapping[str, Any] = connection.query_params
+        if "user" in asked:  # Ignoring it would leave the caller wide.
+            raise InvalidInput(f"user: send it in the header {USER_HEADER}", field="user")
         connection.state.options = ToolOptions(asked.get("tools", "all"), asked.get("product"))
         body = await body_of(connection, limits.MCP_BODY_BYTES)
         require_bounded_json(body, limits.MCP_JSON_MARKS)

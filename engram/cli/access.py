@@ -34,6 +34,7 @@ def whoami(engram: Engram) -> Answer:
         "organization": viewer.organization,
     }
     fields = {label: f"{it.name} ({it.id})" for label, it in named.items() if it}
+    fields |= {"end user": viewer.user} if viewer.user else {}
     return Answer(viewer, details(fields | {"role": viewer.role}))
 
 
@@ -83,7 +84,7 @@ def remove_member(engram: Engram, member: Who) -> Answer:
 def list_keys(engram: Engram) -> Answer:
     """List the keys, without their secrets."""
     found = list(engram.keys())
-    headings = ("id", "holder", "for", "expires", "revoked", "name")
+    headings = ("id", "holder", "for", "expires", "revoked", "name", "end user", "data rights")
     return Answer(found, table(headings, map(_key_row, found)))
 
 
@@ -180,7 +181,8 @@ def _member_table(*members: Member) -> str:
 
 def _key_row(key: Key) -> tuple[object, ...]:
     human = key.on_behalf_of and key.on_behalf_of.name
-    return key.id, key.principal.name, human, key.expires_at, key.revoked_at, key.name
+    rights = key.user, "yes" if key.data_rights else None
+    return key.id, key.principal.name, human, key.expires_at, key.revoked_at, key.name, *rights
 
 
 def _new_workspace_answer(new: NewWorkspace) -> Answer:

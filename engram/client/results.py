@@ -272,6 +272,8 @@ class Viewer(Result, frozen=True):
     role: Role
     workspace: Workspace
     organization: Named
+    user: str | None = None
+    """The end user to whom the caller is narrowed."""
 
 
 class Member(Result, frozen=True):
@@ -287,6 +289,8 @@ class Key(Reference, frozen=True):
     created_at: datetime
     expires_at: datetime | None
     revoked_at: datetime | None
+    user: str | None = None
+    data_rights: bool = False
 
 
 class NewKey(Result, frozen=True):
@@ -318,6 +322,7 @@ class AuditRecord(Result, frozen=True):
     actor: Principal | None
     on_behalf_of: Principal | None
     hash: str
+    narrowed: bool = False
 
 
 class Checkpoint(Result, frozen=True):

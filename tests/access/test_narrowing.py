@@ -8,6 +8,7 @@ import pytest
 from engram import AsyncEngram
 from engram.errors import Forbidden, InvalidInput
 from tests.support.api import refused
+from tests.support.cli import Cli
 
 VIEWER = {"query": "{ viewer { user role } }"}
 
@@ -92,3 +93,12 @@ def test_the_audit_chain_shows_that_a_caller_was_narrowed_but_not_to_whom(team):
     bodies = [record["body"] for record in records["nodes"]]
     assert [json.loads(body).get("narrowed", False) for body in bodies] == [False, True]
     assert "anna" not in "".join(bodies)
+
+
+def test_the_command_line_shows_what_a_key_is_bound_to(team):
+    owner = Cli(team.owner)
+
+    new = owner.json("keys", "create", team.agent.id, "--user", "anna", "--data-rights")
+
+    assert owner("keys", "list").out.partition(new["key"]["id"])[2].split()[2:4] == ["anna", "yes"]
+    assert "anna" in Cli(team.key_of(team.agent, user="anna"))("whoami").out

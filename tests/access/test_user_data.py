@@ -53,6 +53,20 @@ def test_erasure_takes_exactly_what_is_listed_and_leaves_no_trace(
     assert app.erase_user(ANNA).memories_erased == 0
 
 
+def test_a_restored_export_keeps_the_boundary(anna, team, other_team, client_of, tmp_path):
+    file, restored = tmp_path / "export.jsonl", client_of(other_team.agent)
+
+    assert Cli(team.owner)("export", file).code == 0
+    assert Cli(other_team.owner)("import", file).code == 0
+
+    hers, his = restored.user(ANNA), restored.user("bob")
+    assert (hers.count(), his.count()) == (anna.count(), 1)
+    assert [entity.name for entity in his.entities()] == ["Billing"]
+    assert (his.concepts(), his.session_context("chat-1")) == ([], None)
+    assert hers.find_entity("Anna Schmidt").entity.properties == {"phone": "555-0100"}
+    assert hers.session_context("chat-1").goal == "Plan the wedding"
+
+
 def test_someone_elses_rule_about_the_user_waits_for_an_admin(app, owner):
     scope = {"type": "USER", "name": ANNA}
     rule = owner.write("Never ship to this customer.", memory_class="RULE", scope=scope)

@@ -75,3 +75,9 @@ def test_the_configuration_keeps_the_user_or_is_refused(team):
     assert json.loads(printed)["mcpServers"]["engram"]["args"][-1] == "--user=u-17"
     assert cli("mcp", "config", "cursor", "--user", "").code != 0
     assert cli("mcp", "--user", "u-17", "config", "cursor").code != 0
+
+
+def test_a_user_in_the_address_is_refused_and_not_ignored(team):
+    answer = team.agent.http.post("/mcp?user=anna", headers=team.agent.headers, json={})
+
+    assert (answer.status_code, answer.json()["field"]) == (400, "user")

@@ -207,6 +207,7 @@ TOOL_CALLS = {
     "find_entity": ("entity.find", lambda p: {"name": "Acme"}),
     "memory_cite": ("memory.cite", lambda p: {"ids": [p.memory]}),
     "memory_context": ("memory.context", lambda p: {"query": "notes"}),
+    "memory_forget": ("memory.archive", lambda p: {"id": p.memory}),
     "memory_propose_correction": ("memory.update", lambda p: {"id": p.memory, "content": text()}),
     "memory_recall": ("memory.recall", lambda p: {"query": "notes"}),
     "memory_remember": ("memory.remember", lambda p: {"text": text()}),

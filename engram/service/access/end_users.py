@@ -102,8 +102,12 @@ async def download(caller: Caller, user: Name) -> str:
         change.audit(None)
 
     await caller.transact(record)
-    internal = {"memories": {"__all__": _HIDDEN}, "revisions": {"__all__": {"memory": _HIDDEN}}}
-    return everything.model_dump_json(by_alias=True, exclude_none=True, exclude=internal, indent=2)
+    return everything.model_dump_json(
+        by_alias=True,
+        exclude_none=True,
+        exclude={"memories": {"__all__": _HIDDEN}, "revisions": {"__all__": {"memory": _HIDDEN}}},
+        indent=2,
+    )
 
 
 @operation("user.erase", Capability.ERASE_USER)
