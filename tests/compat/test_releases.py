@@ -66,6 +66,10 @@ def test_a_stored_graph_opens_whole(release, server, new_settings, cypher):
         assert owner.verify(checkpoint=checkpoint)["problem"] is None
         assert owner.write("The ferry leaves at ten.")["id"] in repr(answers)
 
+        theirs, others = ({it["content"] for it in owner.user(u).list()} for u in ("u-1", "u-2"))
+        assert theirs - others == {"Bergen"}
+        assert others & {"Windy?", "The gate's code is 4711.", "Norwegian"} == {"Norwegian"}
+
 
 @each_release
 def test_an_upgraded_graph_keeps_its_cursors_and_is_verified_whole(release, new_settings, cypher):
