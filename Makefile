@@ -15,6 +15,7 @@ soak: .venv/.dev
 	$(BIN)/python -m benchmarks.faults $(ARGS)
 	$(BIN)/python -m benchmarks.load $(ARGS)
 	$(BIN)/python -m benchmarks.refusals $(ARGS)
+	$(BIN)/python -m benchmarks.stalls $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

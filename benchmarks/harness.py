@@ -55,9 +55,14 @@ class Client:
         self.url, self.key = url, key
         self._connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=600)
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+
     def run(self, document: str, /, **variables: Any) -> Any:
         """Return the value of the document's one root field. Any error is raised."""
-        request = json.dumps({"query": document, "variables": variables}).encode()
+        asked = {"query": document, "variables": variables}
+        request = json.dumps(asked, ensure_ascii=False).encode()
         try:
             body = self._post(request)
         except (BrokenPipeError, ConnectionResetError):  # The server closes idle connections.
@@ -84,8 +89,7 @@ class Client:
         self._connection.close()
 
     def _post(self, request: bytes) -> Any:
-        headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        self._connection.request("POST", "/graphql", request, headers)
+        self._connection.request("POST", "/graphql", request, self.headers)
         return json.load(self._connection.getresponse())
 
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "Files": {
         "export": "portability.export",
         "import": "importing.import_",
+        "abandon-restore": "portability.abandon_restore",
     },
     "Access": {
         "whoami": "access.whoami",

@@ -60,6 +60,21 @@ def export(
     printing_answer(run, as_json)
 
 
+def abandon_restore(
+    as_json: AsJson = False, url: Url = None, key: Key = None, data_dir: DataDir = None
+) -> None:
+    """Erase what an unfinished restore of an export has stored, and let writers in again."""
+    from engram.cli.transfer import open_transfer
+
+    def run() -> Answer:
+        with open_transfer(connection(url, key, data_dir)) as transfer:
+            erased = transfer.abandon_restore()
+        counts = "Memories erased: {memories:,}. Entities erased: {entities:,}.".format(**erased)
+        return Answer(erased, f"The restore was abandoned. {counts}")
+
+    printing_answer(run, as_json)
+
+
 def passphrase_for(path: Path) -> str | None:
     """None unless the file is an encrypted export."""
     from engram.formats.export.passphrase import is_encrypted

@@ -103,6 +103,10 @@ class Transfer:
                 raise
             return None
 
+    def abandon_restore(self) -> dict[str, int]:
+        """How many memories and entities were erased."""
+        return dict(_ok(self.http.delete("/api/restore")).json())
+
     def import_all(self, survey: Survey, items: Iterable[Item], options: ImportOptions) -> Report:
         report = Report(dry_run=options.dry_run, notes=survey.notes)
         done = 0

@@ -1,6 +1,6 @@
 """The most that one value or request may hold. docs/limits.md lists these."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -27,6 +27,8 @@ ORIGINS = 100
 PAGE = 500
 STEP = 100
 """How many items long work takes at a time, before others get their turn."""
+TRANSACTION_CHARS = 1_000_000
+"""A larger batch is stored in parts, because Neo4j holds a whole transaction in memory."""
 LEARNED_TURNS = 100
 
 BODY_BYTES = 32 * 2**20
@@ -53,3 +55,18 @@ NESTED_OBJECTS = 50_000
 
 def in_steps(items: list[T], size: int = STEP) -> Iterator[list[T]]:
     return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def in_parts(items: Iterable[T], chars: Callable[[T], int]) -> Iterator[list[T]]:
+    """Each fits one transaction."""
+    part: list[T] = []
+    total = 0
+    for item in items:
+        size = chars(item)
+        if part and total + size > TRANSACTION_CHARS:
+            yield part
+            part, total = [], 0
+        part.append(item)
+        total += size
+    if part:
+        yield part

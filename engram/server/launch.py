@@ -9,6 +9,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -139,6 +140,9 @@ def _import_libraries(settings: Settings) -> None:
 
 
 def _run_loop(main: Coroutine[Any, Any, None], workers: int) -> None:
+    # The loop waits this long for the interpreter at each step while a thread computes. By default
+    # it is 5 ms, and a request takes dozens of steps.
+    sys.setswitchinterval(0.0005)
     # Windows's default loop can't accept on a socket that several processes share.
     with asyncio.Runner(loop_factory=auto_loop_factory(use_subprocess=workers > 1)) as runner:
         runner.run(main)

@@ -75,17 +75,15 @@ async def is_empty(graph: Graph) -> bool:
 
 
 async def insert_memories(graph: Graph, items: Sequence[ExportedMemory], vectors: Vectors) -> None:
-    rows = [_row(graph, *pair) for pair in zip(items, vectors, strict=True)]
-    await graph.run("memories.insert", rows=rows)
+    await graph.run("memories.insert", rows=await _rows(graph, items, vectors))
 
 
 async def insert_revisions(
     graph: Graph, items: Sequence[ExportedRevision], vectors: Vectors
 ) -> None:
-    rows = [
-        _row(graph, item, vector, replacedAt=MemoryRevision.replaced_at.deflate(item.replaced_at))
-        for item, vector in zip(items, vectors, strict=True)
-    ]
+    rows = await _rows(graph, items, vectors)
+    for row, item in zip(rows, items, strict=True):
+        row["properties"]["replacedAt"] = MemoryRevision.replaced_at.deflate(item.replaced_at)
     await graph.run("portability.insert_revisions", rows=rows)
 
 
@@ -134,9 +132,10 @@ def _fields(graph: Graph, row: Mapping[str, Any]) -> dict[str, Any]:
     return vars(memories.load(graph, row["memory"])) | index
 
 
-def _row(
-    graph: Graph, memory: ExportedMemory, vector: Sequence[float] | None, **extra: Any
-) -> dict[str, Any]:
-    row = memories.row_of(graph, Indexed(memory, vector), unchanged=set())
-    row["properties"] |= {"contextTerms": memory.context_terms, **extra}
-    return row
+async def _rows(
+    graph: Graph, items: Sequence[ExportedMemory], vectors: Vectors
+) -> list[dict[str, Any]]:
+    rows = await memories.rows_of(graph, list(map(Indexed, items, vectors)), unchanged=set())
+    for row, item in zip(rows, items, strict=True):
+        row["properties"]["contextTerms"] = item.context_terms
+    return rows

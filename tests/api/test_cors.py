@@ -40,3 +40,16 @@ def test_the_same_list_holds_for_websockets(open_server):
         assert socket.receive()["payload"] == {"data": {"viewer": {"role": "OWNER"}}}
     with pytest.raises(InvalidStatus), socket_of(owner, origin="https://other.example.com"):
         pass
+
+
+def test_mcp_refuses_a_foreign_origin_even_after_dns_rebinding(open_server):
+    owner = open_server.api(open_server.credentials.owner_key)
+
+    def status(**headers):
+        ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+        headers |= owner.headers | {"Accept": "application/json"}
+        return open_server.http.post("/mcp", json=ping, headers=headers).status_code
+
+    assert [status(), status(Origin=FRIEND), status(Origin=owner.url)] == [200] * 3
+    assert status(Origin="null") == 403
+    assert status(Origin="http://other.example.com", Host="other.example.com") == 403

@@ -1,3 +1,6 @@
+from engram.service.portability import restoring
+
+
 def test_a_passphrase_is_refused_for_a_format_that_no_command_would_open(admin):
     page = admin.open("/transfer").press("Download", format="markdown", passphrase="low tide")
     assert page.status == 400
@@ -33,3 +36,18 @@ def test_the_advice_names_the_forms_own_choices(team, admin):
     page.press("Import", files=file, contentColumn="Note")
 
     assert {memory["content"] for memory in team.owner.list()} == {"Tea", "Café for 3 €"}
+
+
+def test_an_owner_abandons_a_restore_that_was_cut_off(team, other_team, new_console, monkeypatch):
+    owner = new_console(team.owner)
+    other_team.owner.write("The tug is late.", supersedes=other_team.owner.write("On time.")["id"])
+    export = team.owner.http.get("/api/export", headers=other_team.owner.headers).content
+    monkeypatch.setattr(restoring, "_BATCH", 2)
+    monkeypatch.setattr(restoring.portability, "insert_links", None)
+    owner.open("/transfer").press("Import", files={"file": ("export.jsonl", export)})
+
+    page = owner.open("/transfer")
+    assert "A restore is unfinished, at record" in page.text()
+    assert "unfinished" not in page.press("Erase and abandon").text()
+    team.owner.write("Open again.")
+    assert team.owner.count() == 1

@@ -3,7 +3,6 @@ import json
 import pytest
 
 from engram.service.portability import restoring
-from tests.roles.portability_rows import request
 from tests.support.api import refused
 from tests.support.cli import Cli
 from tests.support.server import running
@@ -136,14 +135,14 @@ def test_an_owner_can_abandon_a_restore_and_begin_again(lived_in, team, imported
     team.set_policy(holdAgentWrites=True)
     cut_off(team, batches)
 
-    assert request(team.owner, "DELETE", "/api/restore").is_success
+    assert "was abandoned" in Cli(team.owner)("abandon-restore").out
 
     assert team.owner.count() == 0
     assert team.owner.query("policy", "holdAgentWrites") == {"holdAgentWrites": True}
     assert team.owner.verify()["problem"] is None
     assert imported(team.owner, lived_in.path).restored
     with refused("INVALID_STATE"):
-        request(team.owner, "DELETE", "/api/restore")
+        Cli(team.owner).json("abandon-restore")
     assert team.owner.count() == lived_in.team.owner.count()
     assert team.owner.verify(checkpoint=lived_in.checkpoint)["problem"] is None
 

@@ -149,3 +149,14 @@ def test_a_batch_prepared_without_redaction_is_not_stored_once_it_is_on(
 
     assert team.owner.write_many(batch)[0]["memory"]
     assert "ghp_" not in stored_text(team)
+
+
+def test_a_recall_counts_once_although_the_answer_to_its_flush_is_lost(team, relay):
+    first, second = team.owner.write("The gate shuts at six."), team.owner.write("Tugs are slow.")
+    relay.loses_next_commit = True
+    team.owner.recall("gate", limit=1)
+    wait_until(lambda: not relay.loses_next_commit)
+    team.owner.recall("tugs", limit=1)
+
+    wait_until(lambda: team.owner.get(second, "accessCount") == {"accessCount": 1})
+    assert team.owner.get(first, "accessCount") == {"accessCount": 1}

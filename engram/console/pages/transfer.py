@@ -19,7 +19,7 @@ from engram.formats.report import Report
 from engram.formats.requests import ImportOptions
 from engram.formats.rows import scope_of
 from engram.formats.source import Advice, ReadOptions, SourceFile
-from engram.service.portability import exporting, importing
+from engram.service.portability import exporting, importing, restoring
 
 _ADVICE = Advice(
     encoding="choose its encoding under “Text encoding”",
@@ -42,8 +42,9 @@ class _Choices(Input):
 async def show(request: PageRequest, report: Report | None = None) -> Response:
     # After a trial, the import itself must go by the same choices.
     chosen = request.posted.filled(*_READING, *_STORING) if report else None
+    restore = await restoring.restorability(request.caller)
     return await request.show(
-        "transfer.html", report=report, chosen=chosen, largest=limits.BODY_BYTES
+        "transfer.html", report=report, chosen=chosen, largest=limits.BODY_BYTES, restore=restore
     )
 
 
@@ -68,6 +69,13 @@ async def import_upload(request: PageRequest) -> Response:
     return await show(request, report)
 
 
+async def abandon(request: PageRequest) -> Response:
+    await restoring.abandon(request.caller)
+    return request.done(
+        "The restore was abandoned. The workspace is empty, and takes writes again."
+    )
+
+
 async def export(request: PageRequest) -> Response:
     format, passphrase = request.posted["format"], request.posted["passphrase"] or None
     content = await exporting.export(request.caller, format, passphrase)
@@ -80,4 +88,6 @@ def _save(upload: UploadFile, path: Path) -> None:
         shutil.copyfileobj(upload.file, saved)
 
 
-routes = [page("/transfer", show, Capability.WRITE, upload=import_upload, export=export)]
+routes = [
+    page("/transfer", show, Capability.WRITE, upload=import_upload, export=export, abandon=abandon)
+]

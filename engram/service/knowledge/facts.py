@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from engram.domain.memories.memory import Memory, Scope, Written
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
 from engram.service.knowledge.entities import named
-from engram.service.memories.preparation import prepare, redactor_for
+from engram.service.memories.preparation import Prepared, in_parts, prepare, redactor_for
 from engram.service.memories.writing import commit_all
 from engram.store.knowledge import concepts, entities, entity_lookup
 
@@ -44,11 +45,11 @@ async def save(caller: Caller, draft: FactDraft) -> list[Written]:
     claims = [fact_claim(concept, v, subject, draft.scope).replace(**shared) for v in draft.values]
     prepared = await prepare(caller, claims)
 
-    async def store(change: Change) -> list[Written]:
+    async def store(items: list[Prepared], change: Change) -> list[Written]:
         await declare(change, concept, draft.scope.user)
-        return await commit_all(change, prepared)
+        return await commit_all(change, items)
 
-    return await caller.transact(store)
+    return [it for part in in_parts(prepared) for it in await caller.transact(partial(store, part))]
 
 
 @operation("fact.load", Capability.READ)

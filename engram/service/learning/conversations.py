@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 from typing import Annotated
 
 from pydantic import Field
@@ -16,7 +17,7 @@ from engram.domain.memories.memory import Memory, Scope, Written
 from engram.domain.values import Name
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
-from engram.service.memories.preparation import Prepared, prepare
+from engram.service.memories.preparation import Prepared, in_parts, prepare
 from engram.service.memories.writing import commit_all
 from engram.store import learning
 
@@ -31,17 +32,34 @@ async def append(
     """Add turns to the end of a session, and answer for each. A retry adds nothing."""
     scope = scope or Scope()
     items = await prepare(caller, claims_of(session, turns, scope))
-    return await caller.transact(partial(_append, session=session, scope=scope, items=items))
+    first, *later = in_parts(items)
+    append_part = partial(_append, session=session, scope=scope)
+
+    async def begin(change: Change) -> list[Written]:
+        # For turns with neither id nor time, this is the only sign of a retry. One that was stored
+        # in parts may have got as far as any of them.
+        tail = await learning.latest_turns(change.graph, session, scope, len(items))
+        for count in reversed(list(accumulate(map(len, (first, *later))))):
+            stored = tail[len(tail) - count :]
+            if [_said(turn) for turn in stored] == [_said(item.claim) for item in items[:count]]:
+                return [Written(memory=turn) for turn in stored]
+        return await append_part(change, items=first, tail=tail)
+
+    written = await caller.transact(begin)
+    for part in in_parts(items[len(written) :]) if len(written) < len(items) else ():
+        written += await caller.transact(partial(append_part, items=part))
+    return written
 
 
 async def _append(
-    change: Change, session: str, scope: Scope, items: list[Prepared]
+    change: Change,
+    session: str,
+    scope: Scope,
+    items: list[Prepared],
+    tail: list[Memory] | None = None,
 ) -> list[Written]:
-    tail = await learning.latest_turns(change.graph, session, scope, len(items))
-    # For turns with neither id nor time, this is the only sign of a retry.
-    if [_said(turn) for turn in tail] == [_said(item.claim) for item in items]:
-        return [Written(memory=turn) for turn in tail]
-
+    if tail is None:
+        tail = await learning.latest_turns(change.graph, session, scope, 1)
     keys = [item.claim.idempotency_key for item in items]
     known = await _sent_before(change, session, scope, keys)
     is_new = [

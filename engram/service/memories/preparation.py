@@ -2,17 +2,22 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import partial
 
+from engram.domain import limits
 from engram.domain.access.end_users import PREFERENCE_KIND, owned_by
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.memory import searchable_text
 from engram.domain.memories.redaction import Redactor
+from engram.domain.values import canonical_json
+from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller
 from engram.store.review import resemblance
 
 REDACTED_FIELDS = ("content", "title", "metadata", "tags")
+_ENTITY_CHARS = 250
 _PLAIN_CLAIM = Claim.model_construct(content="")
 
 
@@ -37,7 +42,10 @@ async def prepare(
 ) -> list[Prepared]:
     """Redact and embed. A sensitive text is shown to no model, and a dry run's need not be."""
     redactors = [redactor_for(caller, sensitive=draft.sensitive) for draft in drafts]
-    claims = list(map(_cleaned, drafts, redactors))
+    claims: list[Claim] = []
+    for part in limits.in_parts(zip(drafts, redactors, strict=True), lambda it: size_of(it[0])):
+        raw = (text for draft, _ in part for text in (draft.content, _metadata_of(draft)))
+        claims += await work_on(raw, partial(_all_cleaned, part))
     if user := caller.actor.user:
         claims = [owned_by(user, claim) for claim in claims]
     texts = [(searchable_text(c.title, c.content), c.scope.user) for c in claims if not c.sensitive]
@@ -51,6 +59,16 @@ async def prepare(
         )
         for draft, claim, redactor in zip(drafts, claims, redactors, strict=True)
     ]
+
+
+def in_parts(items: Sequence[Prepared]) -> list[list[Prepared]]:
+    """Each fits one transaction. There is always one, so that an empty batch is authorized too."""
+    return list(limits.in_parts(items, lambda item: size_of(item.claim))) or [[]]
+
+
+def size_of(draft: MemoryDraft) -> int:
+    """In characters, or what takes as long to store."""
+    return len(draft.content) + len(_metadata_of(draft)) + _ENTITY_CHARS * len(draft.entities)
 
 
 def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redactor:
@@ -76,6 +94,14 @@ async def embed_and_compare(
 def _named(draft: MemoryDraft, claim: Claim) -> set[str]:
     named = {name for name in draft.model_fields_set if getattr(draft, name) is not None}
     return named | {"kind"} if claim.kind == PREFERENCE_KIND else named
+
+
+def _metadata_of(draft: MemoryDraft) -> str:
+    return canonical_json(draft.metadata) if draft.metadata else ""
+
+
+def _all_cleaned(drafts: Sequence[tuple[MemoryDraft, Redactor]]) -> list[Claim]:
+    return [_cleaned(draft, redactor) for draft, redactor in drafts]
 
 
 def _cleaned(draft: MemoryDraft, redactor: Redactor) -> Claim:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from engram.domain import limits
@@ -24,10 +25,11 @@ from engram.domain.memories.memory import (
     searchable_text,
 )
 from engram.domain.review import promotion
+from engram.long_texts import work_on
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.memories.effects import Revisions, confirmation
-from engram.service.memories.preparation import Prepared, prepare
+from engram.service.memories.preparation import Prepared, in_parts, prepare
 from engram.store.knowledge import entities, entity_lookup
 from engram.store.memories import history, memories
 from engram.store.memories.memories import Indexed
@@ -47,9 +49,12 @@ async def write_many(caller: Caller, inputs: Sequence[Any]) -> list[Written | Re
     """Each input is a `MemoryDraft` or its fields. One that is refused doesn't stop the rest."""
     if len(inputs) > limits.BATCH:
         raise LimitExceeded(f"inputs: at most {limits.BATCH} in one batch", field="inputs")
-    drafts = [_parsed(fields) for fields in inputs]
+    drafts: list[MemoryDraft | UserError] = []
+    for some in limits.in_steps(list(inputs)):
+        drafts += await work_on(map(repr, some), partial(_parsed_all, some))
     prepared = await prepare(caller, [draft for draft in drafts if isinstance(draft, MemoryDraft)])
-    committed = iter(await caller.transact(partial(commit, items=prepared)))
+    parts = [await caller.transact(partial(commit, items=part)) for part in in_parts(prepared)]
+    committed = chain.from_iterable(parts)
     results = [next(committed) if isinstance(draft, MemoryDraft) else draft for draft in drafts]
     await caller.audit_denials("memory.write_many", denials_among(results))
     return results
@@ -74,16 +79,18 @@ async def commit(change: Change, items: Sequence[Prepared]) -> list[Written | Re
     )
     replaced = [item.claim.supersedes for item in items if item.claim.supersedes]
     targets = await memories.get(change.graph, replaced) if replaced else {}
-    candidates = [
-        _candidate(change, item, resolver, targets.get(item.claim.supersedes or ""))
-        for item in items
-    ]
+    texts = [item.claim.content for item in items]
+
+    def candidate(item: Prepared) -> Memory | UserError:
+        return _candidate(change, item, resolver, targets.get(item.claim.supersedes or ""))
+
+    def judged(candidate: Memory | UserError, item: Prepared) -> Written | Refusal:
+        return batch.add(candidate, item) if isinstance(candidate, Memory) else candidate
+
+    candidates = await work_on(texts, lambda: list(map(candidate, items)))
     admission = await admission_of(change, *(c for c in candidates if isinstance(c, Memory)))
     batch = _Batch(change, admission)
-    results = [
-        batch.add(candidate, item) if isinstance(candidate, Memory) else candidate
-        for candidate, item in zip(candidates, items, strict=True)
-    ]
+    results = await work_on(texts, lambda: list(map(judged, candidates, items)))
     await batch.store(resolver)
     return results
 
@@ -147,6 +154,10 @@ def authorship(change: Change) -> dict[str, Any]:
         "updated_at": change.now,
         "updated_by": change.actor.principal,
     }
+
+
+def _parsed_all(inputs: Sequence[Any]) -> list[MemoryDraft | UserError]:
+    return [_parsed(fields) for fields in inputs]
 
 
 def _parsed(fields: Any) -> MemoryDraft | UserError:

@@ -32,7 +32,7 @@ from engram.service.access import members
 from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import entities, facts, state
-from engram.service.memories.preparation import Prepared, prepare
+from engram.service.memories.preparation import Prepared, prepare, size_of
 from engram.service.memories.writing import commit
 from engram.service.portability import reimporting, restoring
 from engram.service.portability.entries import (
@@ -94,7 +94,9 @@ async def import_batch(caller: Caller, batch: ImportBatch) -> BatchResult:
             await syncing.mark_replaced(change, own.replaced)
 
     pending = [index for index in records if index in wanted or index not in entries]
-    for indexes in limits.in_steps(pending, limits.BATCH):
+    sizes = dict.fromkeys(pending, 0) | {n: size_of(entry.claim) for n, entry in wanted.items()}
+    steps = limits.in_steps(pending, limits.BATCH)
+    for indexes in (part for step in steps for part in limits.in_parts(step, sizes.__getitem__)):
         claims = {index: wanted[index].claim for index in indexes if index in wanted}
         items = await prepare(caller, list(claims.values()), embed=not batch.dry_run)
         work = partial(store, indexes, dict(zip(claims, items, strict=True)))

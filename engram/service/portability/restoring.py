@@ -56,6 +56,7 @@ from engram.store.knowledge import concepts, entities, state
 from engram.store.memories import history
 
 _BATCH = 500
+_BATCH_BYTES = 3 * limits.TRANSACTION_CHARS
 _OWN_RECORDS = limits.BATCH
 """The most audit records of its own that a workspace may have to move behind an export's."""
 _NOT_COMPARED = (
@@ -183,7 +184,7 @@ class _Restorer:
             progress, batch = await asyncio.gather(stored, self._next_batch(entries))
 
     async def _next_batch(self, entries: Iterator[Entry]) -> _Batch:
-        batch = _Batch(await asyncio.to_thread(lambda: [e.record for e in islice(entries, _BATCH)]))
+        batch = _Batch(await asyncio.to_thread(lambda: list(_some_records(entries))))
         for shape in (ExportedMemory, ExportedRevision):
             batch.vectors[shape] = await self._vectors(batch.of(shape))
         return batch
@@ -229,6 +230,14 @@ class _Restorer:
             if before.done == 0:
                 change.audit(change.actor.workspace.id)
         return after
+
+
+def _some_records(entries: Iterator[Entry]) -> Iterator[Record]:
+    size = 0
+    for entry in islice(entries, _BATCH):
+        yield entry.record
+        if (size := size + len(entry.line)) > _BATCH_BYTES:
+            return
 
 
 async def _splice_chain(change: Change, links: Sequence[ChainRecord]) -> None:

@@ -14,6 +14,7 @@ from engram.domain.knowledge.entities import (
 )
 from engram.domain.knowledge.entity_resolver import EntityResolver
 from engram.domain.memories.drafts import MemoryFilter
+from engram.long_texts import work_on
 from engram.store import audiences
 from engram.store.database import Graph
 
@@ -35,11 +36,12 @@ async def resolver(
     """
     phrases = {phrase_of(reference.name) for reference in references if reference.name}
     first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
+    await work_on(texts, lambda: phrases.update(*(phrases_in(it, first_words) for it in texts)))
     rows = await graph.run(
         "entity_lookup.known",
         ids=list({it.id or it.name for it in references if it.id or is_id(it.name)}),
         externalIds=list({reference.external_id for reference in references} - {None}),
-        phrases=list(phrases.union(*(phrases_in(text, first_words) for text in texts))),
+        phrases=list(phrases),
         owners=_owners(graph, users),
     )
     known = EntityResolver(graph.user)
@@ -52,9 +54,9 @@ def _owners(graph: Graph, users: Iterable[str | None]) -> list[str]:
     return [audiences.of_user(user) for user in {None, graph.user, *users}]
 
 
-async def _first_words(graph: Graph, texts: Iterable[str]) -> set[str]:
+async def _first_words(graph: Graph, texts: Sequence[str]) -> set[str]:
     """The words that begin a known name. Long texts hold too many phrases to look each one up."""
-    words = list({word for text in texts for word in words_in(text)})
+    words = await work_on(texts, lambda: list({word for text in texts for word in words_in(text)}))
     [row] = await graph.run("entity_lookup.first_words", words=words)
     return set(row["words"])
 

@@ -8,6 +8,7 @@ from engram.domain.knowledge.entities import edge_type
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.recall.terms import index_terms, workspace_token
 from engram.domain.values import canonical_json
+from engram.long_texts import work_on
 from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.nodes import AgentMemory
@@ -59,15 +60,19 @@ async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
 
 async def related_to(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
     """The stored memories that these could repeat or replace, or that were rejected before."""
+
+    def fingerprints() -> list[str]:
+        return [
+            graph.keyring.digest(duplicate_key, blind=memory.sensitive)
+            for memory in memories
+            for duplicate_key in (memory.duplicate_key, *memory.rejection_keys)
+        ]
+
     rows = await graph.run(
         "memories.related_to",
         ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
         idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
-        fingerprints=[
-            graph.keyring.digest(duplicate_key, blind=memory.sensitive)
-            for memory in memories
-            for duplicate_key in (memory.duplicate_key, *memory.rejection_keys)
-        ],
+        fingerprints=await work_on((memory.content for memory in memories), fingerprints),
         slots=[memory.slot for memory in memories if memory.slot],
     )
     return load_all(graph, rows)
@@ -83,15 +88,13 @@ async def proposals_for(graph: Graph, id: str) -> list[Memory]:
 
 
 async def insert(graph: Graph, items: Sequence[Indexed]) -> None:
-    await graph.run(
-        "memories.insert", rows=[row_of(graph, item, unchanged=set()) for item in items]
-    )
+    await graph.run("memories.insert", rows=await rows_of(graph, items, unchanged=set()))
 
 
 async def revise(graph: Graph, items: Sequence[Indexed]) -> None:
     """Store new versions, and keep the earlier ones as revisions."""
     kept = _ACCESS_PROPERTIES | _SEARCH_PROPERTIES
-    await graph.run("memories.revise", rows=[row_of(graph, item, unchanged=kept) for item in items])
+    await graph.run("memories.revise", rows=await rows_of(graph, items, unchanged=kept))
     await graph.run("memories.link_replacements", ids=[item.memory.id for item in items])
 
 
@@ -137,7 +140,14 @@ def metadata_pairs(metadata: Mapping[str, Any]) -> list[str]:
     return [hashlib.sha256(pair).hexdigest()[:24] for pair in pairs]
 
 
-def row_of(graph: Graph, item: Indexed, *, unchanged: set[str]) -> dict[str, Any]:
+async def rows_of(
+    graph: Graph, items: Sequence[Indexed], *, unchanged: set[str]
+) -> list[dict[str, Any]]:
+    texts = (item.memory.content for item in items)
+    return await work_on(texts, lambda: [_row_of(graph, item, unchanged) for item in items])
+
+
+def _row_of(graph: Graph, item: Indexed, unchanged: set[str]) -> dict[str, Any]:
     memory = item.memory
     stored = properties(graph, memory)
     values = {name: value for name, value in stored.items() if name not in unchanged}
