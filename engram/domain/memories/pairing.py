@@ -15,6 +15,7 @@ _ALIKE = 0.55
 _SAME_TITLE = 0.1
 _SAME_PLACE = 0.2
 _NEIGHBOURS = 100
+_COMPARISONS = 250_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def _equal(key_of: Callable[[Note], Hashable]) -> _Finder:
 
 
 def _alike(new: Mapping[int, Note], old: Mapping[str, Note]) -> Iterator[tuple[int, str]]:
-    """Best first. Only near notes of one file are compared, so the time grows linearly."""
+    """Best first. In a long file only near notes are compared, so the time grows linearly."""
     files: dict[str | None, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
     for index, note in new.items():
         files[note.origin.source][0].append(index)
@@ -69,9 +70,10 @@ def _alike(new: Mapping[int, Note], old: Mapping[str, Note]) -> Iterator[tuple[i
         files[old[id].origin.source][1].append(id)
     scored = []
     for indexes, ids in files.values():
+        reach = max(_NEIGHBOURS, _COMPARISONS // (len(indexes) or 1))
         for rank, index in enumerate(indexes):
             middle = rank * len(ids) // len(indexes)
-            for id in ids[max(0, middle - _NEIGHBOURS) : middle + _NEIGHBOURS]:
+            for id in ids[max(0, middle - reach) : middle + reach]:
                 if (likeness := _likeness(new[index], old[id])) >= _ALIKE:
                     scored.append((-likeness, index, id))
     return ((index, id) for _, index, id in sorted(scored))
