@@ -1,13 +1,12 @@
-"""The data folder's credentials.json, which the server writes and local clients read."""
+"""The data folder's credentials.json, which the server writes and local clients read.
+
+A hook loads this before each prompt, so what is slow to import waits until it is needed.
+"""
 
 import json
 import os
-import tempfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
-
-from platformdirs import user_data_path
+from typing import NamedTuple, Self
 
 from engram.domain.errors import SetupError
 
@@ -15,11 +14,14 @@ FILE_NAME = "credentials.json"
 
 
 def default_data_dir() -> Path:
-    return Path(os.environ.get("ENGRAM_DATA_DIR") or user_data_path("engram", appauthor=False))
+    if chosen := os.environ.get("ENGRAM_DATA_DIR"):
+        return Path(chosen)
+    from platformdirs import user_data_path
+
+    return user_data_path("engram", appauthor=False)
 
 
-@dataclass(frozen=True)
-class Credentials:
+class Credentials(NamedTuple):
     url: str
     workspace: str
     owner_key: str
@@ -53,6 +55,8 @@ class Credentials:
 
 def write_secret_file(file: Path, text: str) -> None:
     """Replace `file` in one step, with a file that only its owner can read."""
+    import tempfile
+
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=file.parent, delete=False) as draft:
         draft.write(text)

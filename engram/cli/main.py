@@ -18,7 +18,11 @@ COMMANDS = {
         "show": "memories.show",
         "archive": "memories.archive",
         "erase": "memories.erase",
+    },
+    "Apps": {
+        "setup": "setup.setup",
         "mcp": "mcp.mcp",
+        "hook": "setup.hook",
     },
     "Review": {
         "console": "console.console",

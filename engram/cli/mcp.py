@@ -2,15 +2,16 @@
 
 import json
 import os
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from engram.cli.hook import ENGRAM
 from engram.cli.options import DataDir, Key, Url
 from engram.cli.shell import command_line
-from engram.client.connection import locate
+from engram.client.apps.repository import product_of
+from engram.client.connection import key_in, locate
 from engram.client.tools.tool import ToolOptions, ToolSet
 from engram.credentials import default_data_dir
 
@@ -41,18 +42,24 @@ def serve(
     context: typer.Context,
     tools: Tools = "all",
     product: Product = None,
+    repository: Annotated[
+        Path | None, typer.Option(help="Without --product, use that of this folder's repository.")
+    ] = None,
     user: User = None,
     url: Url = None,
     key: Key = None,
+    key_file: Annotated[Path | None, typer.Option(help="A file that holds your key.")] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Serve MCP over stdio, as the local agent by default. `config` sets up an app to run this."""
+    """Serve MCP over stdio, as the local agent by default. `setup` makes an app run this."""
     if context.invoked_subcommand is None:
         import asyncio
 
         from engram.client.mcp import serve_stdio
 
-        asyncio.run(serve_stdio(locate(url, key, data_dir), ToolOptions(tools, product, user)))
+        product = product or (product_of(repository) if repository else None)
+        connection = locate(url, key or key_in(key_file), data_dir)
+        asyncio.run(serve_stdio(connection, ToolOptions(tools, product, user)))
     elif user is not None:  # Ignoring it would set up an app that reads every user's memories.
         raise typer.BadParameter("must come after `config APP`", param_hint="--user")
 
@@ -70,15 +77,15 @@ def config(
     """Print the configuration for Claude Code, Claude Desktop or Cursor."""
     options = ToolOptions(tools, product, user)
     env = _environment(url, key, data_dir)
-    # An app started from the desktop has neither this shell's PATH nor its environment.
-    command = [sys.executable, "-P", "-m", "engram", "mcp"]
+    command = [*ENGRAM, "mcp"]
     command += [f"--tools={tools}"] if tools != "all" else []
     command += [f"--product={options.product}"] if options.product else []
     command += [f"--user={options.user}"] if options.user else []
     if app == "claude-code":
         variables = [f"--env={name}={value}" for name, value in env.items()]
         typer.echo("Run this:", err=True)
-        typer.echo(command_line(["claude", "mcp", "add", "engram", *variables, "--", *command]))
+        adding = ["claude", "mcp", "add", "engram", "--scope", "user", *variables]
+        typer.echo(command_line([*adding, "--", *command]))
     else:
         server = {"command": command[0], "args": command[1:], "env": env}
         typer.echo(f"Add this to {_WHERE[app]}:", err=True)

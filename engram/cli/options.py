@@ -9,9 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from engram.cli.output import Answer, show, show_as_json
-from engram.client.clients import Engram
+from engram.client.clients import Engram, Unpooled
 from engram.client.connection import Connection, locate
-from engram.client.transport.http import Http
 from engram.domain.errors import EngramError
 
 _PANEL = "Connection"
@@ -44,13 +43,8 @@ def connection(url: str | None, key: str | None, data_dir: Path | None) -> Conne
     return locate(url, key, data_dir, as_owner=True)
 
 
-class _Unpooled(Engram):
-    def _transport_class(self) -> type[Http]:
-        return Http
-
-
 def open_client(found: Connection) -> Engram:
-    return _Unpooled(found.url, found.key, retries=1)
+    return Unpooled(found.url, found.key, retries=1)
 
 
 def printing_answer(work: Callable[[], Answer], as_json: bool) -> None:

@@ -69,6 +69,13 @@ class Engram(_Client, Blocking):
         self.close()
 
 
+class Unpooled(Engram):
+    """For a command, which would spend longer loading httpx2 than on its few requests."""
+
+    def _transport_class(self) -> type[Http]:
+        return Http
+
+
 class AsyncEngram(_Client):
     """`Engram` for asyncio: await its calls, and iterate with `async for`."""
 

@@ -1,9 +1,9 @@
 """Finds the server's address and the key to send it."""
 
 import os
-from dataclasses import dataclass, field
 from ipaddress import ip_address
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from engram.credentials import Credentials, default_data_dir
@@ -20,10 +20,12 @@ class Unreachable(EngramError):
     retryable = True
 
 
-@dataclass(frozen=True)
-class Connection:
+class Connection(NamedTuple):
     url: str
-    key: str = field(repr=False)
+    key: str
+
+    def __repr__(self) -> str:
+        return f"Connection(url={self.url!r})"
 
     @property
     def headers(self) -> dict[str, str]:
@@ -63,6 +65,17 @@ def locate(
     if url:
         raise Unauthenticated(f"There is no key for {address}. Give one, or set ENGRAM_KEY.")
     raise Unreachable(f"No Engram server has run with this data folder. {HOW_TO_START}")
+
+
+def key_in(file: Path | None) -> str | None:
+    """An app's settings name a file, so that the key is neither committed nor on a command line."""
+    try:
+        key = file.read_text(encoding="utf-8-sig", errors="replace").strip() if file else None
+    except OSError as error:
+        raise Unauthenticated(f"The key file {file} can't be read: {error.strerror}.") from None
+    if key == "":
+        raise Unauthenticated(f"The key file {file} is empty.")
+    return key
 
 
 def _address(url: str) -> str:

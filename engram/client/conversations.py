@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from engram.client.entity_references import references
-from engram.client.inputs import ConceptInput, EntityName, ScopeInput, TurnInput
+from engram.client.inputs import ConceptInput, ConversationKind, EntityName, ScopeInput, TurnInput
 from engram.client.results import Memory, Result
 from engram.client.transport.calls import Calls, call
 from engram.client.transport.wire import camel
@@ -49,6 +49,7 @@ class ConversationCalls(Calls):
         scope: ScopeInput | None = None,
         subjects: Iterable[EntityName] = (),
         concepts: Iterable[ConceptInput] = (),
+        kind: ConversationKind | None = None,
     ) -> Learned:
         """Store turns, and have the server's language model extract what they teach."""
         lesson = {
@@ -58,6 +59,7 @@ class ConversationCalls(Calls):
             "scope": scope,
             "subjects": references(subjects),
             "concepts": list(concepts),
+            "kind": kind,
         }
         signature = "conversationLearn(input: ConversationLearnInput!)"
         return await self._mutate_whole(signature, Learned, input=lesson, repeatable=True)

@@ -49,11 +49,12 @@ class RecallCalls(NamingCalls):
         scopes: Sequence[ScopeInput] | None = None,
         limit: int | None = None,
         format: ContextFormat | None = None,
+        already_given: Sequence[str] | None = None,
     ) -> Context:
         """Text for a prompt: the rules, any profile and session, then what is relevant."""
         return await self._query(
             "context(query: String!, tokenBudget: Int, user: String, session: String, "
-            "scopes: [ScopeInput!], limit: Int, format: ContextFormat)",
+            "scopes: [ScopeInput!], limit: Int, format: ContextFormat, alreadyGiven: [ID!])",
             Context,
             query=query,
             token_budget=token_budget,
@@ -62,6 +63,7 @@ class RecallCalls(NamingCalls):
             scopes=scopes,
             limit=limit,
             format=format,
+            already_given=already_given,
         )
 
 

@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 PATIENCE_SECONDS = 2
 ANSWER_SECONDS = 8
 """Long enough for a garbage collection on a busy machine."""
+FIRST_ANSWER_SECONDS = 30
+"""A Neo4j that has just started loads its whole query engine for its first query."""
 PAUSE_SECONDS = 0.5
 
 
@@ -21,6 +23,7 @@ class Watchdog:
     def __init__(self, is_alive: Callable[[], Awaitable[bool]]) -> None:
         self._is_alive = is_alive
         self._is_down = False
+        self._answer_seconds = FIRST_ANSWER_SECONDS
         self._waits: set[asyncio.Timeout] = set()
         self._watch: asyncio.Task[None] | None = None
 
@@ -34,6 +37,7 @@ class Watchdog:
             alarm = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self.check)
             try:
                 yield
+                self._answer_seconds = ANSWER_SECONDS
             finally:
                 alarm.cancel()
                 self._waits.discard(wait)
@@ -69,6 +73,6 @@ class Watchdog:
 
     async def _answers(self) -> bool:
         with suppress(TimeoutError):
-            async with asyncio.timeout(ANSWER_SECONDS):
+            async with asyncio.timeout(self._answer_seconds):
                 return await self._is_alive()
         return False

@@ -31,10 +31,7 @@ def no_answer(url: str, cause: Exception) -> Unreachable:
 
 
 class Http:
-    """Blocks, and connects anew for each request.
-
-    That suits a command, which would spend longer loading httpx2 than on its few requests.
-    """
+    """Blocks, and connects anew for each request."""
 
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         self._url = f"{connection.url}/graphql"

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from engram.domain.access.permissions import Actor
 from engram.domain.learning import findings
-from engram.domain.learning.extraction_input import ExtractionInput
+from engram.domain.learning.extraction_input import ConversationKind, ExtractionInput
 from engram.domain.learning.findings import Entities, Finding
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Source
@@ -46,6 +46,8 @@ class Extraction:
         def of_tool(tool: EntityTool) -> LearningMode:
             return off if tool in policy.disabled_entity_tools else policy.entity_mode
 
+        if given.kind is ConversationKind.CODING:
+            return cls([Part("memories", findings.Lesson, LearningMode.PROPOSE)])
         for_facts = always if given.subjects or given.concepts else off
         note = findings.NoteOnEntities if policy.entity_mode is always else findings.Note
         parts = [

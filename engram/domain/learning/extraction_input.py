@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated, NamedTuple
 
 from pydantic import Field
@@ -18,6 +19,14 @@ from engram.domain.memories.memory import Memory, Scope
 from engram.domain.values import Input, Name
 
 
+class ConversationKind(StrEnum):
+    """From a coding agent's session, only decisions, causes of bugs and corrections are learned.
+    They wait for review, and the turns are archived once they have been read."""
+
+    GENERAL = "GENERAL"
+    CODING = "CODING"
+
+
 class Turn(TurnDraft):
     at: datetime | None = None
     """Unlike a `Moment`, it keeps its offset from UTC."""
@@ -30,6 +39,7 @@ class LearningRequest(Input):
     scope: Scope | None = None
     subjects: EntityRefs = ()
     concepts: Annotated[tuple[ConceptDraft, ...], Field(max_length=limits.FILTER_VALUES)] = ()
+    kind: ConversationKind = ConversationKind.GENERAL
 
 
 class DatedTurn(NamedTuple):
@@ -55,6 +65,7 @@ class ExtractionInput:
     concepts: Sequence[ConceptDraft] = ()
     cardinalities: Mapping[str, Cardinality] = field(default_factory=dict)
     """Those of the workspace's concepts."""
+    kind: ConversationKind = ConversationKind.GENERAL
 
     def concept(self, keyword: str) -> ConceptDraft:
         """A new concept with no cardinality is MULTIPLE, which never drops a value."""

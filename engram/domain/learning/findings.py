@@ -75,6 +75,14 @@ class Note(_Replacing, Labels):
         return [Claim.parse(fields | {"entities": about, "scope": given.scope})]
 
 
+class Lesson(Note):
+    guidance = (
+        "only decisions with their reasons, the causes of bugs, and the user's corrections of the "
+        "assistant, each as one full sentence that stands alone. Not the steps of the work, nor "
+        f"what the code itself shows.\n{LABELS}"
+    )
+
+
 class NoteOnEntities(Note):
     entities: list[Named] = []
 

@@ -47,6 +47,10 @@ class Question:
         return cls(text, terms, codes, span_named_in(text, now), bool(_ASKS_WHEN.match(text)))
 
     @property
+    def words_besides_codes(self) -> int:
+        return sum(share == 1 and term not in self.codes for term, share in self.terms.items())
+
+    @property
     def asks_history(self) -> bool:
         """The latest word on its subject is then not what it wants first."""
         return bool(self.span or _ASKS_HISTORY.search(self.text[:_NAMING_CHARS]))

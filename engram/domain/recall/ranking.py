@@ -57,6 +57,7 @@ RECENCY_HALF_LIFE = timedelta(days=90)
 
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_COVERAGE = 0.6
+TASK_WORDS = 3
 RELEVANT_SHARE = 0.5
 """Beside the best hit, one with less than this share of its score is filler."""
 
@@ -157,7 +158,10 @@ def rank(
     _hop_from_best(question, shared_entities, parts)
     order = sorted(parts, key=lambda id: (-parts[id].total, id))
     doubtful = _is_doubtful(candidates, keywords)
-    relevant = frozenset(() if doubtful else _relevant(candidates, parts, keywords))
+    # A task names files and functions that no memory knows, and its other words still count.
+    is_task = question.words_besides_codes >= TASK_WORDS
+    has_any = not doubtful or (is_task and any(_is_on_topic(it, keywords) for it in candidates))
+    relevant = frozenset(_relevant(candidates, parts, keywords) if has_any else ())
     return Ranking([Scored(id, parts[id]) for id in order], doubtful, relevant)
 
 

@@ -1,7 +1,5 @@
 """Gives a new data folder its first workspace and keys."""
 
-from dataclasses import replace
-
 from engram.credentials import Credentials
 from engram.domain.access.permissions import PrincipalKind, Role
 from engram.domain.errors import EngramError, Unauthenticated
@@ -21,9 +19,9 @@ async def ensure_credentials(runtime: Runtime, url: str) -> Credentials | None:
         _, owner_key = await workspaces.create_first(runtime, "Default", "Owner")
         credentials = await credentials_for(runtime, url, owner_key)
     if credentials:
-        credentials = replace(credentials, url=url)
+        credentials = credentials._replace(url=url)
         if settings.demo and not await _works(runtime, credentials.demo_key):
-            credentials = replace(credentials, demo_key=await create_demo(runtime))
+            credentials = credentials._replace(demo_key=await create_demo(runtime))
         credentials.write(settings.data_dir)
     return credentials
 

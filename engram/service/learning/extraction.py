@@ -1,6 +1,7 @@
 """Learns from a conversation. Its turns are stored first, so a model that fails loses nothing."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from engram.domain.access.permissions import Capability
@@ -15,7 +16,11 @@ from engram.domain.errors import (
 )
 from engram.domain.knowledge.entities import EntityRef
 from engram.domain.learning.extraction import Extraction, Part, claims_of
-from engram.domain.learning.extraction_input import ExtractionInput, LearningRequest
+from engram.domain.learning.extraction_input import (
+    ConversationKind,
+    ExtractionInput,
+    LearningRequest,
+)
 from engram.domain.learning.findings import Finding, Named, SessionState
 from engram.domain.memories.drafts import Claim
 from engram.domain.memories.memory import Memory, Status, Written
@@ -75,7 +80,18 @@ async def _extract(caller: Caller, given: ExtractionInput) -> list[Memory | NotE
     writer = _FindingWriter(caller, given)
     for part, finding in extraction.findings(answer):
         await writer.add(part, finding)
-    return await writer.store()
+    results = await writer.store()
+    if given.kind is ConversationKind.CODING:
+        await caller.transact(partial(_archive_turns, given=given))
+    return results
+
+
+async def _archive_turns(change: Change, given: ExtractionInput) -> None:
+    """A reviewer can still read the turn that a proposal came from, and no agent recalls it."""
+    ids = (said.turn.id for said in given.turns.values())
+    for turn in (await memories.get(change.graph, ids)).values():
+        if turn.status is Status.ACTIVE:
+            await retire(change, turn, propose=False)
 
 
 class _FindingWriter:

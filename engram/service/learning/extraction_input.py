@@ -9,13 +9,14 @@ from engram.domain.access.end_users import require_own
 from engram.domain.errors import LimitExceeded
 from engram.domain.knowledge.statements import EVENT_KIND
 from engram.domain.learning.extraction_input import (
+    ConversationKind,
     DatedTurn,
     ExtractionInput,
     LearningRequest,
     Turn,
 )
 from engram.domain.memories.drafts import MemoryFilter
-from engram.domain.memories.memory import Memory, Scope, Status
+from engram.domain.memories.memory import Memory, Scope, ScopeType, Status
 from engram.service.gate import Caller
 from engram.service.knowledge.entities import named
 from engram.service.learning import conversations
@@ -49,7 +50,10 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
         concept.require(wanted.get(concept.keyword), "concepts")
 
     drafts = request.model_dump()["turns"]
-    stored = await conversations.append(caller, request.session, drafts, scope)
+    # Should the model fail, a coding session's turns must not turn up in other sessions' contexts.
+    of_session = Scope(type=ScopeType.SESSION, name=request.session)
+    of_turns = of_session if request.kind is ConversationKind.CODING and not scope.user else scope
+    stored = await conversations.append(caller, request.session, drafts, of_turns)
     said = map(_dated, request.turns, (written.memory for written in stored))
     return ExtractionInput(
         session=request.session,
@@ -59,6 +63,7 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
         subjects=subjects,
         concepts=request.concepts,
         cardinalities={concept.keyword: concept.cardinality for concept in known},
+        kind=request.kind,
     )
 
 

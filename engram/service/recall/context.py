@@ -23,7 +23,7 @@ from engram.domain.recall.context import (
     section_of,
 )
 from engram.domain.recall.updates import ordering
-from engram.domain.values import Content, Input, Name
+from engram.domain.values import Content, Id, Input, Name
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
@@ -34,6 +34,7 @@ from engram.store.recall import context as stored
 _SHORTEST_LINE = 15  # Tokens. It bounds how many rules are worth reading.
 _COMPARED_RULES = 100
 _LATEST_WISHES = 20
+_GIVEN = 5_000
 
 Entry = tuple[Section, Memory, bool]
 """A memory with its section, and whether it is filler."""
@@ -45,8 +46,9 @@ class ContextRequest(Input):
     scopes: Annotated[tuple[Scope, ...], Field(max_length=50)] = ()
     user: Name | None = None
     session: Name | None = None
-    limit: Annotated[int, Field(ge=1, le=100)] = 20
+    limit: Annotated[int, Field(ge=0, le=100)] = 20
     format: ContextFormat = ContextFormat.FULL
+    already_given: Annotated[frozenset[Id], Field(max_length=_GIVEN)] | None = None
 
 
 @operation("memory.context", Capability.RECALL)
@@ -58,25 +60,34 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
     in_scope = MemoryFilter(scopes=scopes, valid_at=now)
     where = listing.conditions(in_scope, policy, now)
-    wanted = RecallRequest(query=request.query, limit=request.limit, filter=in_scope)
+    wanted = RecallRequest(query=request.query, limit=request.limit or 1, filter=in_scope)
+    most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
     vector = await caller.runtime.embedder.embed_query(request.query)
     (rules, unread), wishes, recalled, (profile, session) = await asyncio.gather(
-        stored.rules(caller.graph, where, vector, request.token_budget // _SHORTEST_LINE),
+        stored.rules(caller.graph, where, vector, most_rules),
         _wishes(caller, user, where),
         best_matches(caller, wanted, vector, own_turns),
         profile_and_session(caller, user, request.session),
     )
     session = [part for part in session if teams_session or part.user]
-    hits = [hit for hit in recalled.hits if not _is_of_another_session(hit.memory, user)]
+    hits = [
+        hit
+        for hit in recalled.hits[: request.limit]
+        if not _is_of_another_session(hit.memory, user)
+    ]
     hits = await _with_prevailing_facts(caller, hits, scopes)
     marks = await _marks(caller, [*wishes, *rules], hits, scopes)
     if request.format is ContextFormat.COMPACT:
         hits = [hit for hit in hits if hit.relevant]
 
+    if request.already_given is not None:
+        rules, unread = [rule for rule in rules if section_of(rule) is Section.BINDING], 0
+
     lines: dict[str, Line] = {}
     personal = {Section.PROFILE: profile, Section.WISHES: wishes, Section.SESSION: session}
     for section, memory, is_filler in _with_newer(_in_order(rules, personal, hits), marks):
-        if not memory.sensitive and memory.id not in lines:
+        is_news = _is_news(memory, marks.get(memory.id), request.already_given or frozenset())
+        if is_news and not memory.sensitive and memory.id not in lines:
             text = line_text(memory, marks.get(memory.id), request.format, now, policy)
             lines[memory.id] = Line(section, text, memory, is_filler)
     # A rule that was recalled may be among those that were not read.
@@ -117,6 +128,11 @@ def _is_of_another_session(memory: Memory, user: str | None) -> bool:
     if user is None or memory.kind != SESSION_KIND:
         return False
     return memory.user is not None or session_user(memory) not in (None, user)
+
+
+def _is_news(memory: Memory, newer: Memory | None, given: frozenset[str]) -> bool:
+    """A memory that the model has is given again with a mark that it hasn't seen."""
+    return memory.id not in given or (newer is not None and newer.id not in given)
 
 
 def _in_order(

@@ -86,6 +86,11 @@ class ViewerType:
         """The organization that holds the workspace."""
         return await workspaces.organization(info.context.caller)
 
+    @field
+    async def has_language_model(self, info: Info) -> bool:
+        """Whether the server has one, and so can learn from conversations."""
+        return info.context.caller.runtime.language_model is not None
+
 
 @represents(Policy)
 class PolicyType:

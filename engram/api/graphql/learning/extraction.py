@@ -3,6 +3,7 @@
 from engram.api.graphql.declarations import (
     Payload,
     doc,
+    enums,
     given,
     input_type,
     mutation,
@@ -16,9 +17,12 @@ from engram.api.graphql.memories.inputs import EntityInput, ScopeInput
 from engram.api.graphql.memories.types import MemoryPayload
 from engram.api.graphql.request_context import Info
 from engram.domain.errors import ErrorCode
+from engram.domain.learning.extraction_input import ConversationKind
 from engram.domain.memories.memory import Memory
 from engram.service.learning import extraction, remember
 from engram.service.learning.extraction import NotExtracted
+
+enums(ConversationKind)
 
 
 @input_type
@@ -37,6 +41,7 @@ class ConversationLearnInput:
     )
     subjects: list[EntityInput] | None = optional("Find facts by concept about these.")
     concepts: list[ConceptInput] | None = optional("Find facts that answer these.")
+    kind: ConversationKind | None = optional("What is worth learning. By default GENERAL.")
 
 
 @represents(NotExtracted)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from strawberry import ID
+
 from engram.api.graphql.declarations import doc, enums, field, object_type, present, represents
 from engram.api.graphql.memories.inputs import ScopeInput
 from engram.api.graphql.request_context import Info
@@ -37,12 +39,15 @@ class Query:
         session: str | None = None,
         limit: int | None = None,
         format: ContextFormat | None = None,
+        already_given: list[ID] | None = None,
     ) -> PromptContext:
         """Text for a prompt, within 2,000 tokens by default. Critical rules and those with an
         enforcement of 70 or more come first, then the `user`'s profile and the `session`'s
         context, the other rules, and the `limit` (20) most relevant memories. It draws on the
         workspace's scope, the calling agent's, the user's, the session's, and any further
-        `scopes`. `format` is FULL by default."""
+        `scopes`. `format` is FULL by default. For a later turn of a conversation, list the memories
+        that the model has as `alreadyGiven`: they are left out, and so is any rule that neither
+        binds nor bears on the query."""
         request: Any = present(
             query=query,
             token_budget=token_budget,
@@ -51,5 +56,6 @@ class Query:
             session=session,
             limit=limit,
             format=format,
+            already_given=already_given,
         )
         return await context(info.context.caller, request)

@@ -1,0 +1,1 @@
+"""Coding apps, such as Claude Code: their settings, and the hooks that they run."""
