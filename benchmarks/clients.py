@@ -5,6 +5,7 @@ python -m benchmarks.clients [--small]
 
 import argparse
 import asyncio
+import json
 import os
 import subprocess
 import sys
@@ -31,6 +32,9 @@ RAW = "GraphQL by httpx2, the same fields"
 SAME_FIELDS = document("query", RECALL, selection(Recall))
 FEW_FIELDS = document("query", RECALL, "{ hits { score memory { id externalId content } } }")
 ENGRAM = str(Path(sys.executable).with_name("engram"))
+RECALL_COMMAND = "`engram recall`"
+HOOK = "`engram hook`, for a prompt"
+IMPORT = "`from engram import Engram`"
 WARM_UP = 30
 
 
@@ -78,13 +82,22 @@ async def recall_times(url: str, key: str, questions: Sequence[str]) -> dict[str
         return {name: Timing.of(taken[name][WARM_UP:]) for name in names}
 
 
-def process_time(command: Sequence[str], runs: int) -> Timing:
-    """With compiled bytecode, as after an install."""
-    with tempfile.TemporaryDirectory() as cache:
-        env = os.environ | {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
-        run = partial(subprocess.run, command, env=env, check=True, capture_output=True)
-        run()
-        return Timing.of([seconds(run) for _ in range(runs)])
+def process_times(url: str, key: str, questions: Sequence[str]) -> dict[str, Timing]:
+    """In turns, and with compiled bytecode, as after an install."""
+    taken = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        env = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        env |= {"ENGRAM_URL": url, "ENGRAM_KEY": key, "ENGRAM_DATA_DIR": folder}
+        run = partial(subprocess.run, env=env, check=True, capture_output=True, text=True)
+        for query in questions:
+            event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": query}
+            for name, command in {
+                RECALL_COMMAND: [ENGRAM, "recall", query],
+                HOOK: [ENGRAM, "hook", "claude-code"],
+                IMPORT: [sys.executable, "-c", "from engram import Engram"],
+            }.items():
+                taken[name].append(seconds(partial(run, command, input=json.dumps(event))))
+    return {name: Timing.of(times[1:]) for name, times in taken.items()}
 
 
 def main() -> None:
@@ -94,8 +107,7 @@ def main() -> None:
     with serving(memories=memories) as server:
         url, key = server.credentials.url, server.credentials.agent_key
         recalls = asyncio.run(recall_times(url, key, corpus.questions(WARM_UP + questions)))
-        command = process_time([ENGRAM, "recall", "the gateway", "--url", url, "--key", key], runs)
-        importing = process_time([sys.executable, "-c", "import engram"], runs)
+        processes = process_times(url, key, corpus.questions(1 + runs))
 
     base = recalls[RAW].p50
     print_table(
@@ -111,12 +123,10 @@ def main() -> None:
             for name, (p50, p95) in recalls.items()
         ],
     )
+    targets = {RECALL_COMMAND: 500 + base, HOOK: processes[RECALL_COMMAND].p50 / 2, IMPORT: 500}
     print_table(
         ["A whole process", "p50, ms", "Target, ms"],
-        [
-            ("`engram recall`", f"{command.p50:.0f}", f"{500 + base:.0f}"),
-            ("`import engram`", f"{importing.p50:.0f}", 500),
-        ],
+        [(name, f"{it.p50:.0f}", f"{targets[name]:.0f}") for name, it in processes.items()],
     )
 
 

@@ -82,7 +82,7 @@ def test_another_repository_brings_its_own_rules(shop, app, tmp_path, monkeypatc
 def test_rules_past_the_apps_limit_are_counted_and_binding_ones_follow(local, app):
     rules = [f"Rule {n}: " + "keep each word very tidy " * 20 for n in range(22)]
     inputs = [{"content": rule, "memoryClass": "RULE", "enforcement": 90} for rule in rules]
-    local.owner.mutate("memoryWriteBatch", inputs=inputs)
+    local.owner.mutate("memoriesWrite", inputs=inputs)
 
     first = app.start()
 

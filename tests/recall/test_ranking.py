@@ -112,6 +112,14 @@ def test_low_confidence(query, similarity, low):
     assert ranked(query, found("INC-2041: a double charge", similarity)).low_confidence is low
 
 
+@pytest.mark.parametrize(
+    ("query", "is_relevant"),
+    [("What happened in INC-2140?", False), ("Stop the double charge in pay_order.py", True)],
+)
+def test_an_unknown_identifier_rules_out_hits_only_if_it_is_what_is_asked(query, is_relevant):
+    assert bool(ranked(query, found("INC-2041: a double charge", 0.5)).relevant) is is_relevant
+
+
 def test_nothing_found_is_low_confidence():
     assert ranked("anything").low_confidence
 

@@ -11,7 +11,9 @@ _REQUEST = re.compile(
     (?:(?:please|also|and|oh|ok(?:ay)?|btw|by[ ]the[ ]way|from[ ]now[ ]on),?[ ]+){0,3}
     (?P<note>remember(?:[ ]that[ ]|(?:[ ]this)?[ ]?:)
       (?:(?:[^\n]*:)?[ ]*(?:\n[ ]*(?:[-*]|\d+\.)[ ][^\n]+)+  # A list, with its lead-in.
-       | \s*.+?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\b[DM]r)(?<!\bvs)[.!?]+(?=\s|$)|\n(?!(?-i:[a-z]))|\Z)))""",
+       | \s*.+?(?:(?<!\be\.g)(?<!\bi\.e)(?<!\b[DM]r)(?<!\bvs)[.!?]+(?=\s|$)
+                | \n(?!(?-i:[a-z]))  # A line that begins in lower case goes on with the sentence.
+                | \Z)))""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 
