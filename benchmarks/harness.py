@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ import neo4j
 import numpy as np
 import psutil
 from filelock import FileLock
+from numpy.typing import NDArray
 
 from benchmarks import corpus, datasets
 from engram.credentials import Credentials
@@ -34,7 +35,7 @@ from engram.local_neo4j import running_server
 from engram.local_neo4j.home import ServerAddress
 from engram.server.startup import NEO4J_FOLDER, with_database
 from engram.service.access.bootstrap import ensure_credentials
-from engram.service.gate import authenticate
+from engram.service.gate import Caller, authenticate
 from engram.service.memories import writing
 from engram.service.runtime import open_runtime
 from engram.service.settings import ServerSettings, Settings
@@ -53,11 +54,13 @@ class Client:
 
     def __init__(self, url: str, key: str) -> None:
         self.url, self.key = url, key
+        self.user: str | None = None
         self._connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=600)
 
     @property
     def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+        usual = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
+        return usual | ({"Engram-User": self.user} if self.user else {})
 
     def run(self, document: str, /, **variables: Any) -> Any:
         """Return the value of the document's one root field. Any error is raised."""
@@ -127,12 +130,14 @@ def bolt(address: ServerAddress) -> Iterator[neo4j.Session]:
 
 
 @contextmanager
-def serving(*flags: str, memories: int = 0, env: Mapping[str, str] = {}) -> Iterator[Engram]:
-    """Run `engram serve` on a throwaway data folder, or on a copy of `filled_store(memories)`."""
+def serving(
+    *flags: str, memories: int = 0, store: Path | None = None, env: Mapping[str, str] = {}
+) -> Iterator[Engram]:
+    """Run `engram serve` on a throwaway copy of `store` or `filled_store(memories)`, or on none."""
     with tempfile.TemporaryDirectory() as folder:
         data_dir = Path(folder, "data")
-        if memories:
-            shutil.copytree(filled_store(memories), data_dir)
+        if store or memories:
+            shutil.copytree(store or filled_store(memories), data_dir)
         command = [Path(sys.executable).with_name("engram"), "serve", "--data-dir", data_dir]
         # A developer's own settings must not point a benchmark at real data.
         inherited = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
@@ -174,8 +179,20 @@ def filled_texts(memories: int) -> list[dict[str, str]]:
 
 
 def filled_store(memories: int) -> Path:
-    """A cached data folder that holds `filled_texts(memories)`. Delete it to have it rebuilt."""
-    folder = corpus.CACHE / f"store-{memories}"
+    """A cached data folder that holds `filled_texts(memories)`."""
+
+    async def fill(owner: Caller) -> None:
+        for batch in filled_texts(memories):
+            vectors = await corpus.vectors(list(batch.values()), owner.runtime.embedder)
+            drafts = [{"content": text, "externalId": id} for id, text in batch.items()]
+            await write_embedded(owner, drafts, vectors)
+
+    return cached_store(f"store-{memories}", fill)
+
+
+def cached_store(name: str, fill: Callable[[Caller], Awaitable[None]]) -> Path:
+    """A data folder that `fill` wrote as its owner. Delete it to have it rebuilt."""
+    folder = corpus.CACHE / name
     corpus.CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
@@ -185,19 +202,21 @@ def filled_store(memories: int) -> Path:
             with patch.dict(os.environ, NEO4J_URI=""):
                 private = Settings(server=ServerSettings(data_dir=unfinished))
             with with_database(private) as settings:
-                asyncio.run(_fill(settings, memories))
+                asyncio.run(_as_owner(settings, fill))
             unfinished.rename(folder)
     return folder
 
 
-async def _fill(settings: Settings, memories: int) -> None:
+async def write_embedded(
+    owner: Caller, drafts: Sequence[Mapping[str, Any]], vectors: NDArray[np.float32]
+) -> None:
+    with patch.object(owner.runtime.embedder, "embed_documents", return_value=vectors.tolist()):
+        await writing.write_many(owner, drafts)
+
+
+async def _as_owner(settings: Settings, work: Callable[[Caller], Awaitable[None]]) -> None:
     async with open_runtime(settings) as runtime:
-        owner = await authenticate(runtime, (await ensure_credentials(runtime, "")).owner_key)
-        for batch in filled_texts(memories):
-            vectors = await corpus.vectors(list(batch.values()), runtime.embedder)
-            drafts = [{"content": text, "externalId": id} for id, text in batch.items()]
-            with patch.object(runtime.embedder, "embed_documents", return_value=vectors.tolist()):
-                await writing.write_many(owner, drafts)
+        await work(await authenticate(runtime, (await ensure_credentials(runtime, "")).owner_key))
 
 
 class Timing(NamedTuple):
