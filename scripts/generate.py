@@ -14,10 +14,11 @@ from engram.api.graphql.schema import schema
 from engram.formats.export.file_format import json_schema
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.service.settings import Settings
-from scripts import client_inputs
+from scripts import client_inputs, typescript_types
 
 ROOT = Path(__file__).parents[1]
 CONFIGURATION = ROOT / "docs" / "configuration.md"
+TYPESCRIPT = ROOT / "clients" / "typescript" / "src" / "generated"
 MARKER = "<!-- `make schema` writes the rest of this page from the settings' descriptions. -->"
 
 
@@ -29,6 +30,8 @@ def generated() -> dict[Path, str]:
         ROOT / "schema" / "engram.graphql": schema.as_str() + "\n",
         ROOT / "schema" / "export-v2.schema.json": json.dumps(json_schema(), indent=2) + "\n",
         ROOT / "engram" / "client" / "inputs.py": client_inputs.module(schema.as_str()),
+        TYPESCRIPT / "schema.ts": typescript_types.schema_module(schema.as_str()),
+        TYPESCRIPT / "errors.ts": typescript_types.errors_module(),
         CONFIGURATION: f"{introduction}{MARKER}\n{tables}",
     }
 

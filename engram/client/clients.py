@@ -8,7 +8,7 @@ from engram.client.connection import locate
 from engram.client.end_users import Narrowing
 from engram.client.function_calling import ApiWithTools
 from engram.client.transport.calls import Blocking, finish
-from engram.client.transport.http import Http
+from engram.client.transport.http import Http, McpEndpoint
 
 RETRIES = 3
 TIMEOUT_SECONDS = 300  # Learning may wait for a slow model three times.
@@ -25,6 +25,10 @@ class _Client(ApiWithTools):
         narrowed._transport = narrowed._http = self._http.narrowed_to(user)
         narrowed._narrowing = Narrowing(user=user)
         return narrowed
+
+    def mcp_endpoint(self) -> McpEndpoint:
+        """What an MCP client needs to use the tools with this client's key and end user."""
+        return self._http.mcp_endpoint()
 
     async def _close(self) -> None:
         if self._http.user is None:  # A narrowed client only borrows its connections.

@@ -5,7 +5,7 @@ import urllib.request
 from copy import copy
 from functools import cached_property
 from http.client import HTTPException
-from typing import Self
+from typing import Self, TypedDict
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote
 
@@ -16,6 +16,11 @@ from engram.domain.errors import EngramError, Forbidden, InvalidInput, OutcomeUn
 FIRST_PAUSE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 30
 USER_HEADER = "Engram-User"
+
+
+class McpEndpoint(TypedDict):
+    url: str
+    headers: dict[str, str]
 
 
 class NotSent(Unreachable):
@@ -35,6 +40,7 @@ class Http:
 
     def __init__(self, connection: Connection, retries: int, timeout: float) -> None:
         self._url = f"{connection.url}/graphql"
+        self._mcp_url = f"{connection.url}/mcp"
         self._headers = connection.headers | {"Content-Type": "application/json"}
         self._is_loopback = connection.is_loopback
         self._retries = retries
@@ -51,6 +57,10 @@ class Http:
         narrowed.user = user
         narrowed._headers = self._headers | {USER_HEADER: quote(user, errors="surrogatepass")}
         return narrowed
+
+    def mcp_endpoint(self) -> McpEndpoint:
+        headers = {name: it for name, it in self._headers.items() if name != "Content-Type"}
+        return {"url": self._mcp_url, "headers": headers}
 
     async def __call__(self, request: Request) -> Json:
         for attempt in range(self._retries):
