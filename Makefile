@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test soak lint format schema
+.PHONY: run test test-integrations soak lint format schema
 
 # Pass flags like this: make run ARGS="--port 9000"
 run: .venv/.run
@@ -9,6 +9,10 @@ run: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
+
+# The TypeScript client and the framework examples. It needs Node 22.18 or later.
+test-integrations: .venv/.dev
+	bash scripts/check_integrations.sh $(ARGS)
 
 # Kills, load and refusals: about an hour. ARGS=--small only shows that they run.
 soak: .venv/.dev

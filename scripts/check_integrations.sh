@@ -4,6 +4,10 @@
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 python=${PYTHON:-$checkout/.venv/bin/python}
+if ! node -e 'process.exit(process.features.typescript ? 0 : 1)' 2>/dev/null; then
+  echo "These tests need Node 22.18 or later." >&2
+  exit 1
+fi
 work=$(mktemp -d)
 trap 'wait; rm -rf "$work"' EXIT
 export npm_config_{audit,fund,package_lock,update_notifier}=false npm_config_loglevel=error
@@ -25,7 +29,7 @@ frameworks=$!
 
 cp -R "$checkout/clients/typescript" "$work/client"
 (cd "$work/client" && rm -rf dist && npm install && npm pack --pack-destination "$work")
-npm install "$work"/*.tgz @biomejs/biome@2.6.12 @types/node@22.20.8
+npm install "$work"/*.tgz @biomejs/biome@2.6.12 @types/node@22.20.8 typescript@7.1.2
 
 cd "$checkout"
 "$work/app/node_modules/.bin/biome" ci --error-on-warnings

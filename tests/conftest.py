@@ -23,6 +23,9 @@ for _name in list(os.environ):
 # A test's Neo4j ends before Java's optimizing compiler could repay the core that it takes.
 os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m"
 
+# They need Node and the frameworks, so they run only when they are named.
+collect_ignore = ["integrations"]
+
 
 @contextmanager
 def shared_neo4j():

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from engram import Engram
 from tests.support.api import refused
 from tests.support.cli import Cli
 from tests.support.mcp import over_http, over_stdio
@@ -81,3 +82,12 @@ def test_a_user_in_the_address_is_refused_and_not_ignored(team):
     answer = team.agent.http.post("/mcp?user=anna", headers=team.agent.headers, json={})
 
     assert (answer.status_code, answer.json()["field"]) == (400, "user")
+
+
+def test_a_clients_mcp_endpoint_carries_its_key_and_its_user(team):
+    with Engram(team.agent.url, team.agent.key) as engram:
+        narrowed, wide = engram.user("zoë 7").mcp_endpoint(), engram.mcp_endpoint()
+
+    url = f"{team.agent.url}/mcp"
+    assert narrowed == {"url": url, "headers": team.agent.user("zoë 7").headers}
+    assert wide == {"url": url, "headers": team.agent.headers}

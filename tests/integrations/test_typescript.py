@@ -4,7 +4,7 @@ import re
 import socket
 from pathlib import Path
 
-from tests.support.model_server import says
+from tests.support.model_server import fails, says
 
 MANUAL = Path(__file__).parents[2] / "docs/typescript.md"
 
@@ -15,7 +15,11 @@ def url_of(bound):
 
 def test_the_client_passes_its_own_tests(run, team, model):
     fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
-    model.script(says({"facts": [fact]}))
+
+    def answer(request):  # `remember` asks the model too, and does without it.
+        return says({"facts": [fact]}) if "Acme has upgraded" in str(request.body) else fails(400)
+
+    model.script(*[answer] * 10)
 
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))
@@ -25,7 +29,7 @@ def test_the_client_passes_its_own_tests(run, team, model):
     assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
-def test_the_manuals_samples_run_and_every_program_passes_strict_tsc(run, installed, model):
+def test_the_manuals_samples_run_and_every_program_passes_strict_tsc(run, installed):
     samples = re.findall(r"^```ts\n(.*?)^```", MANUAL.read_text(encoding="utf-8"), re.M | re.S)
     (installed / "manual.ts").write_text("\n".join(samples), encoding="utf-8")
 
