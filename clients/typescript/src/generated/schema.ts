@@ -238,6 +238,9 @@ export interface ConversationAppendPayload {
   added: number;
 }
 
+/** From a coding agent's session, only decisions, causes of bugs and corrections are learned. They wait for review, and the turns are archived once they have been read. */
+export type ConversationKind = "GENERAL" | "CODING";
+
 /** Turns to store, and to learn from. */
 export interface ConversationLearnInput {
   /** The conversation that they continue. */
@@ -252,6 +255,8 @@ export interface ConversationLearnInput {
   subjects?: ReadonlyArray<EntityInput> | null | undefined;
   /** Find facts that answer these. */
   concepts?: ReadonlyArray<ConceptInput> | null | undefined;
+  /** What is worth learning. By default GENERAL. */
+  kind?: ConversationKind | null | undefined;
 }
 
 /** What was stored, and what was learned from it. */
@@ -1351,7 +1356,7 @@ export interface Query {
   promotionCandidates: Array<Memory>;
   /** Find the active memories that answer a query: 10 by default, and at most 100. `asOf` answers from what the workspace held at that moment, as it read then. `validAt` answers with what was true at that moment, by `validFrom` and `validUntil`. */
   recall: RecallResult;
-  /** Text for a prompt, within 2,000 tokens by default. Critical rules and those with an enforcement of 70 or more come first, then the `user`'s profile and the `session`'s context, the other rules, and the `limit` (20) most relevant memories. It draws on the workspace's scope, the calling agent's, the user's, the session's, and any further `scopes`. `format` is FULL by default. */
+  /** Text for a prompt, within 2,000 tokens by default. Critical rules and those with an enforcement of 70 or more come first, then the `user`'s profile and the `session`'s context, the other rules, and the `limit` (20) most relevant memories. It draws on the workspace's scope, the calling agent's, the user's, the session's, and any further `scopes`. `format` is FULL by default. For a later turn of a conversation, list the memories that the model has as `alreadyGiven`: they are left out, and so is any rule that neither binds nor bears on the query. */
   context: PromptContext;
   /** One entity, or null. The id of a merged entity gives the one that it was merged into. */
   entity: Entity | null;
@@ -1731,6 +1736,8 @@ export interface Viewer {
   workspace: Workspace;
   /** The organization that holds the workspace. */
   organization: Organization;
+  /** Whether the server has one, and so can learn from conversations. */
+  hasLanguageModel: boolean;
 }
 
 /** How much a memory matters. */
@@ -1806,6 +1813,7 @@ export interface QueryArguments {
     session?: string | null | undefined;
     limit?: number | null | undefined;
     format?: ContextFormat | null | undefined;
+    alreadyGiven?: ReadonlyArray<string> | null | undefined;
   };
   entity: {
     id: string;
@@ -1897,7 +1905,7 @@ export const QUERY_SIGNATURES = {
   approvalPreview: {"id": "ID!", "supersedes": "ID"},
   promotionCandidates: {"first": "Int"},
   recall: {"query": "String!", "limit": "Int", "filter": "MemoryFilter", "asOf": "DateTime", "validAt": "DateTime"},
-  context: {"query": "String!", "tokenBudget": "Int", "scopes": "[ScopeInput!]", "user": "String", "session": "String", "limit": "Int", "format": "ContextFormat"},
+  context: {"query": "String!", "tokenBudget": "Int", "scopes": "[ScopeInput!]", "user": "String", "session": "String", "limit": "Int", "format": "ContextFormat", "alreadyGiven": "[ID!]"},
   entity: {"id": "ID!"},
   entityFind: {"name": "String", "type": "String", "externalId": "String"},
   entityDuplicates: {"id": "ID!"},
