@@ -1,7 +1,6 @@
 """Replaces a lost owner key, and mends the data folder's credentials with it."""
 
 import asyncio
-from dataclasses import replace
 
 from engram.client.connection import DEFAULT_URL
 from engram.credentials import Credentials
@@ -27,5 +26,5 @@ async def _recover(settings: Settings, wanted: str | None) -> NewWorkspace:
         if saved is None:  # Without credentials, the next start would found an empty workspace.
             (await credentials_for(runtime, DEFAULT_URL, key)).write(data_dir)
         elif saved.workspace == workspace.id:
-            replace(saved, owner_key=key).write(data_dir)
+            saved._replace(owner_key=key).write(data_dir)
     return NewWorkspace(workspace, key)

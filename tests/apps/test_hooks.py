@@ -89,7 +89,7 @@ def test_rules_past_the_apps_limit_are_counted_and_binding_ones_follow(local, ap
     assert OUTPUT_BYTES / 2 < len(first.model.encode()) <= OUTPUT_BYTES
     assert first.model.endswith(f"({22 - len(texts(first))} more rules did not fit.)")
     later = [text for _ in range(3) for text in texts(app.prompt("go on"))]
-    assert sorted(texts(first) + later) == sorted(rule.strip() for rule in rules)
+    assert sorted(texts(first) + later) == sorted(rules)
 
 
 def test_a_request_to_remember_is_stored_once_by_the_agent(shop, app):

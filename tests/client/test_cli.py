@@ -3,7 +3,6 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -180,7 +179,7 @@ def database(database_settings, monkeypatch):
 
 
 def test_a_lost_owner_key_is_replaced(local, database, data_dir):
-    replace(Credentials.read(data_dir), owner_key="engram_lost").write(data_dir)
+    Credentials.read(data_dir)._replace(owner_key="engram_lost").write(data_dir)
 
     assert run("keys", "recover").code == 0
 

@@ -40,12 +40,12 @@ class JsonDocument:
         plain = self.text
         for extra in (_COMMENTS, _TRAILING_COMMAS):  # Blanked, so that an error names its place.
             plain = extra.sub(lambda it: it[1] or re.sub(r"\S", " ", it[0]), plain)
-        value = json.loads(plain)
+        value: Any = json.loads(plain)
         for key in path:
             if not isinstance(value, list if isinstance(key, int) else dict):
                 raise ValueError(f"{'.'.join(map(str, path))} is not where the app expects it")
-            keys = range(len(value)) if isinstance(key, int) else value
-            if key not in keys or (value := value[key]) is None:
+            members: dict[Any, Any] = dict(enumerate(value)) if isinstance(value, list) else value
+            if (value := members.get(key)) is None:
                 return None
         return value
 
