@@ -16,6 +16,8 @@ from engram.store.database import DatabaseSettings
 
 Group = TypeVar("Group", bound=BaseSettings)
 
+_HOST_AND_PORT = r"([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?"
+
 
 def _listed(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -23,9 +25,16 @@ def _listed(value: object) -> object:
 
 def _origin(text: str) -> str:
     origin = text.lower().removesuffix("/")
-    if not re.fullmatch(r"\*|[a-z-]+://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?", origin):
+    if not re.fullmatch(rf"\*|[a-z-]+://{_HOST_AND_PORT}", origin):
         raise ValueError("each must be * or a scheme and a host, such as https://app.example.com")
     return origin
+
+
+def _public_url(text: str) -> str:
+    url = text.strip().lower().removesuffix("/")
+    if not re.fullmatch(rf"https?://{_HOST_AND_PORT}", url):
+        raise ValueError("must be a scheme and a host, such as https://engram.example.com")
+    return url
 
 
 Origin = Annotated[str, AfterValidator(_origin)]
@@ -46,6 +55,11 @@ class ServerSettings(BaseSettings):
     host: str = Field(default="127.0.0.1", description="The address to listen on.")
     port: int = Field(
         default=8765, ge=0, le=65535, description="The port to listen on. 0 picks a free one."
+    )
+    public_url: Annotated[str, AfterValidator(_public_url)] | None = Field(
+        default=None,
+        description="The address at which people reach this server, such as "
+        "`https://engram.example.com`. Set it behind a proxy or in a container.",
     )
     workers: int = Field(
         default=1, ge=1, le=64, description="How many processes serve requests on that port."
