@@ -63,11 +63,13 @@ def subscribers(owner: Client, crowd: int) -> None:
         cursor = owner.run("{ memoryChanges { cursor } }")["cursor"]
         for socket in sockets:
             socket.start(FOLLOW, after=cursor)
-        for _ in range(15):
-            owner.run(WRITE, input={"content": prose(80)})
+        for _ in range(10):
+            text = f"Heard at {time.time_ns()}."
+            owner.run(WRITE, input={"content": text})
             time.sleep(1)
-        for socket in sockets:
-            socket.changes(15)
+            for socket in sockets:
+                while socket.changes(1)[0]["memory"]["content"] != text:
+                    pass
 
 
 def denials(viewer: Client, clients: int) -> None:

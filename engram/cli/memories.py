@@ -81,6 +81,8 @@ def recall(engram: Engram, query: Query, limit: Limit = 10, tags: Tags = None) -
     ]
     if rows and found.low_confidence:
         notes.append("None of these looks relevant.")
+    if found.degraded:
+        notes.append("The embedding model is not available, so only keywords were matched.")
     return Answer(found, "\n".join([text, *notes]))
 
 

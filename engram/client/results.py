@@ -149,6 +149,7 @@ class Recall(Result, frozen=True):
 
     hits: list[Hit]
     low_confidence: bool
+    degraded: bool = False
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self.hits)
@@ -169,6 +170,7 @@ class Context(Result, frozen=True):
     omitted_rules: int
     low_confidence: bool
     memories: list[Reference]
+    degraded: bool = False
 
     def __str__(self) -> str:
         return self.text

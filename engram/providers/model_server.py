@@ -29,7 +29,10 @@ _backoff = wait_exponential_jitter(multiplier=0.25, max=LONGEST_PAUSE, jitter=0.
 class ModelServer:
     """A server that answers with a valid reply, or else `ModelUnavailable` is raised."""
 
-    def __init__(self, settings: ModelServerSettings, *, role: str) -> None:
+    def __init__(
+        self, settings: ModelServerSettings, *, role: str, retries_timeouts: bool = True
+    ) -> None:
+        self._retries_timeouts = retries_timeouts
         self._settings = settings
         self._role = role
         self._prefix = settings.model_config["env_prefix"]
@@ -42,7 +45,7 @@ class ModelServer:
 
     async def post(self, path: str, body: Mapping[str, object], reply: type[Reply]) -> Reply:
         retrying = AsyncRetrying(
-            retry=retry_if_exception(_is_transient),
+            retry=retry_if_exception(self._is_worth_retrying),
             stop=stop_after_attempt(self._settings.retries + 1),
             wait=_pause,
             sleep=sleep,
@@ -63,6 +66,11 @@ class ModelServer:
         async with timeout(self._settings.timeout):
             response = await self._client.post(path, body=body, cast_to=httpx2.Response)
         return response.content
+
+    def _is_worth_retrying(self, error: BaseException) -> bool:
+        if isinstance(error, TimeoutError | openai.APITimeoutError):
+            return self._retries_timeouts
+        return _is_transient(error)
 
     def _api_key(self) -> str:
         if self._settings.api_key:
@@ -105,7 +113,7 @@ class ModelServer:
 
 def _is_transient(error: BaseException) -> bool:
     if not isinstance(error, openai.APIStatusError):
-        return isinstance(error, openai.APIConnectionError | TimeoutError)
+        return isinstance(error, openai.APIConnectionError)
     if error.code == "insufficient_quota" or _retry_after(error) > LONGEST_PAUSE:
         return False
     return error.status_code in (408, 409, 429) or error.status_code >= 500

@@ -1,11 +1,13 @@
 """An embedding model behind OpenAI's API."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from math import hypot, isfinite
 from typing import Self
 
 from pydantic import BaseModel
 
+from engram import metrics
 from engram.domain.errors import ModelUnavailable, SetupError
 from engram.providers.embeddings import Vector, model_identity
 from engram.providers.model_server import ModelServer
@@ -32,7 +34,7 @@ class RemoteEmbedder:
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         self._name = settings.model or DEFAULT_MODEL
-        self._server = ModelServer(settings, role="embedding model")
+        self._server = ModelServer(settings, role="embedding model", retries_timeouts=False)
         self.model = model_identity(self._name, settings)
         self.dimensions = settings.dimensions or 0
 
@@ -41,13 +43,23 @@ class RemoteEmbedder:
         """Ask for one vector, which proves the settings and shows the model's dimensions."""
         embedder = cls(settings)
         try:
-            embedder.dimensions = len(await embedder.embed_query("How long is a vector?"))
+            embedder.dimensions = len(await embedder._embed_query("How long is a vector?"))
         except ModelUnavailable as error:
             await embedder.aclose()
             raise SetupError(error.message) from None
         return embedder
 
     async def embed_query(self, text: str) -> Vector:
+        seconds = self._settings.query_timeout
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._embed_query(text)
+        except TimeoutError:
+            metrics.MODEL_FAILURES.inc()
+            problem = f"The embedding model did not answer within {seconds:g} s."
+            raise ModelUnavailable(problem) from None
+
+    async def _embed_query(self, text: str) -> Vector:
         [vector] = await self._request([self._truncated(self._settings.query_prefix + text)])
         return vector
 

@@ -26,7 +26,8 @@ class ModelServerSettings(BaseSettings):
     retries: int = Field(
         default=2,
         ge=0,
-        description="Further attempts after a time-out, a rate limit or a server error.",
+        description="Further attempts after a rate limit or a server error. A language model is "
+        "also tried again after a time-out.",
     )
 
 
@@ -51,6 +52,12 @@ class EmbeddingSettings(ModelServerSettings):
         ge=1,
         le=4096,
         description="The vector length to ask a server for, if its model offers a choice.",
+    )
+    query_timeout: float = Field(
+        default=3,
+        gt=0,
+        description="Seconds that a recall or a context waits for a server, retries included. "
+        "It then searches by keyword alone.",
     )
     batch_size: int = Field(
         default=128, ge=1, le=2048, description="The most texts in one request to a server."

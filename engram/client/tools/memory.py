@@ -10,6 +10,7 @@ from engram.client.tools.tool import Tool, ToolOptions, described
 from engram.domain.errors import NotFound
 from engram.domain.ids import is_short_id, short_id
 from engram.domain.learning.forget_requests import to_be_forgotten
+from engram.domain.recall.context import DEGRADED
 
 NOTHING_FOUND = "Nothing was found."
 FORGET_CHOICES = 3
@@ -30,12 +31,12 @@ class Recall(Tool):
     user: Annotated[str | None, described("Leave out other users' memories.")] = None
 
     async def run(self, api: Api, options: ToolOptions) -> str:
-        hits = await _relevant(api, self.query, self.limit, self.user, options)
+        hits, degraded = await _relevant(api, self.query, self.limit, self.user, options)
         lines = [line(hit.memory, hit.possibly_outdated_by) for hit in hits]
         shown = {hit.memory.id for hit in hits}
         newer = {it.id: it for hit in hits if (it := hit.possibly_outdated_by)}
         lines += (line(memory) for id, memory in newer.items() if id not in shown)
-        return "\n".join(lines) or NOTHING_FOUND
+        return "\n".join([DEGRADED, *lines] if degraded else lines) or NOTHING_FOUND
 
 
 class Context(Tool):
@@ -114,11 +115,16 @@ class Remember(Tool):
         if (subject := to_be_forgotten(self.text)) is None:
             scope = _scope(self.user, self.shared, options)
             return outcome(await api.remember(self.text, scope=scope))
-        hits = await _relevant(api, subject, FORGET_CHOICES, self.user, options) if subject else []
+        hits, degraded = (
+            await _relevant(api, subject, FORGET_CHOICES, self.user, options)
+            if subject
+            else ([], False)
+        )
         if options.user is not None:  # Only their own can be forgotten.
             hits = [hit for hit in hits if hit.memory.scope.type == "USER"]
         if not hits:
-            return "Nothing was stored, and no memory was found that this asks to forget."
+            nothing = "Nothing was stored, and no memory was found that this asks to forget."
+            return f"{nothing} {DEGRADED}" if degraded else nothing
         choices = (
             f"{line(hit.memory)}\nTo forget it, call {forget_call(hit.memory)}" for hit in hits
         )
@@ -189,10 +195,12 @@ async def _target(api: Api, id: str, field: str) -> _Target:
 
 async def _relevant(
     api: Api, query: str, limit: int, user: str | None, options: ToolOptions
-) -> list[Hit]:
+) -> tuple[list[Hit], bool]:
+    """The hits, and whether only keywords were matched."""
     own = _scopes(user, options.product)
     scopes: list[ScopeInput] = [{"type": "WORKSPACE"}, *own] if own else []
-    return [hit for hit in await api.recall(query, limit, scopes=scopes) if hit.relevant]
+    found = await api.recall(query, limit, scopes=scopes)
+    return [hit for hit in found if hit.relevant], found.degraded
 
 
 def _scopes(user: str | None, product: str | None) -> list[ScopeInput]:

@@ -46,7 +46,7 @@ class ChangePage:
 
 
 class Follower(NamedTuple):
-    """A subscription that has reached the end of the feed."""
+    """A subscription that waits for the changes after its cursor."""
 
     actor: Actor
     cursor: int

@@ -1,8 +1,8 @@
 """Memories as text for a prompt: one line each, within a budget of tokens."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -21,6 +21,8 @@ from engram.domain.review.promotion import is_binding
 
 RULES_SHARE = 0.5
 """Of what the binding rules leave, this much goes to the other rules before any other memory."""
+
+DEGRADED = "(Search by meaning is down. Only keywords were matched, so memories may be missing.)"
 
 _TOKEN = re.compile(rb"[A-Za-z]{1,4}|[\x80-\xff]{1,2}|[^ ]| {2}")
 
@@ -66,6 +68,7 @@ class PromptContext:
     omitted: int
     omitted_rules: int
     low_confidence: bool
+    degraded: bool = False
 
 
 def always_applies(memory: Memory) -> bool:
@@ -146,6 +149,15 @@ def assemble(
         omitted_rules=rules - _count_rules(taken),
         low_confidence=low_confidence,
     )
+
+
+def marked_as_degraded(within: Callable[[int], PromptContext], budget: int) -> PromptContext:
+    """`within` assembles it for a budget. The text says so too, unless that displaces a rule."""
+    context, room = within(budget), budget - count_tokens(f"{DEGRADED}\n")
+    if room >= 0 and (shorter := within(room)).omitted_rules == context.omitted_rules:
+        text = f"{DEGRADED}\n{shorter.text}"
+        context = replace(shorter, text=text, tokens=count_tokens(text))
+    return replace(context, degraded=True)
 
 
 def _choose(lines: Sequence[Line], budget: int) -> set[Line]:

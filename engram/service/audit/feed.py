@@ -37,26 +37,33 @@ async def page(
     """Oldest first. Without `after` it is empty, and its cursor marks the present."""
     runtime, workspace_id = caller.runtime, caller.actor.workspace.id
     if after is None:
-        head = (await change_log.heads(runtime.database, [workspace_id])).get(workspace_id)
-        return ChangePage([], head.position if head else START, has_more=False)
+        return ChangePage([], await _start(caller, None), has_more=False)
     return feed.narrowed(await _read(runtime, workspace_id, after, first), caller.actor.user)
+
+
+@operation(ACTION, Capability.READ)
+async def _start(caller: Caller, after: Cursor | None) -> int:
+    if after is not None:
+        return after
+    heads = await change_log.heads(caller.runtime.database, [caller.actor.workspace.id])
+    return next((head.position for head in heads.values()), START)
 
 
 async def follow(
     caller: Caller, after: int | None = None
 ) -> AsyncGenerator[tuple[Caller, MemoryChange], None]:
     """Each change with the caller as it is by then, for as long as its key is good."""
-    delivery = None
+    cursor, has_more = await _start(caller, after), False
     while True:
-        if delivery:
+        # Even the first read is shared, because after a restart all subscribe at once.
+        if not has_more and (delivery := await _wait_for_more(caller, cursor)):
             found, caller = delivery.page, replace(caller, actor=delivery.actor)
         else:
             # The key is checked after the read, so that nothing since a revocation gets out.
-            found, caller = await page(caller, after), await caller.refreshed()
+            found, caller = await page(caller, cursor), await caller.refreshed()
         for change in found.changes:
             yield caller, change
-        after = found.cursor
-        delivery = None if found.has_more else await _wait_for_more(caller, after)
+        cursor, has_more = found.cursor, found.has_more
 
 
 async def serve_followers(runtime: Runtime) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from engram.domain.recall.context import (
     Section,
     assemble,
     line_text,
+    marked_as_degraded,
     section_of,
 )
 from engram.domain.recall.updates import ordering
@@ -27,7 +29,7 @@ from engram.domain.values import Content, Id, Input, Name
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
-from engram.service.recall.search import Hit, RecallRequest, best_matches
+from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_matches
 from engram.store.memories import listing
 from engram.store.recall import context as stored
 
@@ -62,11 +64,12 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     where = listing.conditions(in_scope, policy, now)
     wanted = RecallRequest(query=request.query, limit=request.limit or 1, filter=in_scope)
     most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
-    vector = await caller.runtime.embedder.embed_query(request.query)
+    vectors = QueryVectors(caller.runtime.embedder)
+    vector = await vectors.of(request.query)
     (rules, unread), wishes, recalled, (profile, session) = await asyncio.gather(
         stored.rules(caller.graph, where, vector, most_rules),
         _wishes(caller, user, where),
-        best_matches(caller, wanted, vector, own_turns),
+        best_matches(caller, wanted, vectors, own_turns),
         profile_and_session(caller, user, request.session),
     )
     session = [part for part in session if teams_session or part.user]
@@ -92,12 +95,14 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
             lines[memory.id] = Line(section, text, memory, is_filler)
     # A rule that was recalled may be among those that were not read.
     unread -= len({id for id, line in lines.items() if line.is_rule} - {it.id for it in rules})
-    found = assemble(
+    within = partial(
+        assemble,
         list(lines.values()),
-        request.token_budget,
         low_confidence=recalled.low_confidence,
         unread_rules=max(unread, 0),
     )
+    budget = request.token_budget
+    found = marked_as_degraded(within, budget) if recalled.degraded else within(budget)
     if not is_trial:
         ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)

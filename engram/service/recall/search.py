@@ -1,18 +1,19 @@
 """Recalls memories: gathers candidates, ranks them, and reads the best."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 from pydantic import Field
 
 from engram.domain.access.permissions import Capability
+from engram.domain.errors import ModelUnavailable
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.recall.question import Question
-from engram.domain.recall.ranking import Ranking, ScoreParts, rank
+from engram.domain.recall.ranking import RELEVANT_SHARE, Ranking, ScoreParts, rank
 from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Input, Moment
-from engram.providers.embeddings import Vector
+from engram.providers.embeddings import Embedder, Vector
 from engram.service.gate import Caller, operation
 from engram.service.recall import updates
 from engram.store.knowledge import entity_lookup
@@ -49,12 +50,30 @@ class Hit:
 class Recall:
     hits: list[Hit]
     low_confidence: bool
+    degraded: bool = False
+
+
+@dataclass
+class QueryVectors:
+    """Those of one request. Once the model has failed there are none, and no more waiting."""
+
+    embedder: Embedder
+    has_failed: bool = False
+    _known: dict[str, Vector] = field(default_factory=dict)
+
+    async def of(self, text: str) -> Vector | None:
+        if text not in self._known and not self.has_failed:
+            try:
+                self._known[text] = await self.embedder.embed_query(text)
+            except ModelUnavailable:
+                self.has_failed = True
+        return self._known.get(text)
 
 
 @operation("memory.recall", Capability.RECALL)
 async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False) -> Recall:
     """A trial raises no memory's access count."""
-    found = await best_matches(caller, request)
+    found = await best_matches(caller, request, QueryVectors(caller.runtime.embedder))
     if request.as_of is None and not is_trial:
         ids = (hit.memory.id for hit in found.hits if hit.relevant)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, caller.now())
@@ -64,25 +83,29 @@ async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False)
 async def best_matches(
     caller: Caller,
     request: RecallRequest,
-    vector: Vector | None = None,
+    vectors: QueryVectors | None = None,
     also: Conditions | None = None,
 ) -> Recall:
-    """For an operation that counts accesses itself. `vector` is the query's, if it has that."""
+    """For an operation that counts accesses itself. Without `vectors`, it needs the model."""
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
     search = replace(await _search_for(caller, request), also=also)
     asked = Question.read(request.query, search.moment)
-    found = await (search.find(asked, vector) if vector else _find(caller, search, asked))
+    embed = vectors.of if vectors else caller.runtime.embedder.embed_query
+    found = await search.find(asked, await embed(asked.text))
     question = asked.about_speakers(found.speakers)
     if question.text != asked.text:
-        found = await _find(caller, search, question)
+        found = await search.find(question, await embed(question.text))
 
     ranking = rank(question, found.candidates, found.shared_entities, search.moment)
+    if degraded := bool(vectors and vectors.has_failed):
+        ranking = _by_keywords_alone(ranking)
     parts = dict(ranking.best_first)
     memories = await _read_best(search, ranking, found)
     guesses = await updates.among(caller, memories, memories, request.filter.scopes)
     ordering.reorder(parts, [it for it in guesses if it.is_dispute or not question.asks_history])
-    return Recall(_hits(memories, ranking, guesses)[: request.limit], ranking.low_confidence)
+    hits = _hits(memories, ranking, guesses)[: request.limit]
+    return Recall(hits, ranking.low_confidence, degraded)
 
 
 async def _search_for(caller: Caller, request: RecallRequest) -> Search:
@@ -101,8 +124,12 @@ async def _search_for(caller: Caller, request: RecallRequest) -> Search:
     )
 
 
-async def _find(caller: Caller, search: Search, question: Question) -> Found:
-    return await search.find(question, await caller.runtime.embedder.embed_query(question.text))
+def _by_keywords_alone(ranking: Ranking) -> Ranking:
+    """Few answers hold most of a question's words, so those near the best count as relevant."""
+    scored = [each for each in ranking.best_first if each.parts.total > 0]
+    least = RELEVANT_SHARE * max((parts.total for _, parts in scored), default=0)
+    relevant = ranking.relevant | {id for id, parts in scored if parts.total >= least}
+    return Ranking(scored, low_confidence=not relevant, relevant=relevant)
 
 
 async def _read_best(search: Search, ranking: Ranking, found: Found) -> list[Memory]:

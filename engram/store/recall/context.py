@@ -20,7 +20,7 @@ class Sessions(NamedTuple):
 
 
 async def rules(
-    graph: Graph, where: Conditions, vector: Sequence[float], limit: int
+    graph: Graph, where: Conditions, vector: Sequence[float] | None, limit: int
 ) -> tuple[list[Memory], int]:
     """The binding ones by strictness, then the others by closeness, and how many more there are."""
     [row] = await graph.run(

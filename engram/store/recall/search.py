@@ -63,7 +63,8 @@ class Search:
     also: Conditions | None = None
     """What no filter can express."""
 
-    async def find(self, question: Question, vector: Sequence[float]) -> Found:
+    async def find(self, question: Question, vector: Sequence[float] | None) -> Found:
+        """Without a vector, none is found by its meaning, and each has a similarity of 0."""
         row = await self._gather(question, vector, exactly=False)
         if row["starved"]:  # A condition that no index holds removed most of what they found.
             row = await self._gather(question, vector, exactly=True)
@@ -85,7 +86,9 @@ class Search:
         rows = await self.graph.run("search.as_they_read", ids=ids, asOf=self.moment)
         return {memory.id: memory for memory in memories.load_all(self.graph, rows)}
 
-    async def _gather(self, question: Question, vector: Sequence[float], *, exactly: bool) -> Row:
+    async def _gather(
+        self, question: Question, vector: Sequence[float] | None, *, exactly: bool
+    ) -> Row:
         fragments, parameters = where = conditions(self.wanted, self.policy, self.moment)
         if self.also:
             fragments += self.also.fragments
@@ -123,7 +126,8 @@ class Search:
             gaps,
             **parameters,
             asked={
-                "vector": Vector(np.asarray(vector, np.float32)),  # Packed faster than a list.
+                # Packed faster than a list. None finds nothing, and needs no plan of its own.
+                "vector": None if vector is None else Vector(np.asarray(vector, np.float32)),
                 "keywords": _lucene_query(question, self.graph),
                 "phrases": question.possible_names,
                 "terms": list(question.terms),
@@ -144,7 +148,7 @@ class Search:
         half_life = half_life_days(memory_class, self.policy)
         return Candidate(
             id,
-            (cosine - self.unrelated_cosine) / (1 - self.unrelated_cosine),
+            0 if cosine is None else (cosine - self.unrelated_cosine) / (1 - self.unrelated_cosine),
             [*entity_terms, *terms.split()],
             memory_class,
             Weight(weight),

@@ -1316,6 +1316,8 @@ export interface PromptContext {
   omittedRules: number;
   /** Whether nothing stored looks relevant to the query. */
   lowConfidence: boolean;
+  /** Whether the embedding model failed. The rules are still there, but other memories were matched only by keyword. The text says so too, if it has room. */
+  degraded: boolean;
 }
 
 /** Why a memory waits for review, and what approving it does. */
@@ -1416,6 +1418,8 @@ export interface RecallResult {
   hits: Array<RecallHit>;
   /** Whether nothing stored looks relevant. */
   lowConfidence: boolean;
+  /** Whether the embedding model failed, so that only keywords were matched. */
+  degraded: boolean;
 }
 
 /** A directed relation between two entities. */

@@ -24,6 +24,10 @@ class PromptContextType:
     omitted: int = doc("How many lines did not fit.")
     omitted_rules: int = doc("How many of those are rules. The text says so too, if it has room.")
     low_confidence: bool = doc("Whether nothing stored looks relevant to the query.")
+    degraded: bool = doc(
+        "Whether the embedding model failed. The rules are still there, but other memories were "
+        "matched only by keyword. The text says so too, if it has room."
+    )
 
 
 @object_type

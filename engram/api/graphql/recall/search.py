@@ -54,6 +54,7 @@ class RecallType:
 
     hits: list[Hit] = doc("Best first.")
     low_confidence: bool = doc("Whether nothing stored looks relevant.")
+    degraded: bool = doc("Whether the embedding model failed, so that only keywords were matched.")
 
 
 @object_type
