@@ -48,10 +48,13 @@ RETURN count(m) AS count
 {{ listing.matching }}
 RETURN m.id AS id LIMIT $limit
 
-// name: most_cited
+// name: cited
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, citationScore)
 WHERE m.workspaceId = $workspace AND m.citationScore > 0
   AND m.status = 'ACTIVE' AND m.memoryClass <> 'FACT' AND {{ visible.memory }}
+
+// name: most_cited
+{{ listing.cited }}
 WITH m ORDER BY m.workspaceId DESC, m.citationScore DESC, m.id LIMIT $limit
 RETURN {{ memories.fields }} AS memory

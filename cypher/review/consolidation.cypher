@@ -62,21 +62,42 @@ MERGE (older)-[near:NEAR]->(newer)
 WITH pair, near, coalesce(near.fingerprints = pair.fingerprints, false) AS isKnown
 SET near.dismissed = $dismissed OR (isKnown AND near.dismissed)
 SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
-    near.similarity = pair.similarity, near.identical = pair.identical
+    near.similarity = pair.similarity, near.identical = pair.identical,
+    near.conflict = pair.conflict
 
 // name: open_pairs
 MATCH (older)-[near:NEAR {workspaceId: $workspace, dismissed: false}]->(newer)
 WHERE older.status = 'ACTIVE' AND newer.status = 'ACTIVE'
   AND near.fingerprints = [older.fingerprint, newer.fingerprint]
 
+// name: identical
+AND near.identical
+
+// name: conflicts
+AND {{ consolidation.is_conflict }}
+
+// name: disputes
+{{ consolidation.conflicts }} AND any(m IN [older, newer] WHERE m.memoryClass <> 'OBSERVATION')
+
+// name: is_conflict
+// Release 0.1.0 did not store which pairs conflict.
+coalesce(near.conflict, NOT near.identical)
+
 // name: pairs
-{{ consolidation.open_pairs }} AND (near.identical OR NOT $onlyIdentical)
+{{ consolidation.open_pairs }} {{ conditions }}
 RETURN older.id AS older, newer.id AS newer, near.similarity AS similarity
 ORDER BY similarity DESC, newer DESC LIMIT $limit
 
 // name: count
-{{ consolidation.open_pairs }}
-RETURN count(near) AS count
+{{ consolidation.open_pairs }} {{ conditions }}
+WITH count(near) AS pairs,
+     collect(CASE WHEN {{ consolidation.is_conflict }} THEN [older, newer] END) AS conflicts
+RETURN pairs, size(conflicts) AS conflicts, COUNT {
+  UNWIND conflicts AS pair
+  UNWIND pair AS m
+  FILTER m.memoryClass <> 'OBSERVATION'
+  RETURN DISTINCT m
+} AS disputed
 
 // name: stored_pairs
 UNWIND $pairs AS pair

@@ -20,8 +20,10 @@ LearningMode = Literal["ALWAYS", "AGENTIC", "PROPOSE", "OFF"]
 MemoryChangeKind = Literal["CREATED", "PROPOSED", "CHANGED", "ERASED"]
 MemoryClass = Literal["OBSERVATION", "RULE", "FACT"]
 MemoryStatus = Literal["PROPOSED", "ACTIVE", "REJECTED", "SUPERSEDED", "ARCHIVED", "MERGED"]
+NearMatchFilter = Literal["CONFLICTS", "DISPUTES"]
 NearMatchKind = Literal["DUPLICATE", "CONFLICT"]
 NearMatchResolution = Literal["MERGE", "SUPERSEDE", "KEEP_BOTH"]
+OverviewList = Literal["MOST_USED", "NEVER_USED", "FADING", "DEVIATED_FROM"]
 PrincipalKind = Literal["USER", "AGENT"]
 ProposalAction = Literal["CREATE", "SUPERSEDE", "EDIT", "ARCHIVE", "ERASE"]
 Role = Literal["VIEWER", "MEMBER", "ADMIN", "OWNER"]
@@ -200,6 +202,7 @@ class PolicyInput(TypedDict, total=False):
     archive_faded: bool | None
     faded_below: float | None
     redact_secrets: bool | None
+    keep_unanswered_questions: bool | None
     profile_mode: LearningMode | None
     entity_mode: LearningMode | None
     session_mode: LearningMode | None

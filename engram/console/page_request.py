@@ -1,7 +1,7 @@
 """One request by a signed-in person, and the route that every page is declared with."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlencode
@@ -24,7 +24,6 @@ from engram.domain.errors import (
     Forbidden,
     InvalidInput,
     Unauthenticated,
-    WorkspaceBusy,
 )
 from engram.domain.memories.confidence import confidence_at
 from engram.domain.memories.drafts import MemoryFilter
@@ -124,10 +123,8 @@ class PageRequest:
     async def _waiting(self) -> Waiting:
         if not self.caller.actor.can(Capability.REVIEW):
             return Waiting()
-        waiting = Waiting(await reading.count(self.caller, PROPOSED))
-        with suppress(WorkspaceBusy):  # Comparing the latest writes needs the workspace's lock.
-            return waiting._replace(pairs=(await near_matches.queue(self.caller, 1)).total_count)
-        return waiting
+        proposals = await reading.count(self.caller, PROPOSED)
+        return Waiting(proposals, (await near_matches.counts(self.caller)).pairs)
 
 
 def page(path: str, show: View, needs: Capability = Capability.READ, **actions: View) -> Route:

@@ -25,8 +25,9 @@ from engram.domain import limits
 from engram.domain.errors import EngramError
 from engram.service.access import workspaces
 from engram.service.audit import feed
+from engram.service.overview import usage
 from engram.service.recall import access_counts
-from engram.service.review import consolidation
+from engram.service.review import consolidation, near_matches
 from engram.service.runtime import Runtime
 
 Job = Callable[[Runtime], Awaitable[None]]
@@ -35,6 +36,9 @@ JOBS: tuple[Job, ...] = (
     workspaces.finish_deletions,
     feed.serve_followers,
     access_counts.store_periodically,
+    usage.store_periodically,
+    usage.expire_periodically,
+    near_matches.compare_when_asked,
     consolidation.run_on_schedule,
 )
 """Each runs in every server process, from its start until it returns or the server stops."""

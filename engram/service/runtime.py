@@ -17,6 +17,7 @@ from engram.domain.access.rate_limit import RateLimit
 from engram.domain.audit.denials import DenialQueue
 from engram.domain.audit.feed import Delivery, Follower
 from engram.domain.memories.keyring import Keyring
+from engram.domain.overview.usage import Usage
 from engram.domain.recall.access_counts import AccessCounts
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.embeddings import Embedder
@@ -42,6 +43,9 @@ class Runtime:
     keyring: Keyring
     clock: Clock
     access_counts: AccessCounts = field(default_factory=AccessCounts)
+    usage: Usage = field(default_factory=Usage)
+    to_compare: set[str] = field(default_factory=set)
+    """The workspaces whose count of near matches was asked for, and is behind."""
     key_cache: KeyCache = field(default_factory=KeyCache)
     requests: RateLimit = field(default_factory=lambda: RateLimit("requests"))
     failed_sign_ins: RateLimit = field(default_factory=lambda: RateLimit("failed sign-ins"))

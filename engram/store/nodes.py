@@ -43,6 +43,7 @@ class NearPair(Edge):
     dismissed = BooleanProperty(required=True)
     similarity = FloatProperty()
     identical = BooleanProperty()
+    conflict = BooleanProperty()
 
 
 # Memories
@@ -368,6 +369,24 @@ class ChangeLogEntry(TenantNode):
     target_id = StringProperty()
     touch = StringProperty()
     at = MomentProperty(required=True)
+
+
+# Usage
+
+
+class DailyRecalls(TenantNode):
+    day = StringProperty(required=True)
+    principal_id = StringProperty(required=True)
+    recalls = IntegerProperty(required=True)
+    unanswered = IntegerProperty(required=True)
+
+
+class UnansweredQuestion(TenantNode):
+    uid = id_property()
+    text = StringProperty(required=True)
+    fingerprint = StringProperty(required=True)
+    times = IntegerProperty(required=True)
+    asked_at = MomentProperty(required=True)
 
 
 # Progress of long-running work

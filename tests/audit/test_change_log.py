@@ -28,6 +28,8 @@ NOT_LOGGED = {
     "derived or counted": "search.add_accesses consolidation.advance consolidation.claim "
     "consolidation.link members.count_denials portability.save_restoration "
     "portability.forget_restoration maintenance.set_sealed",
+    "usage": "usage.add_recalls usage.add_questions usage.keep_latest_questions "
+    "usage.delete_questions usage.delete_expired_questions usage.delete_expired_recalls",
     "read afresh each time": "concepts.save erasure.unused_concepts state.save state.delete "
     "sign_ins.create sign_ins.delete sign_ins.delete_expired",
     "of a whole workspace or store": "workspaces.create_organization workspaces.create "

@@ -10,7 +10,9 @@ from tests.support.server import running
 QUESTIONS = ["When do deploys stop?", "Where is the tug?", "ferry", "Who is Nês?"]
 WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
 # What belongs to a workspace as a place, and what is encrypted afresh each time.
-CONTENT = "!AuditRecord&!ChangeLogEntry&!Principal&!ApiKey&!Restoration&!Consolidation"
+CONTENT = (
+    "!AuditRecord&!ChangeLogEntry&!Principal&!ApiKey&!Restoration&!Consolidation&!DailyRecalls"
+)
 LOCAL = ["workspaceId", "workspaceToken", "sealed", "accessCount", "lastAccessedAt", "similarity"]
 
 
@@ -19,7 +21,7 @@ def graph_of(cypher):
     """Every node and edge as stored, so that whatever an export forgets shows here."""
 
     def spelled(row):
-        for name in (*LOCAL, "identical"):
+        for name in (*LOCAL, "identical", "conflict"):
             row["stored"].pop(name, None)
         if "Entity" in row.get("labels", ()):
             del row["stored"]["salt"]

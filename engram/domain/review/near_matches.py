@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
+from functools import cached_property
 
 from engram.domain.knowledge.entities import Link
 from engram.domain.memories.memory import Memory, Weight
@@ -31,6 +32,14 @@ class NearMatchKind(StrEnum):
 
     DUPLICATE = "DUPLICATE"
     CONFLICT = "CONFLICT"
+
+
+class PairFilter(StrEnum):
+    """Which pairs to list: those that seem to conflict, or those of them that hold a rule or a
+    fact."""
+
+    CONFLICTS = "CONFLICTS"
+    DISPUTES = "DISPUTES"
 
 
 class Resolution(StrEnum):
@@ -71,7 +80,7 @@ class NearPair:
     def ids(self) -> tuple[str, str]:
         return self.older.id, self.newer.id
 
-    @property
+    @cached_property
     def kind(self) -> NearMatchKind:
         if self.seems_update(self.similarity):
             return NearMatchKind.CONFLICT

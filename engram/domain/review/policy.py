@@ -37,6 +37,7 @@ class Policy(Input):
     archive_faded: bool = False
     faded_below: Confidence = 10
     redact_secrets: bool = True
+    keep_unanswered_questions: bool = False
     profile_mode: LearningMode = LearningMode.ALWAYS
     entity_mode: LearningMode = LearningMode.ALWAYS
     session_mode: LearningMode = LearningMode.ALWAYS

@@ -26,6 +26,7 @@ from engram.service.gate import Caller, operation, transaction
 from engram.service.runtime import Runtime
 from engram.store.access import workspaces
 from engram.store.database import Graph, Run
+from engram.store.overview import usage
 
 
 class NewWorkspace(NamedTuple):
@@ -75,6 +76,8 @@ async def update_policy(change: Change, changes: dict[str, Any]) -> Policy:
     policy = change.actor.policy.replace(**Policy.parse(changes).given())
     change.alters_access = True
     await workspaces.set_policy(change.graph, policy)
+    if not policy.keep_unanswered_questions:
+        await usage.keep_latest_questions(change.graph, 0)
     before, after = (_as_details(each) for each in (change.actor.policy, policy))
     change.audit(change.actor.workspace.id, details=changed(before, after))
     return policy

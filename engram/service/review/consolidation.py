@@ -46,7 +46,7 @@ async def consolidate(caller: Caller, dry_run: bool = False) -> Report:
         end = min(through, after + near_matches.CHANGES_AT_ONCE)
         pairs = await near_matches.compare(caller, after, end, dry_run=dry_run)
         found |= {pair.ids: pair for pair in pairs}
-    identical = await consolidation.waiting(caller.graph, CHANGES_PER_RUN, only_identical=True)
+    identical = await consolidation.waiting(caller.graph, CHANGES_PER_RUN, only="identical")
     candidates = [*identical, *found.values()] if dry_run else identical
 
     if dry_run:

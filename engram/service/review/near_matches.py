@@ -1,5 +1,6 @@
 """Possible duplicates and conflicts: shown to whoever writes, and queued for an admin."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,24 +8,40 @@ from dataclasses import dataclass
 
 from engram.domain.access.permissions import Capability
 from engram.domain.audit.chain import AuditFilter, Outcome
-from engram.domain.errors import InvalidInput, StaleVersion, WorkspaceBusy
+from engram.domain.errors import (
+    InvalidInput,
+    NotFound,
+    StaleVersion,
+    Unauthenticated,
+    WorkspaceBusy,
+)
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
 from engram.domain.recall.updates.ordering import LEAST_COSINE
-from engram.domain.review.near_matches import NearMatch, NearPair, Resolution, are_comparable
+from engram.domain.review.near_matches import (
+    NearMatch,
+    NearPair,
+    PairFilter,
+    Resolution,
+    are_comparable,
+)
 from engram.domain.review.resolutions import prevailing, surviving
 from engram.domain.values import Id, Version
 from engram.service.change import Change
-from engram.service.gate import Caller, operation, transaction
+from engram.service.gate import Caller, engram_itself, operation, transaction
 from engram.service.memories.effects import Revisions
 from engram.service.memories.reading import existing
 from engram.service.recall import updates
+from engram.service.runtime import Runtime
 from engram.store.access import members
 from engram.store.audit import chain
 from engram.store.review import consolidation
 
 MATCHES = 3
 CHANGES_AT_ONCE = 250
+COMPARED_FOR_A_COUNT = 5
+"""Each memory costs a search, and every page of the console waits for the count."""
+PAUSE_SECONDS = 1
 MERGER = "memory.merge"
 RESOLUTION = "near_match.resolve"
 _TOOK_OVER = "It took the place of a memory that had this class and enforcement."
@@ -34,6 +51,14 @@ _TOOK_OVER = "It took the place of a memory that had this class and enforcement.
 class PairQueue:
     pairs: list[NearPair]
     total_count: int
+    up_to_date: bool
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    pairs: int
+    conflicts: int
+    disputed_rules: int
     up_to_date: bool
 
 
@@ -47,19 +72,36 @@ async def of(caller: Caller, ids: Sequence[Id]) -> dict[str, list[NearMatch]]:
 
 
 @operation("near_match.list", Capability.INSPECT)
-async def queue(caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE) -> PairQueue:
-    """Closest first. A few recent changes are compared on the spot; many wait for `consolidate`."""
+async def queue(
+    caller: Caller, first: PageSize = DEFAULT_PAGE_SIZE, only: PairFilter | None = None
+) -> PairQueue:
+    """Closest first. Recent changes are compared on the spot; very many wait for `consolidate`."""
+    is_up_to_date = await _catch_up(caller)
+    total, _, _ = await consolidation.count_waiting(caller.graph, only)
+    return PairQueue(await consolidation.waiting(caller.graph, first, only), total, is_up_to_date)
+
+
+@operation("near_match.count", Capability.INSPECT)
+async def counts(caller: Caller) -> PairCounts:
+    """It is quick, because it leaves all but a few recent changes to `compare_when_asked`."""
     compared, written = await consolidation.progress(caller.graph)
-    is_up_to_date = False
-    if written - compared <= CHANGES_AT_ONCE:
-        with suppress(WorkspaceBusy):
-            await compare(caller, compared, written)
-            is_up_to_date = True
-    return PairQueue(
-        await consolidation.waiting(caller.graph, first),
-        await consolidation.count_waiting(caller.graph),
-        up_to_date=is_up_to_date,
-    )
+    runtime, workspace_id = caller.runtime, caller.actor.workspace.id
+    is_up_to_date = compared == written
+    if 0 < written - compared <= CHANGES_AT_ONCE:
+        changed = await consolidation.changed(caller.graph, compared, written)
+        if len(changed) > COMPARED_FOR_A_COUNT or runtime.write_queue(workspace_id).locked():
+            runtime.to_compare.add(workspace_id)
+        else:
+            is_up_to_date = await _catch_up(caller)
+    return PairCounts(*await consolidation.count_waiting(caller.graph), is_up_to_date)
+
+
+async def compare_when_asked(runtime: Runtime) -> None:
+    while True:
+        await asyncio.sleep(PAUSE_SECONDS)
+        while runtime.to_compare:
+            with suppress(NotFound, Unauthenticated):  # The workspace may have been deleted.
+                await _catch_up(await engram_itself(runtime, runtime.to_compare.pop()))
 
 
 @transaction(RESOLUTION, Capability.REVIEW)
@@ -134,6 +176,16 @@ async def compare(
         # Like an index, pairs are derived from the memories, and so they have no audit record.
         await caller.transact_as("near_match.compare", keep)
     return new
+
+
+async def _catch_up(caller: Caller) -> bool:
+    """Compare the changes that have not been, unless they are too many. Say whether it did."""
+    compared, written = await consolidation.progress(caller.graph)
+    if written - compared <= CHANGES_AT_ONCE:
+        with suppress(WorkspaceBusy):
+            await compare(caller, compared, written)
+            return True
+    return False
 
 
 async def _neighbours(caller: Caller, ids: Sequence[str]) -> list[tuple[Memory, Memory, float]]:

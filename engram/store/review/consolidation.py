@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from engram.domain.memories.memory import Memory
-from engram.domain.review.near_matches import NearPair, are_duplicates
+from engram.domain.review.near_matches import NearMatchKind, NearPair, PairFilter, are_duplicates
 from engram.domain.review.policy import Policy
 from engram.store.database import Database, Graph, Row
 from engram.store.memories import memories
@@ -60,14 +60,17 @@ async def is_dismissed(graph: Graph, pair: NearPair) -> bool:
     return bool(await graph.run("consolidation.dismissed", pairs=_rows(graph, [pair])))
 
 
-async def waiting(graph: Graph, limit: int, *, only_identical: bool = False) -> list[NearPair]:
-    rows = await graph.run("consolidation.pairs", limit=limit, onlyIdentical=only_identical)
+async def waiting(
+    graph: Graph, limit: int, only: PairFilter | Literal["identical"] | None = None
+) -> list[NearPair]:
+    rows = await graph.run("consolidation.pairs", _conditions(only), limit=limit)
     return [NearPair(*found) for found in await _loaded(graph, rows)]
 
 
-async def count_waiting(graph: Graph) -> int:
-    [row] = await graph.run("consolidation.count")
-    return int(row["count"])
+async def count_waiting(graph: Graph, only: PairFilter | None = None) -> tuple[int, int, int]:
+    """The pairs, those of them that seem to conflict, and the rules and facts in those."""
+    [(pairs, conflicts, disputed)] = await graph.run("consolidation.count", _conditions(only))
+    return pairs, conflicts, disputed
 
 
 async def faded(graph: Graph, policy: Policy, now: datetime, limit: int) -> list[str]:
@@ -87,6 +90,10 @@ async def claim(graph: Graph, before: datetime, now: datetime) -> bool:
     return bool(await graph.run("consolidation.claim", before=before, now=now))
 
 
+def _conditions(only: str | None) -> dict[str, tuple[str, ...]]:
+    return {"conditions": (f"consolidation.{only.lower()}",) if only else ()}
+
+
 async def _loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory, float]]:
     found = await memories.get(graph, (id for row in rows for id in row[:2])) if rows else {}
     return [
@@ -103,6 +110,7 @@ def _rows(graph: Graph, pairs: Iterable[NearPair]) -> list[dict[str, Any]]:
             "newer": pair.newer.id,
             "similarity": pair.similarity,
             "identical": are_duplicates(pair.older, pair.newer),
+            "conflict": pair.kind is NearMatchKind.CONFLICT,
             "fingerprints": [
                 memories.properties(graph, memory)["fingerprint"]
                 for memory in (pair.older, pair.newer)

@@ -1,5 +1,19 @@
 // `make schema` writes this file, with scripts/typescript_types.py.
 
+/** What was recalled and written in the last 30 days. A recall shows within seconds. */
+export interface Activity {
+  /** How many recalls and contexts were asked for. */
+  recalls: number;
+  /** How many of the recalls found nothing relevant. */
+  unanswered: number;
+  /** Their share, from 0 to 1. Null without any recall. */
+  unansweredShare: number | null;
+  /** How many memories were written, proposals included. Erased ones don't count. */
+  writes: number;
+  /** Each of the days, ending with today. */
+  days: Array<DayActivity>;
+}
+
 /** Whether the agent did as a cited memory says. */
 export type Adherence = "FOLLOWED" | "DEVIATED";
 
@@ -269,6 +283,18 @@ export interface ConversationLearnPayload {
   memories: Array<Memory>;
   /** Empty if all went well. */
   notExtracted: Array<NotExtracted>;
+}
+
+/** What was recalled and written on one day. */
+export interface DayActivity {
+  /** In UTC. */
+  day: Date;
+  /** How many recalls and contexts were asked for. */
+  recalls: number;
+  /** How many of the recalls found nothing relevant. */
+  unanswered: number;
+  /** How many memories were written, proposals included. Erased ones don't count. */
+  writes: number;
 }
 
 /** Someone whom your app serves, and for whom something is held. */
@@ -665,6 +691,14 @@ export interface Member {
   role: Role;
   /** When they were added. */
   createdAt: string;
+}
+
+/** What one agent or person recalled and wrote. */
+export interface MemberActivity {
+  /** Who it was. */
+  principal: Principal;
+  /** What they did. */
+  activity: Activity;
 }
 
 /** A person or an agent to add. */
@@ -1079,6 +1113,8 @@ export interface Mutation {
   conversationAppend: ConversationAppendPayload;
   /** Archive the memories that a principal wrote at or after `since`, bring back those that it superseded, archived or edited, and take back its evidence. Its keys keep working. For human admins. */
   principalUndo: UndoPayload;
+  /** Delete questions. One comes back if it finds nothing again. For admins. */
+  unansweredQuestionsDismiss: QuestionsDismissPayload;
   /** Create a link that signs in to the console as you. For humans. */
   signInLinkCreate: SignInLinkPayload;
   /** Erase all of `userData` for good, and revoke the keys that are bound to the user. `dryRun` only counts. For human admins, and keys with data rights. */
@@ -1096,6 +1132,9 @@ export interface NearMatch {
   /** Whether the written memory may change it. A guess by wording. */
   possiblyOutdated: boolean;
 }
+
+/** Which pairs to list: those that seem to conflict, or those of them that hold a rule or a fact. */
+export type NearMatchFilter = "CONFLICTS" | "DISPUTES";
 
 /** What two similar memories seem to be, by their wording. It is a hint for a reader. */
 export type NearMatchKind = "DUPLICATE" | "CONFLICT";
@@ -1159,6 +1198,53 @@ export interface OriginType {
   source: string | null;
 }
 
+/** What waits for a person, and whether the memory is used. */
+export interface Overview {
+  /** How many wait for review. */
+  proposals: number;
+  /** When the oldest of them was written. */
+  oldestProposalAt: string | null;
+  /** How many pairs of `nearMatches` seem to conflict. */
+  conflicts: number;
+  /** How many rules and facts are in such a pair. */
+  disputedRules: number;
+  /** False if some writes have yet to be compared. */
+  conflictsUpToDate: boolean;
+  /** How many memories the query of that name has. */
+  promotionCandidates: number;
+  /** How many rules were cited as DEVIATED in the last 30 days. */
+  rulesDeviatedFrom: number;
+  /** Of everyone together. */
+  activity: Activity;
+  /** Of each who did anything, the busiest first. */
+  byMember: Array<MemberActivity>;
+  /** How many active memories were ever recalled. */
+  used: number;
+  /** How many were not, leaving out turns and sensitive values. */
+  neverUsed: number;
+  /** How many were recalled in the last 30 days, and have a confidence of less than the policy's `fadedBelow` plus 30. */
+  fading: number;
+}
+
+/** A memory in one of the overview's lists. */
+export interface OverviewEntry {
+  /** The memory. */
+  memory: Memory;
+  /** How many in the last 30 days. Null except in DEVIATED_FROM. */
+  deviations: number | null;
+}
+
+/** A page of one of the overview's lists. */
+export interface OverviewEntryConnection {
+  /** The entries on this page. */
+  nodes: Array<OverviewEntry>;
+  /** Where the page ends. */
+  pageInfo: PageInfo;
+}
+
+/** A list of active memories behind one of the overview's figures. */
+export type OverviewList = "MOST_USED" | "NEVER_USED" | "FADING" | "DEVIATED_FROM";
+
 /** Where a page ends. */
 export interface PageInfo {
   /** Whether more items follow. */
@@ -1185,6 +1271,8 @@ export interface Policy {
   fadedBelow: number;
   /** Whether credentials of well-known shapes are taken out of writes. */
   redactSecrets: boolean;
+  /** Whether questions that found nothing are kept a while. */
+  keepUnansweredQuestions: boolean;
   /** How user profiles are learned. */
   profileMode: LearningMode;
   /** How entities, relations and events are learned. */
@@ -1213,6 +1301,8 @@ export interface PolicyInput {
   fadedBelow?: number | null | undefined;
   /** Take credentials out of writes. */
   redactSecrets?: boolean | null | undefined;
+  /** Turning it off deletes those that are kept. */
+  keepUnansweredQuestions?: boolean | null | undefined;
   /** For user profiles. */
   profileMode?: LearningMode | null | undefined;
   /** For entities, relations and events. */
@@ -1392,10 +1482,24 @@ export interface Query {
   auditVerification: AuditVerification;
   /** What `principalUndo` would do. Each list holds `first` items, 25 by default and at most 500, after leaving out `skip`. For admins. */
   undoPreview: UndoPreview;
+  /** The figures of the console's first page. For admins. */
+  overview: Overview;
+  /** The memories behind a figure: 50 by default, and at most 500. The first is the most used, the oldest unused, the last recalled or the most deviated from. For admins. */
+  overviewList: OverviewEntryConnection;
+  /** The latest 200 of the last 14 days, the most asked first. There are none unless the policy has `keepUnansweredQuestions`. For admins. */
+  unansweredQuestions: Array<UnansweredQuestion>;
   /** The end users, or those whose id holds `search`: 50 to a page by default, and at most 500. For admins. */
   endUsers: EndUserConnection;
   /** All that `userErase` would erase. For human admins, and keys with data rights. */
   userData: UserData;
+}
+
+/** The result of dismissing questions. */
+export interface QuestionsDismissPayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** How many were deleted. Unknown ids don't count. */
+  dismissedCount: number | null;
 }
 
 /** A recalled memory. */
@@ -1628,6 +1732,18 @@ export interface TurnInput {
   at?: Date | string | null | undefined;
   /** Its id in your system, unique within the session. */
   externalId?: string | null | undefined;
+}
+
+/** A question to which a recall or a context found nothing relevant. */
+export interface UnansweredQuestion {
+  /** Its id. */
+  id: string;
+  /** Its first 300 characters, without credentials. */
+  text: string;
+  /** How often it found nothing. */
+  times: number;
+  /** When it last did. */
+  askedAt: string;
 }
 
 /** Something of the principal's that an undo leaves in effect. */
@@ -1867,6 +1983,7 @@ export interface QueryArguments {
   };
   nearMatches: {
     first?: number | null | undefined;
+    only?: NearMatchFilter | null | undefined;
   };
   memoryChanges: {
     after?: string | null | undefined;
@@ -1886,6 +2003,13 @@ export interface QueryArguments {
     first?: number | null | undefined;
     skip?: number | null | undefined;
   };
+  overview: Record<string, never>;
+  overviewList: {
+    list: OverviewList;
+    first?: number | null | undefined;
+    after?: string | null | undefined;
+  };
+  unansweredQuestions: Record<string, never>;
   endUsers: {
     search?: string | null | undefined;
     first?: number | null | undefined;
@@ -1921,11 +2045,14 @@ export const QUERY_SIGNATURES = {
   sessionContext: {"session": "String!"},
   stateEntry: {"key": "String!", "agent": "ID"},
   stateEntries: {"agent": "ID", "first": "Int", "after": "String"},
-  nearMatches: {"first": "Int"},
+  nearMatches: {"first": "Int", "only": "NearMatchFilter"},
   memoryChanges: {"after": "String", "first": "Int"},
   auditRecords: {"filter": "AuditFilter", "first": "Int", "after": "String"},
   auditVerification: {"checkpoint": "AuditCheckpointInput"},
   undoPreview: {"principal": "ID!", "since": "DateTime!", "first": "Int", "skip": "Int"},
+  overview: {},
+  overviewList: {"list": "OverviewList!", "first": "Int", "after": "String"},
+  unansweredQuestions: {},
   endUsers: {"search": "String", "first": "Int", "after": "String"},
   userData: {"user": "String!"},
 };
@@ -2099,6 +2226,9 @@ export interface MutationArguments {
     principal: string;
     since: Date | string;
   };
+  unansweredQuestionsDismiss: {
+    ids: ReadonlyArray<string>;
+  };
   signInLinkCreate: Record<string, never>;
   userErase: {
     user: string;
@@ -2151,6 +2281,7 @@ export const MUTATION_SIGNATURES = {
   conversationLearn: {"input": "ConversationLearnInput!"},
   conversationAppend: {"session": "String!", "turns": "[TurnInput!]!", "scope": "ScopeInput"},
   principalUndo: {"principal": "ID!", "since": "DateTime!"},
+  unansweredQuestionsDismiss: {"ids": "[ID!]!"},
   signInLinkCreate: {},
   userErase: {"user": "String!", "dryRun": "Boolean!"},
 };

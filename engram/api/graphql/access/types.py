@@ -108,6 +108,7 @@ class PolicyType:
     archive_faded: bool = doc("Whether consolidation archives faded observations.")
     faded_below: float = doc("The confidence, 0 to 100, under which an observation has faded.")
     redact_secrets: bool = doc("Whether credentials of well-known shapes are taken out of writes.")
+    keep_unanswered_questions: bool = doc("Whether questions that found nothing are kept a while.")
     profile_mode: LearningMode = doc("How user profiles are learned.")
     entity_mode: LearningMode = doc("How entities, relations and events are learned.")
     session_mode: LearningMode = doc("How session contexts are learned.")

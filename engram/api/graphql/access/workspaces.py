@@ -67,6 +67,7 @@ class PolicyInput:
     archive_faded: bool | None = optional("Let consolidation archive faded observations.")
     faded_below: float | None = optional("0 to 100.")
     redact_secrets: bool | None = optional("Take credentials out of writes.")
+    keep_unanswered_questions: bool | None = optional("Turning it off deletes those that are kept.")
     profile_mode: LearningMode | None = optional("For user profiles.")
     entity_mode: LearningMode | None = optional("For entities, relations and events.")
     session_mode: LearningMode | None = optional("For session contexts.")

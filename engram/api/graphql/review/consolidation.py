@@ -16,12 +16,12 @@ from engram.api.graphql.declarations import (
 from engram.api.graphql.memories.types import MemoryPayload
 from engram.api.graphql.request_context import Info
 from engram.domain.memories.memory import Memory
-from engram.domain.review.near_matches import NearMatchKind, NearPair, Resolution
+from engram.domain.review.near_matches import NearMatchKind, NearPair, PairFilter, Resolution
 from engram.service.review import consolidation, near_matches
 from engram.service.review.consolidation import Report
 from engram.service.review.near_matches import PairQueue
 
-enums(NearMatchResolution=Resolution)
+enums(NearMatchResolution=Resolution, NearMatchFilter=PairFilter)
 
 
 @represents(NearPair)
@@ -65,9 +65,11 @@ class ConsolidatePayload(Payload):
 @object_type
 class Query:
     @field
-    async def near_matches(self, info: Info, first: int | None = None) -> PairQueue:
+    async def near_matches(
+        self, info: Info, first: int | None = None, only: PairFilter | None = None
+    ) -> PairQueue:
         """Possible duplicates and conflicts: 50 by default, and at most 500. For admins."""
-        return await near_matches.queue(info.context.caller, **present(first=first))
+        return await near_matches.queue(info.context.caller, **present(first=first, only=only))
 
 
 @object_type

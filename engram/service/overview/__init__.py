@@ -1,0 +1,1 @@
+"""What waits for a person, and whether the memory is used."""
