@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from engram import Engram
 from engram.local_neo4j import LocalNeo4j
 from engram.local_neo4j.config import FIXED_SETTINGS
 from engram.service.settings import ServerSettings, Settings
@@ -110,6 +111,17 @@ def team(server):
 @pytest.fixture
 def other_team(server):
     return server.new_team("Other team")
+
+
+@pytest.fixture
+def client_of():
+    with ExitStack() as clients:
+        yield lambda api: clients.enter_context(Engram(api.url, api.key))
+
+
+@pytest.fixture
+def owner(client_of, team):
+    return client_of(team.owner)
 
 
 @pytest.fixture

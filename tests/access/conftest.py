@@ -1,19 +1,4 @@
-from contextlib import ExitStack
-
 import pytest
-
-from engram import Engram
-
-
-@pytest.fixture
-def client_of():
-    with ExitStack() as clients:
-        yield lambda api: clients.enter_context(Engram(api.url, api.key))
-
-
-@pytest.fixture
-def owner(client_of, team):
-    return client_of(team.owner)
 
 
 @pytest.fixture

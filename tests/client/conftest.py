@@ -1,9 +1,7 @@
 import socket
-from contextlib import ExitStack
 
 import pytest
 
-from engram import Engram
 from engram.credentials import Credentials
 
 
@@ -20,17 +18,6 @@ def local(team, data_dir):
     owner = team.owner
     Credentials(owner.url, owner.workspace_id, owner.key, team.agent.key).write(data_dir)
     return team
-
-
-@pytest.fixture
-def client_of():
-    with ExitStack() as clients:
-        yield lambda api: clients.enter_context(Engram(api.url, api.key))
-
-
-@pytest.fixture
-def owner(client_of, team):
-    return client_of(team.owner)
 
 
 @pytest.fixture
