@@ -313,6 +313,7 @@ class Policy(Result, frozen=True):
     entity_mode: LearningMode
     session_mode: LearningMode
     disabled_entity_tools: list[EntityTool]
+    keep_unanswered_questions: bool = False
 
 
 class AuditRecord(Result, frozen=True):

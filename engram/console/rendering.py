@@ -35,6 +35,7 @@ _TEMPLATES.filters.update(
     json=template_filters.as_json,
     label=error_messages.label,
     linked=error_messages.linked,
+    percent=template_filters.percent,
     reworded=error_messages.reworded,
     state_of=template_filters.state_of,
     utc=template_filters.utc,

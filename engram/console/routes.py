@@ -9,6 +9,7 @@ from engram.console.pages import (
     entities,
     memories,
     memory,
+    overview,
     recall,
     review,
     settings,
@@ -20,6 +21,7 @@ from engram.console.pages import (
 # `memories` comes before `memory`, so that /memories/new is not taken for an id.
 _SUBJECTS = (
     sign_in,
+    overview,
     review,
     memories,
     memory,

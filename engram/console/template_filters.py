@@ -55,6 +55,13 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
+def percent(share: float) -> str:
+    """A few are not shown as none, and most not as all."""
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
 def opening(text: str, length: int = 80) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else f"{line[:length]}…"

@@ -25,7 +25,7 @@ def test_a_replacements_card_shows_the_loss_and_offers_to_confirm(
 ):
     team.agent.write(THREE, supersedes=fact["id"])
 
-    page = admin.open("/")
+    page = admin.open("/review")
     assert page.texts(".loss") == ["The class drops from FACT to RULE."]
     page.press(button)
 
@@ -36,7 +36,7 @@ def test_a_card_gives_the_dates_and_the_scope(team, admin, fact):
     team.agent.write(THREE, supersedes=fact["id"], validFrom=LATER)
     team.agent.write("No approver.", supersedes=fact["id"], scope={"type": "USER", "name": "u-1"})
 
-    narrow, later = admin.open("/").texts(".proposed > .consequences")
+    narrow, later = admin.open("/review").texts(".proposed > .consequences")
 
     assert "stays, for the whole workspace" in narrow and "only to the user u-1" in narrow
     assert "The current memory holds until" in later and "It holds from" in later
@@ -50,14 +50,14 @@ def test_long_texts_are_shown_whole_with_their_difference(team, admin):
     team.agent.update(rule, content="Another text altogether. " * 30 + "The end.")
 
     assert admin.open("/review/pairs").texts(".side mark") == ["Friday.", "Monday."]
-    assert admin.open("/").text(".proposed > .text").endswith("The end.")
+    assert admin.open("/review").text(".proposed > .text").endswith("The end.")
 
 
 def test_one_action_puts_a_held_observation_in_the_place_of_a_rule(team, admin):
     team.owner.write("Use npm to install packages.", memoryClass="RULE", enforcement=90)
     team.agent.write("We now use pnpm to install packages, not npm.")
 
-    admin.open("/").press("Approve in its place")
+    admin.open("/review").press("Approve in its place")
 
     assert standing(team) == [("We now use pnpm to install packages, not npm.", "RULE", 90)]
 
@@ -71,7 +71,7 @@ def test_a_disputed_rule_is_counted_marked_and_replaced_in_one_action(team, admi
     assert (
         found.text(".outdating") == "It still holds, but is disputed by: We now use pnpm, not npm."
     )
-    pairs = admin.open("/").follow("1 possible duplicate or conflict")
+    pairs = admin.open("/review").follow("1 possible duplicate or conflict")
     assert "This one becomes a RULE with enforcement 90" in pairs.text(".pair")
     done = pairs.press("Replace the rule with this")
 
@@ -81,7 +81,7 @@ def test_a_disputed_rule_is_counted_marked_and_replaced_in_one_action(team, admi
 
 def test_the_second_admin_learns_who_decided_and_keeps_their_text(team, admin):
     proposal = team.agent.write(TWO, propose=True)
-    page = admin.open("/")
+    page = admin.open("/review")
     team.owner.change("memoryReject", id=proposal["id"])
 
     late = page.press("Approve with these changes", content="My careful wording.")
@@ -105,7 +105,7 @@ def test_a_card_whose_target_was_replaced_offers_only_what_can_work(team, admin,
     team.agent.write(THREE, supersedes=fact["id"])
     team.owner.write("Every refund needs four approvers.", supersedes=fact["id"])
 
-    page = admin.open("/")
+    page = admin.open("/review")
 
     assert "As it stands" not in page.text() and "Approve" not in page.texts(".proposal button")
     assert "Owner has since replaced" in page.text(".proposed .banner")

@@ -15,6 +15,16 @@ def test_the_demo_is_a_sound_workspace_of_its_own_that_says_it_is_made_up(demo):
     assert demo.api(demo.credentials.owner_key).count() == 0
 
 
+def test_the_demo_fills_the_overview(demo, new_console):
+    console = new_console(demo.api(demo.credentials.demo_key), demo.url)
+
+    page = console.open("/")
+
+    assert len(page.texts(".figure b")) == 8
+    assert "0" not in page.texts(".figure b, .chart b")
+    assert len(page.texts("#questions .excerpt")) == 3
+
+
 def test_the_command_renews_the_link_for_either_workspace(demo, new_console):
     def workspace(*flags):
         link = cli.run("console", "--data-dir", demo.settings.server.data_dir, *flags).out.strip()
@@ -42,6 +52,6 @@ def test_serve_prints_a_link_to_the_demo_that_the_folder_already_has(
         [link] = re.findall(r"Console +(\S+)", process.output)
         page = new_console(url=process.credentials.url).open(link)
 
-    assert page.texts(".tabs a")[0] == "Proposals (4)"
+    assert page.texts(".figure")[0].startswith("4 Proposals")
     assert process.credentials.demo_key == demo.credentials.demo_key
     assert process.output.count(link.partition("=")[2]) == 1

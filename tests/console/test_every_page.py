@@ -62,8 +62,8 @@ def test_every_link_that_a_role_sees_works_and_markup_stays_text(marked_up, new_
         (
             "admin",
             [
-                *("Review", "Memories", "Entities", "End users", "Try a recall", "Audit"),
-                *("Undo an agent", "Import and export", "Settings"),
+                *("Overview", "Review", "Memories", "Entities", "End users", "Try a recall"),
+                *("Audit", "Undo an agent", "Import and export", "Settings"),
             ],
             ["Promote to RULE", "Confirm as FACT", "Edit", "Archive", "Erase"],
         ),
@@ -81,6 +81,7 @@ def test_each_role_sees_only_its_actions(team, new_console, role, sections, butt
 def test_a_member_is_kept_from_an_admins_pages_and_actions(team, new_console):
     proposal, member = team.agent.write("Waiting.", propose=True), new_console(team.member)
     closed = ["/review/pairs", "/review/candidates", "/audit", "/audit.csv", "/undo"]
+    closed += ["/review", "/overview/fading", "/overview/written", "/overview/questions"]
     closed += ["/settings/members", "/settings/keys", "/settings/policy", "/users", "/user?id=u"]
     csrf = member.open("/").value(".account [name=csrf]")
 
@@ -104,5 +105,5 @@ def test_every_page_of_an_empty_workspace_works(admin):
     pages = crawl(admin, "/")
 
     assert {page.status for page in pages.values()} == {200}
-    for path in ("/", "/memories", "/entities", "/review/pairs", "/review/candidates"):
+    for path in ("/", "/review", "/memories", "/entities", "/review/pairs", "/review/candidates"):
         assert pages[path].html.select(".empty a"), path

@@ -48,7 +48,7 @@ def test_a_review_by_keyboard_alone(page, team):
     texts = ["Bulk one.", "Bulk two.", "To reject.", "To edit.", "To approve."]
     proposals = [team.agent.write(text, propose=True) for text in texts]
     keyboard = page.keyboard
-    page.goto(f"{team.admin.url}/login")
+    page.goto(f"{team.admin.url}/login?next=/review")
     expect(page.get_by_label("Your key")).to_be_focused()
     keyboard.type(f"{team.admin.key}\n")
     expect(page.locator(".count")).to_have_text("5")
@@ -186,7 +186,8 @@ def demo_paths(owner):
     entity = id_of(owner.query("entities", "nodes { id name }")["nodes"], "name", "Checkout")
     members = [member["principal"] for member in owner.query("members", "principal { id name }")]
     return [
-        *("/", "/review/pairs", "/review/candidates", "/memories", "/memories?from=soon"),
+        *("/", "/overview/never-used", "/overview/questions"),
+        *("/review", "/review/pairs", "/review/candidates", "/memories", "/memories?from=soon"),
         *("/memories/new", f"/memories/{memory}", "/memories/unknown", "/entities"),
         *(
             f"/entities/{entity}",

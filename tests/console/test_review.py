@@ -15,7 +15,7 @@ def test_a_proposal_shows_who_why_and_what_it_conflicts_with(team, admin):
     team.owner.write("Contractors get read-only access to production.", memoryClass="FACT")
     team.agent.write("Contractors never get read-only access to production.")
 
-    page = admin.open("/")
+    page = admin.open("/review")
 
     assert page.text(".count") == "1"
     assert "member agent for Owner" in page.text(".proposed > .meta")
@@ -28,20 +28,20 @@ def test_an_edit_shows_what_changes_and_approving_applies_it(team, admin):
     rule = team.owner.write("Refunds above 200 need approval.", memoryClass="RULE")
     team.agent.update(rule, content="Refunds above 500 need approval.", metadata={"by": "bot"})
 
-    page = admin.open("/")
+    page = admin.open("/review")
     assert (page.texts("del"), page.texts("ins")) == (["200", "{}"], ["500", '{"by": "bot"}'])
     page = page.press("Approve")
 
     assert page.text(NOTICE) == "Approved 1 proposal."
     assert "Nothing is waiting" in page.text()
     assert team.owner.get(rule)["content"] == "Refunds above 500 need approval."
-    assert admin.open("/").texts(NOTICE) == []
+    assert admin.open("/review").texts(NOTICE) == []
 
 
 def test_edit_and_approve_keeps_what_was_typed_when_it_fails(team, admin):
     proposal = team.agent.write("Deploy on Fridays.", propose=True, tags=["a, b"])
 
-    failed = admin.open("/").press(
+    failed = admin.open("/review").press(
         "Approve with these changes", content="Never deploy on Fridays.", title="x" * 301
     )
     assert failed.status == 400
@@ -56,7 +56,7 @@ def test_edit_and_approve_keeps_what_was_typed_when_it_fails(team, admin):
 
 def test_edit_and_approve_after_a_conflict_keeps_the_authors_change(team, admin):
     proposal = team.agent.write("Deploy on Fridays.", propose=True)
-    page = admin.open("/")
+    page = admin.open("/review")
     team.agent.update(proposal, content="Deploy on Mondays.")
 
     failed = page.press("Approve with these changes", title="Deploys")
@@ -69,7 +69,7 @@ def test_edit_and_approve_after_a_conflict_keeps_the_authors_change(team, admin)
 def test_rejecting_keeps_the_reason(team, admin):
     proposal = team.agent.write("Skip the tests.", propose=True)
 
-    admin.open("/").press("Reject it", reason="Never.")
+    admin.open("/review").press("Reject it", reason="Never.")
 
     assert team.owner.get(proposal)["rejectionReason"] == "Never."
 
@@ -80,7 +80,7 @@ def test_rejecting_keeps_the_reason(team, admin):
 def test_a_bulk_decision_leaves_out_what_changed_meanwhile(team, admin, button, status):
     texts = ["Left alone.", "Otters like plums.", "Invoices go out weekly."]
     proposals = [team.agent.write(text, propose=True) for text in texts]
-    page = admin.open("/")
+    page = admin.open("/review")
     team.agent.update(proposals[2], content="Invoices never go out.")
 
     page = page.press(button, proposal=choices(page)[:2])
@@ -94,7 +94,7 @@ def test_a_bulk_decision_leaves_out_what_changed_meanwhile(team, admin, button, 
 def test_an_edit_is_not_approved_over_a_change_that_the_admin_has_not_seen(team, admin):
     rule = team.owner.write("Keep logs for 30 days.", memoryClass="RULE")
     team.agent.update(rule, content="Keep logs for 7 days.")
-    page = admin.open("/")
+    page = admin.open("/review")
     team.owner.update(rule, content="Keep logs for 90 days.")
 
     page = page.press("Approve")
@@ -108,14 +108,14 @@ def test_an_edit_is_not_approved_over_a_change_that_the_admin_has_not_seen(team,
 
 def test_deciding_on_nothing_says_so(team, admin):
     team.agent.write("Waiting.", propose=True)
-    page = admin.open("/").press("Approve selected")
+    page = admin.open("/review").press("Approve selected")
     assert page.text(ALERT) == "Select at least one proposal first."
 
 
 def test_the_queue_is_paged_and_an_emptied_page_leads_to_the_first(team, admin):
     team.agent.write_many([{"content": f"Proposal {n}.", "propose": True} for n in range(11)])
 
-    last = admin.open("/").follow("Next page")
+    last = admin.open("/review").follow("Next page")
     assert last.texts(".proposed > .text") == ["Proposal 0."]
 
     assert len(choices(last.press("Approve"))) == 10
@@ -123,7 +123,7 @@ def test_the_queue_is_paged_and_an_emptied_page_leads_to_the_first(team, admin):
 
 def test_a_refusal_on_an_emptied_page_is_shown(team, admin):
     team.agent.write_many([{"content": f"Proposal {n}.", "propose": True} for n in range(11)])
-    last = admin.open("/").follow("Next page")
+    last = admin.open("/review").follow("Next page")
     last.press("Reject it")
 
     refused = last.press("Approve")

@@ -55,7 +55,7 @@ def test_a_link_works_once_however_many_follow_it_together(team, new_console):
         pages = sorted(threads.map(lambda c: c.open(link), consoles), key=lambda page: page.status)
 
     assert [page.status for page in pages] == [200, 401, 401, 401]
-    assert pages[0].text("h1") == "Review"
+    assert pages[0].text("h1") == "Overview"
     assert "engram console" in pages[1].text(ALERT)
 
 

@@ -1,18 +1,16 @@
 """The review queue: proposals, possible duplicates and conflicts, and candidates for promotion."""
 
-from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
-from engram.console.error_messages import explanation
 from engram.console.memory_form import edit_from
 from engram.console.page_request import NO_ITEMS, PROPOSED, PageRequest, page, redirect
 from engram.console.review_cards import cards_for
-from engram.console.template_filters import counted, opening
+from engram.console.selection import each_selected
+from engram.console.template_filters import counted
 from engram.domain.access.permissions import Capability
-from engram.domain.errors import InvalidInput, InvalidState, NotFound, StaleVersion, UserError
 from engram.domain.memories.drafts import ClassChange
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import Page
@@ -27,13 +25,11 @@ CANDIDATES = 25
 
 async def proposals(request: PageRequest) -> Response:
     caller = request.caller
-    if not caller.actor.can(Capability.REVIEW) and not request.error:
-        return redirect("/memories")  # Their first page.
     caller.actor.require(Capability.REVIEW)
     found = await _asked_for(request)
     if request.query.sent and not found.items:  # The last page has just been emptied.
         if not request.error:
-            return redirect("/")
+            return redirect("/review")
         found = await reading.page(caller, PROPOSED, PAGE_SIZE)  # A redirect would drop the error.
     cards = await cards_for(caller, found.items)
     return await request.show("review.html", page=found, cards=cards)
@@ -44,7 +40,7 @@ async def approve(request: PageRequest) -> Response:
         options = request.posted.filled("confirm", "supersedes")
         await approval.approve(request.caller, id, version, None, target_version, **options)
 
-    return await _decide_each(request, decide, "Approved")
+    return await each_selected(request, decide, "Approved", "proposal")
 
 
 async def edit_and_approve(request: PageRequest) -> Response:
@@ -52,21 +48,21 @@ async def edit_and_approve(request: PageRequest) -> Response:
         edit, confirm = await edit_from(request, id), bool(request.posted["confirm"])
         await approval.approve(request.caller, id, version, edit, target_version, confirm)
 
-    return await _decide_each(request, decide, "Edited and approved")
+    return await each_selected(request, decide, "Edited and approved", "proposal")
 
 
 async def reject(request: PageRequest) -> Response:
     async def decide(id: str, version: Any, target_version: Any) -> None:
         await approval.reject(request.caller, id, request.posted["reason"], version)
 
-    return await _decide_each(request, decide, "Rejected")
+    return await each_selected(request, decide, "Rejected", "proposal")
 
 
 async def pairs(request: PageRequest) -> Response:
     caller = request.caller
     return await request.show(
         "pairs.html",
-        queue=await near_matches.queue(caller, PAGE_SIZE),
+        queue=await near_matches.queue(caller, PAGE_SIZE, request.query["only"] or None),
         consequences_of=partial(of_resolution, now=caller.now(), policy=caller.actor.policy),
     )
 
@@ -113,38 +109,9 @@ async def _asked_for(request: PageRequest) -> Page[Memory]:
     return await reading.page(request.caller, PROPOSED, PAGE_SIZE, request.after)
 
 
-async def _decide_each(
-    request: PageRequest, decide: Callable[[str, Any, Any], Awaitable[None]], past_tense: str
-) -> Response:
-    """Each proposal comes with the versions that the page showed. One refusal stops no other."""
-    chosen = request.posted.all("proposal")
-    if not chosen:
-        raise InvalidInput("Select at least one proposal first.")
-    refusals: dict[str, UserError] = {}
-    for choice in chosen:
-        id, _, versions = choice.partition(":")
-        version, _, target_version = versions.partition(":")
-        try:
-            await decide(id, version, target_version or None)
-        except UserError as refusal:
-            if len(chosen) == 1 and not isinstance(refusal, StaleVersion | InvalidState | NotFound):
-                raise  # It is about a field of the form.
-            refusals[id] = refusal
-    if not refusals:
-        return request.done(f"{past_tense} {counted(len(chosen), 'proposal')}.")
-    refused = await reading.get_many(request.caller, list(refusals))
-    lines = [
-        f"“{opening(refused[id].text)}”: {explanation(refusal)}"
-        if id in refused
-        else "A proposal has been erased since you opened this page."
-        for id, refusal in refusals.items()
-    ]
-    tally = f"{past_tense} {len(chosen) - len(refusals)} of {len(chosen)}."
-    raise StaleVersion("\n".join([tally, *lines]))
-
-
+DECISIONS = {"approve": approve, "edit_and_approve": edit_and_approve, "reject": reject}
 routes = [
-    page("/", proposals, approve=approve, edit_and_approve=edit_and_approve, reject=reject),
+    page("/review", proposals, Capability.REVIEW, **DECISIONS),
     page("/review/pairs", pairs, Capability.REVIEW, resolve=resolve, consolidate=consolidate),
     page("/review/candidates", candidates, Capability.PROMOTE, promote=promote),
 ]

@@ -3,7 +3,7 @@
 const all = (selector) => [...document.querySelectorAll(selector)];
 const proposals = all(".proposal");
 const working = document.getElementById("working");
-const ticks = all("[type=checkbox][name=proposal]");
+const ticks = all("[type=checkbox][form=selected]:enabled");
 const QUEUE = "engram.queue";
 
 function closePopups(except) {

@@ -17,13 +17,13 @@ async def store_periodically(runtime: Runtime) -> None:
     try:
         while True:
             await asyncio.sleep(PAUSE_SECONDS)
-            await _store(runtime)
+            await store(runtime)
     except asyncio.CancelledError:
-        await _store(runtime)
+        await store(runtime)
         raise
 
 
-async def _store(runtime: Runtime) -> None:
+async def store(runtime: Runtime) -> None:
     async def add(workspace_id: str, counts: dict[str, AccessCount], transaction: Run) -> None:
         await add_accesses(runtime.graph(workspace_id, transaction), counts)
 

@@ -55,7 +55,7 @@ class ContextRequest(Input):
 
 @operation("memory.context", Capability.RECALL)
 async def context(caller: Caller, request: ContextRequest, is_trial: bool = False) -> PromptContext:
-    """A trial raises no memory's access count."""
+    """A trial counts neither as a recall nor as a memory's access."""
     now, policy = caller.now(), caller.actor.policy
     user = request.user or caller.actor.user
     teams_session, own_turns = await _conversations_of(caller, user, request)
@@ -106,6 +106,10 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     if not is_trial:
         ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
+        if request.limit:  # Or it asks only for what always applies.
+            has_answer = any(hit.relevant for hit in hits)
+            searched = (*request.scopes, *scopes_of(caller, user, request.session))
+            caller.runtime.usage.note(caller.actor, request.query, searched, now, found=has_answer)
     return found
 
 

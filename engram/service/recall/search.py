@@ -72,11 +72,13 @@ class QueryVectors:
 
 @operation("memory.recall", Capability.RECALL)
 async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False) -> Recall:
-    """A trial raises no memory's access count."""
+    """A trial counts neither as a recall nor as a memory's access."""
     found = await best_matches(caller, request, QueryVectors(caller.runtime.embedder))
     if request.as_of is None and not is_trial:
-        ids = (hit.memory.id for hit in found.hits if hit.relevant)
-        caller.runtime.access_counts.note(caller.actor.workspace.id, ids, caller.now())
+        ids, now = [hit.memory.id for hit in found.hits if hit.relevant], caller.now()
+        caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
+        scopes = request.filter.scopes
+        caller.runtime.usage.note(caller.actor, request.query, scopes, now, found=bool(ids))
     return found
 
 
