@@ -31,8 +31,8 @@ def page(browser):
     assert problems == []
 
 
-def follow_link(page, api):
-    page.goto(api.url + api.mutate("signInLinkCreate", "path")["path"])
+def follow_link(page, api, then="/"):
+    page.goto(f"{api.url}{api.mutate('signInLinkCreate', 'path')['path']}&next={then}")
 
 
 def click(page, name, role="button"):
@@ -84,7 +84,7 @@ def test_a_review_by_keyboard_alone(page, team):
 
 def test_a_letter_beside_an_open_form_decides_nothing_and_ticks_and_place_are_kept(page, team):
     team.agent.write_many([{"content": f"Number {n}.", "propose": True} for n in range(4)])
-    follow_link(page, team.admin)
+    follow_link(page, team.admin, "/review")
     card = {n: page.locator(".proposal", has_text=f"Number {n}.") for n in range(4)}
     card[0].get_by_label("Select").check()
 
@@ -123,7 +123,7 @@ def test_signing_in_behind_a_tls_proxy_in_front_of_two_servers(page, team, serve
 
 def test_all_proposals_are_rejected_at_once(page, team):
     team.agent.write_many([{"content": text, "propose": True} for text in ("One.", "Two.")])
-    follow_link(page, team.admin)
+    follow_link(page, team.admin, "/review")
 
     page.get_by_label("All", exact=True).check()
     page.get_by_text("Reject selected").click()
@@ -132,6 +132,21 @@ def test_all_proposals_are_rejected_at_once(page, team):
 
     expect_notice(page, "Rejected 2 proposals.")
     assert team.owner.count(statuses=["REJECTED"]) == 2
+
+
+def test_all_unused_memories_are_archived_at_once(page, team):
+    team.agent.write_many([{"content": text} for text in ("Tugs are slow.", "The gate is red.")])
+    follow_link(page, team.admin)
+    page.locator(".figure", has_text="Never used").click()
+    page.wait_for_url("**/never-used")
+
+    page.get_by_label("All", exact=True).check()
+    page.keyboard.press("Enter")  # It must confirm nothing.
+    page.get_by_text("Archive selected").click()
+    click(page, "Archive them")
+
+    expect_notice(page, "Archived 2 memories.")
+    assert team.owner.count(statuses=["ARCHIVED"], classes=["OBSERVATION"]) == 2
 
 
 def test_a_memory_is_written_found_confirmed_and_erased(page, team):

@@ -28,7 +28,7 @@ def test_confirming_and_archiving_in_bulk_skips_what_has_changed(team, console):
     texts = ["Tugs are slow.", "Gulls steal chips.", "Rope is in shed two.", "The gate is red."]
     tugs, gulls, rope, gate = (team.agent.write(text) for text in texts)
     page = console.open("/overview/never-used")
-    assert [box["value"] for box in page.html.select("[name=memory]")][0] == f"{tugs['id']}:1"
+    assert page.html.select_one("[name=memory]")["value"] == f"{tugs['id']}:1"
     assert page.press("Archive them").text(ALERT) == "Select at least one memory first."
     team.agent.update(gate, content="The gate is blue.")
 
