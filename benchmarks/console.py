@@ -82,7 +82,7 @@ def _paths(browser: httpx2.Client, owner: Client, memories: int) -> dict[str, st
     agent.run(CITE, citations=[{"memory": memory["id"]} for memory in active])
     [second_page] = re.findall(r'rel="next" href="(.+?)"', browser.get("/memories").text)
     return {
-        "Review queue": "/",
+        "Review queue": "/review",
         "Duplicates and conflicts": "/review/pairs",
         "Candidates for promotion": "/review/candidates",
         "Memories": "/memories",

@@ -88,7 +88,7 @@ class _DemoBuilder:
         asked, chance = [], random.Random(0)
         for question in questions:
             caller = replace(self.callers[question["by"]], runtime=self.runtime)
-            request = search.RecallRequest(query=question["query"])
+            request = search.RecallRequest(query=question["query"], limit=2)
             hits = (await search.recall(caller, request, is_trial=True)).hits
             for days in (chance.triangular(0, DAYS, 0) for _ in range(question["times"])):
                 asked.append((caller.now() - timedelta(days=days), caller.actor, request, hits))
