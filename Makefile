@@ -10,7 +10,7 @@ run: .venv/.run
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup $(ARGS)
 
-# The TypeScript client and the framework examples. It needs Node 22.18 or later.
+# The TypeScript client, the framework examples and single sign-on. It needs Node 22.18 or later.
 test-integrations: .venv/.dev
 	bash scripts/check_integrations.sh $(ARGS)
 

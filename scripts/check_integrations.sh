@@ -29,7 +29,8 @@ frameworks=$!
 
 cp -R "$checkout/clients/typescript" "$work/client"
 (cd "$work/client" && rm -rf dist && npm install && npm pack --pack-destination "$work")
-npm install "$work"/*.tgz @biomejs/biome@2.6.12 @types/node@22.20.8 typescript@7.1.2
+npm install "$work"/*.tgz @biomejs/biome@2.6.12 @types/node@22.20.8 typescript@7.1.2 \
+  oidc-provider@9.16.1
 
 cd "$checkout"
 "$work/app/node_modules/.bin/biome" ci --error-on-warnings

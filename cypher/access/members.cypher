@@ -45,11 +45,13 @@ RETURN member {.*}
 ORDER BY member.id
 
 // name: has_owner_with_key
-// A key that is bound to an end user has none of an owner's rights.
+// A key that is bound to an end user has none of an owner's rights, and an invitation may never
+// be claimed.
 RETURN EXISTS {
   MATCH (key:ApiKey {workspaceId: $workspace})
   WHERE key.id IS NOT NULL AND key.user IS NULL AND key.revokedAt IS NULL
     AND (key.expiresAt IS NULL OR key.expiresAt > $now)
+    AND (key.email IS NULL OR key.identitySubject IS NOT NULL)
   MATCH (owner:Principal {workspaceId: $workspace, id: key.principalId})
   WHERE owner.role = 'OWNER' AND owner.kind = 'USER' AND owner.removedAt IS NULL
 } AS answer
@@ -108,6 +110,6 @@ RETURN [[key.id, 'KEY']] AS touched
 
 // name: revoke_keys
 MATCH (key:ApiKey {workspaceId: $workspace})
-WHERE key.id IS NOT NULL AND $id IN [key.id, key.principalId, key.onBehalfOfId]
+WHERE key.id IS NOT NULL AND $id IN [key.id, key.principalId, key.onBehalfOfId, key.invitationId]
 SET key.revokedAt = coalesce(key.revokedAt, $now)
 RETURN collect([key.id, 'KEY']) AS touched

@@ -10,8 +10,9 @@ MATCH (key:ApiKey {workspaceId: signIn.workspaceId, id: signIn.keyId})
 
 // name: delete
 MATCH (signIn:SignIn {workspaceId: $workspace, secretHash: $secretHash})
+LET expiresAt = signIn.expiresAt
 DELETE signIn
-RETURN true
+RETURN expiresAt
 
 // name: delete_expired
 MATCH (signIn:SignIn {workspaceId: $workspace})

@@ -1,17 +1,22 @@
 """Finds the caller of an HTTP request, and holds it to its rate limit."""
 
 from collections.abc import Awaitable, Iterable, Mapping
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote, unquote_to_bytes
 
 from starlette.requests import HTTPConnection
 
 from engram import logs
 from engram.client.transport.http import USER_HEADER
+from engram.domain.access.accounts import WORKSPACE_HEADER
 from engram.domain.access.end_users import UserId
 from engram.domain.errors import InvalidInput, Unauthenticated
 from engram.domain.values import parser_for
-from engram.service.gate import Caller, authenticate
+from engram.service.access.access_tokens import authenticate
+from engram.service.gate import Caller
 from engram.service.runtime import Runtime
+
+RESOURCE_PATHS = ("", "/mcp", "/graphql")
+"""After the server's address, each names Engram as the audience of an access token."""
 
 _user_id = parser_for("user", UserId)
 
@@ -27,8 +32,33 @@ def key_in(headers: Mapping[str, str]) -> str | None:
 
 
 async def caller_of(connection: HTTPConnection) -> Caller:
-    attempt = authenticate(runtime_of(connection), key_in(connection.headers))
-    return narrowed(await admit(connection, attempt), users_in(connection))
+    return narrowed(await bearer_of(connection, {}), users_in(connection))
+
+
+async def bearer_of(connection: HTTPConnection, further_headers: Mapping[str, str]) -> Caller:
+    """Of a key or an access token. The names of `further_headers` are in lower case."""
+    credential = key_in(further_headers) or key_in(connection.headers)
+    named = connection.headers.getlist(WORKSPACE_HEADER)
+    named += [value for name, value in further_headers.items() if name == WORKSPACE_HEADER.lower()]
+    workspace = [*map(unquote, named), *connection.query_params.getlist("workspace")]
+    attempt = authenticate(runtime_of(connection), credential, _audiences(connection), workspace)
+    return await admit(connection, attempt)
+
+
+def own_url(connection: HTTPConnection) -> str:
+    """Never from `Host`, with which a caller could pass off a token that is meant for another."""
+    if public_url := runtime_of(connection).settings.server.public_url:
+        return public_url
+    host, port = connection.scope["server"]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _audiences(connection: HTTPConnection) -> list[str]:
+    settings = runtime_of(connection).settings.identity
+    if settings.audience:
+        return [settings.audience]
+    urls = (own_url(connection) + path for path in (*RESOURCE_PATHS, "/"))
+    return [url for url in urls if url != settings.client_id]  # An ID token's audience.
 
 
 def users_in(connection: HTTPConnection) -> list[bytes]:

@@ -59,6 +59,25 @@ def add_member(
     return Answer(member, _member_table(member))
 
 
+@members.command("invite")
+@remote
+def invite_member(
+    engram: Engram,
+    email: Annotated[str, typer.Argument(help="The address that their provider has verified.")],
+    name: Annotated[str | None, typer.Option(help="The name that people see.")] = None,
+    role: Annotated[
+        Role | None, typer.Option(case_sensitive=False, help="MEMBER by default.")
+    ] = None,
+    member: Annotated[
+        str | None, typer.Option(help="The name or id of a person who is a member already.")
+    ] = None,
+) -> Answer:
+    """Let a person in by single sign-on. No email is sent."""
+    principal = member and _principal_id(engram, member)
+    invited = engram.invite_member(email, name=name, role=role, principal=principal)
+    return Answer(invited, _member_table(invited))
+
+
 @members.command("set-role")
 @remote
 def set_role(

@@ -42,6 +42,20 @@ class GovernanceCalls(Calls):
         return await self._mutate("memberAdd(input: MemberInput!)", "member", Member, input=member)
 
     @call
+    async def invite_member(
+        self,
+        email: str,
+        *,
+        name: str | None = None,
+        role: Role | None = None,
+        principal: str | None = None,
+    ) -> Member:
+        """Let a person in by single sign-on: a new member, or the principal with this id."""
+        invitation = {"email": email, "name": name, "role": role, "principal": principal}
+        signature = "memberInvite(input: InvitationInput!)"
+        return await self._mutate(signature, "member", Member, input=invitation)
+
+    @call
     async def set_role(self, id: str, role: Role) -> Member:
         """Change the role of the principal `id`."""
         signature = "memberSetRole(id: ID!, role: Role!)"

@@ -29,7 +29,7 @@ from engram.domain.memories.confidence import confidence_at
 from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import Page, PageEnd
-from engram.service.access import sign_in
+from engram.service.access import sign_in, single_sign_on
 from engram.service.gate import Caller
 from engram.service.memories import reading
 from engram.service.review import near_matches
@@ -108,6 +108,7 @@ class PageRequest:
             now=self.caller.now(),
             csrf_token=cookies.csrf_token(self.http),
             flash=flash,
+            memberships=await single_sign_on.memberships(self.caller),
             waiting=await self._waiting(),
             **context,
         )

@@ -14,6 +14,7 @@ from engram.console.pages import (
     review,
     settings,
     sign_in,
+    single_sign_on,
     transfer,
     undo,
 )
@@ -21,6 +22,7 @@ from engram.console.pages import (
 # `memories` comes before `memory`, so that /memories/new is not taken for an id.
 _SUBJECTS = (
     sign_in,
+    single_sign_on,
     overview,
     review,
     memories,

@@ -1,5 +1,7 @@
 """Signs in with a pasted key: at /login, or in place of a form that outlived its sign-in."""
 
+from typing import NamedTuple
+
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -13,9 +15,22 @@ from engram.domain.errors import EngramError, Forbidden, Unauthenticated
 from engram.service.access import sign_in
 from engram.service.gate import authenticate
 
+PROVIDER_PATH = "/login/sso"
 _KEY_FIELD = "signInKey"
 _NOT_CARRIED = (_KEY_FIELD, "passphrase")
 _ENDED = "Your sign-in has ended, so nothing was saved. Sign in to get your form back."
+
+
+class ProviderLink(NamedTuple):
+    label: str
+    address: str
+
+
+def provider_link(request: Request) -> ProviderLink | None:
+    """It begins at the public address, because the provider sends the browser back there."""
+    settings = runtime_of(request).settings
+    address = (settings.server.public_url or "") + PROVIDER_PATH
+    return ProviderLink(settings.identity.label, address) if settings.identity.issuer else None
 
 
 async def cookie_for(request: Request, key: str) -> str:
@@ -49,7 +64,8 @@ async def sign_in_again(request: Request, address: str) -> Response:
         cookie = await cookie_for(request, posted[_KEY_FIELD])
     except EngramError as error:
         carried = [field for field in posted.sent.multi_items() if field[0] not in _NOT_CARRIED]
-        return render("sign_in_again.html", error, posted, carried=carried)
+        link = provider_link(request)
+        return render("sign_in_again.html", error, posted, carried=carried, provider=link)
     response = RedirectResponse(address, 307)
     cookies.set_cookie(request, response, cookies.SIGN_IN_COOKIE, cookie)
     return response

@@ -24,6 +24,7 @@ class ErrorCode(StrEnum):
     MODEL_UNAVAILABLE = "MODEL_UNAVAILABLE"
     MODEL_NOT_CONFIGURED = "MODEL_NOT_CONFIGURED"
     ENCRYPTION_KEY_UNAVAILABLE = "ENCRYPTION_KEY_UNAVAILABLE"
+    IDENTITY_PROVIDER_UNAVAILABLE = "IDENTITY_PROVIDER_UNAVAILABLE"
     INTERNAL = "INTERNAL"
     UNREACHABLE = "UNREACHABLE"  # Only a client reports it.
 
@@ -139,6 +140,12 @@ class ModelNotConfigured(EngramError):
 
 class EncryptionKeyUnavailable(EngramError):
     code = ErrorCode.ENCRYPTION_KEY_UNAVAILABLE
+
+
+class IdentityProviderUnavailable(EngramError):
+    code = ErrorCode.IDENTITY_PROVIDER_UNAVAILABLE
+    http_status = 503
+    retryable = True
 
 
 class SetupError(Exception):

@@ -16,6 +16,7 @@ from engram.api import (
     mcp,
     portability,
     prometheus,
+    protected_resource,
     request_log,
     user_data,
 )
@@ -63,6 +64,7 @@ def create_app(runtime: Runtime) -> Starlette:
             *health.routes,
             *key_value.routes,
             *prometheus.routes,
+            *protected_resource.routes,
             *portability.routes,
             *user_data.routes,
             *graphql.routes(origins),
@@ -80,10 +82,12 @@ def create_app(runtime: Runtime) -> Starlette:
                 expose_headers=[
                     "Retry-After",
                     "ETag",
+                    "WWW-Authenticate",
                     key_value.REDACTED_HEADER,
                     request_log.HEADER,
                 ],
             ),
+            *([Middleware(protected_resource.Challenge)] if runtime.identity_provider else []),
             # A route that streams its body sets a `max_body_size` of its own.
             Middleware(RequestBodyLimitMiddleware, max_body_size=limits.BODY_BYTES),
         ],

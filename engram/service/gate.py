@@ -70,6 +70,8 @@ class Caller:
     runtime: Runtime
     actor: Actor
     operation: Operation | None = None
+    token_expires_at: datetime | None = None
+    """Of the access token that it came with, which its key knows nothing of."""
 
     @property
     def graph(self) -> Graph:

@@ -21,6 +21,7 @@ from engram.domain.overview.usage import Usage
 from engram.domain.recall.access_counts import AccessCounts
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.embeddings import Embedder
+from engram.providers.identity import IdentityProvider
 from engram.providers.language import LanguageModel, open_language_model
 from engram.service.memories.encryption_keys import read_keys
 from engram.service.settings import Settings
@@ -42,6 +43,7 @@ class Runtime:
     language_model: LanguageModel | None
     keyring: Keyring
     clock: Clock
+    identity_provider: IdentityProvider | None = None
     access_counts: AccessCounts = field(default_factory=AccessCounts)
     usage: Usage = field(default_factory=Usage)
     to_compare: set[str] = field(default_factory=set)
@@ -99,4 +101,5 @@ async def open_runtime(settings: Settings, clock: Clock = system_clock) -> Async
         if language_model := open_language_model(settings.language):
             stack.push_async_callback(language_model.aclose)
         keyring = Keyring(partial(read_keys, settings.server))
-        yield Runtime(settings, database, embedder, language_model, keyring, clock)
+        provider = IdentityProvider(settings.identity, clock) if settings.identity.issuer else None
+        yield Runtime(settings, database, embedder, language_model, keyring, clock, provider)

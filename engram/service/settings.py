@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from engram.credentials import default_data_dir
 from engram.domain.errors import SetupError
 from engram.local_neo4j import LocalNeo4jSettings
+from engram.providers.identity_settings import IdentitySettings
 from engram.providers.settings import EmbeddingSettings, LanguageSettings
 from engram.store.database import DatabaseSettings
 
@@ -131,6 +132,7 @@ class Settings:
     database: DatabaseSettings = field(default_factory=DatabaseSettings)
     embedding: EmbeddingSettings = field(default_factory=EmbeddingSettings)
     language: LanguageSettings = field(default_factory=LanguageSettings)
+    identity: IdentitySettings = field(default_factory=IdentitySettings)
 
 
 def read_settings(**server: Any) -> Settings:
@@ -141,6 +143,7 @@ def read_settings(**server: Any) -> Settings:
         _read(DatabaseSettings),
         _read(EmbeddingSettings),
         _read(LanguageSettings),
+        _read(IdentitySettings),
     )
 
 

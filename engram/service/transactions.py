@@ -27,7 +27,7 @@ _BESIDE_A_RESTORE = frozenset(
     {
         *("workspace.restore", ABANDONMENT, "workspace.delete", "encryption.rotate"),
         *("sign_in.create", "sign_in.follow_link", "sign_in.end", "memory.changes", DENIALS),
-        *("key.recover", "key.revoke", "member.remove"),
+        *("key.recover", "key.revoke", "member.remove", "invitation.claim"),
     }
 )
 """These add no content, and may be needed to get in or to shut someone out."""

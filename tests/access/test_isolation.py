@@ -123,6 +123,7 @@ STEPS = {
     "stateDelete": lambda p: {"key": "draft"},
     "policyUpdate": lambda p: {"input": {"confidenceFloor": p.among([5, 15])}},
     "memberAdd": lambda p: {"input": p.named() | {"kind": "AGENT"}},
+    "memberInvite": lambda p: {"input": {"email": f"{p.number}@example.com"}},
     "memberSetRole": lambda p: {"id": p.colleague(), "role": "ADMIN"},
     "keyCreate": lambda p: {"input": {"principal": p.colleague()}},
     "keyRevoke": lambda p: {"id": p.node(p.views["keys"]["nodes"][1:])["id"]},

@@ -98,6 +98,9 @@ ROWS = {
     "principal.get": reads("ADMIN", lambda api, team: api.audit(action="member.add")),
     "member.list": reads("ADMIN", lambda api, team: api.query("members", "role")),
     "member.add": humans("ADMIN", lambda api, team: api.mutate("memberAdd", input={"name": "A"})),
+    "member.invite": humans(
+        "ADMIN", lambda api, team: api.mutate("memberInvite", input={"email": f"{api.id}@a.test"})
+    ),
     "member.set_role": humans(
         "ADMIN", lambda api, team: api.mutate("memberSetRole", id=team.viewer.id, role="VIEWER")
     ),

@@ -9,11 +9,11 @@ import strawberry
 from starlette.requests import HTTPConnection
 from strawberry.dataloader import DataLoader
 
-from engram.api.authentication import admit, key_in, narrowed, runtime_of, users_in
+from engram.api.authentication import bearer_of, narrowed, users_in
 from engram.client.transport.http import USER_HEADER
 from engram.domain import limits
 from engram.domain.errors import EngramError, LimitExceeded
-from engram.service.gate import Caller, authenticate
+from engram.service.gate import Caller
 
 T = TypeVar("T")
 Lookup = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, T]]]
@@ -70,8 +70,7 @@ class Socket:
 
     async def sign_in(self) -> Context:
         sent = {name.lower(): str(value) for name, value in self.connection_params.items()}
-        key = key_in(sent) or key_in(self.connection.headers)
-        caller = await admit(self.connection, authenticate(runtime_of(self.connection), key))
+        caller = await bearer_of(self.connection, sent)
         users = [
             value.encode(errors="surrogatepass") if isinstance(value, str) else value
             for name, value in self.connection_params.items()

@@ -6,12 +6,13 @@ from pydantic import TypeAdapter
 from starlette.responses import Response
 
 from engram.console.page_request import PageRequest, page
+from engram.console.sign_in_forms import provider_link
 from engram.console.template_filters import counted
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import InvalidState, StaleVersion
 from engram.domain.pages import DEFAULT_PAGE_SIZE, page_of, read_cursor
 from engram.domain.review.policy import EntityTool
-from engram.service.access import members, workspaces
+from engram.service.access import invitations, members, workspaces
 
 _POSITION = TypeAdapter(str)
 
@@ -21,7 +22,19 @@ async def list_members(request: PageRequest) -> Response:
     everyone = await members.list_members(request.caller)
     later = [member for member in everyone if member.principal.id > after]
     found = page_of(later, DEFAULT_PAGE_SIZE, lambda member: member.principal.id)
-    return await request.show("members.html", page=found, everyone=everyone)
+    return await request.show(
+        "members.html",
+        page=found,
+        everyone=everyone,
+        invitations=await invitations.by_principal(request.caller),
+        provider=provider_link(request.http),
+    )
+
+
+async def invite_member(request: PageRequest) -> Response:
+    draft = request.posted.filled("email", "name", "role", "principal")
+    await invitations.invite(request.caller, invitations.InvitationDraft.parse(draft))
+    return request.done("Invited. Engram sends no email, so give them this console’s address.")
 
 
 async def add_member(request: PageRequest) -> Response:
@@ -134,6 +147,7 @@ routes = [
         list_members,
         _ADMIN,
         add=add_member,
+        invite=invite_member,
         set_role=set_role,
         remove=remove_member,
     ),

@@ -10,7 +10,7 @@ from engram.console import cookies
 from engram.console.fields import Fields
 from engram.console.page_request import PageRequest, guarded, page, redirect
 from engram.console.rendering import render
-from engram.console.sign_in_forms import cookie_for
+from engram.console.sign_in_forms import cookie_for, provider_link
 from engram.domain import limits
 from engram.domain.errors import EngramError
 from engram.service.access import sign_in
@@ -20,17 +20,25 @@ _OWN_PATH = re.compile(r"/[a-z][\w/.%?&=+~*:,-]*", re.ASCII)
 
 async def log_in(request: Request) -> Response:
     query = Fields(request.query_params)
-    context = {"next": query["next"], "has_cookie": cookies.SIGN_IN_COOKIE in request.cookies}
     try:
         if request.method == "POST":
             cookie = await _with_key(request)
         elif query["link"] and request.method == "GET":  # A link checker's HEAD must not use it up.
             cookie = await _with_link(request, query["link"])
         else:
-            return render("sign_in.html", None, **context)
+            return sign_in_page(request, None, query["next"])
     except EngramError as error:
-        return render("sign_in.html", error, **context)
-    response = redirect(query["next"] if _OWN_PATH.fullmatch(query["next"]) else "/")
+        return sign_in_page(request, error, query["next"])
+    return signed_in(request, cookie, query["next"])
+
+
+def sign_in_page(request: Request, error: EngramError | None, then: str) -> Response:
+    has_cookie, link = cookies.SIGN_IN_COOKIE in request.cookies, provider_link(request)
+    return render("sign_in.html", error, next=then, has_cookie=has_cookie, provider=link)
+
+
+def signed_in(request: Request, cookie: str, then: str = "") -> Response:
+    response = redirect(then if _OWN_PATH.fullmatch(then) else "/")
     cookies.set_cookie(request, response, cookies.SIGN_IN_COOKIE, cookie)
     return response
 

@@ -95,6 +95,13 @@ class Member(Record):
     removed_at: datetime | None = None
 
 
+class Identity(Record):
+    """An account at an OpenID Connect provider. Unlike an email address, it never changes hands."""
+
+    issuer: str
+    subject: str
+
+
 class Key(Record):
     id: str
     name: str | None = None
@@ -102,6 +109,12 @@ class Key(Record):
     on_behalf_of: Principal | None = None
     user: str | None = None
     data_rights: bool = False
+    email: str | None = None
+    """The key is an invitation to this address."""
+    identity: Identity | None = None
+    """The account that opens it, in place of a secret."""
+    invitation_id: str | None = None
+    """The key is for the access tokens of whoever claimed this invitation, and ends with it."""
     created_at: datetime
     expires_at: datetime | None = None
     revoked_at: datetime | None = None

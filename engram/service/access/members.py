@@ -74,14 +74,14 @@ async def add(change: Change, draft: MemberDraft) -> Member:
 @transaction("member.set_role", Capability.ADMINISTER)
 async def set_role(change: Change, id: Id, role: Role) -> Member:
     change.actor.require_rank_of(role)
-    member = await _manageable(change, id, "id")
+    member = await manageable(change, id, "id")
     return await _save(change, member, member.replace(role=role))
 
 
 @transaction("member.remove", Capability.ADMINISTER)
 async def remove(change: Change, id: Id) -> Member:
     """Their keys end, and so do those of agents that act for them. Their memories stay."""
-    member = await _manageable(change, id, "id")
+    member = await manageable(change, id, "id")
     await members.revoke_keys(change.graph, id, change.now)
     return await _save(change, member, member.replace(removed_at=change.now))
 
@@ -112,10 +112,10 @@ async def count_keys(caller: Caller) -> int:
 
 @transaction("key.create", Capability.ADMINISTER)
 async def create_key(change: Change, draft: KeyDraft) -> IssuedKey:
-    holder = (await _manageable(change, draft.principal, "principal")).principal
+    holder = (await manageable(change, draft.principal, "principal")).principal
     human = None
     if draft.on_behalf_of:
-        human = (await _manageable(change, draft.on_behalf_of, "onBehalfOf")).principal
+        human = (await manageable(change, draft.on_behalf_of, "onBehalfOf")).principal
         if (holder.kind, human.kind) != (PrincipalKind.AGENT, PrincipalKind.USER):
             raise InvalidInput("onBehalfOf: only an agent acts for a human", field="onBehalfOf")
     if draft.expires_at and draft.expires_at <= change.now:
@@ -133,7 +133,7 @@ async def revoke_key(change: Change, id: Id) -> Key:
     change.alters_access = True
     if key.revoked_at:
         return key
-    holder = await _manageable(change, key.principal.id, "id")
+    holder = await manageable(change, key.principal.id, "id")
     await members.revoke_keys(change.graph, id, change.now)
     if is_owner(holder):
         await _require_owner_with_key(change, "Create another key for an owner first.")
@@ -177,7 +177,7 @@ def is_owner(member: Member) -> bool:
     return member.role is Role.OWNER and member.principal.kind is PrincipalKind.USER
 
 
-async def _manageable(change: Change, id: str, field: str) -> Member:
+async def manageable(change: Change, id: str, field: str) -> Member:
     member = (await members.principals(change.graph, [id])).get(id)
     if member is None or member.removed_at:
         raise NotFound(f"{field}: there is no such member", field=field)

@@ -1,7 +1,7 @@
 """Signs people in to the console. A browser never holds the key itself."""
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import Unauthenticated
@@ -52,16 +52,27 @@ async def resume(runtime: Runtime, cookie: str) -> Caller:
     return await _holder_of(runtime, cookie, SignInKind.COOKIE)
 
 
-async def end(caller: Caller, cookie: str) -> None:
-    async def forget(change: Change) -> None:
-        await sign_ins.delete(change.graph, cookie)
+async def end(caller: Caller, cookie: str) -> datetime | None:
+    """Returns when it would have ended, unless it has already."""
+
+    async def forget(change: Change) -> datetime | None:
         change.audit(change.actor.key_id)
+        return await sign_ins.delete(change.graph, cookie)
 
-    await caller.transact_as("sign_in.end", forget)
+    return await caller.transact_as("sign_in.end", forget)
 
 
-async def _issue(change: Change, kind: SignInKind) -> str:
-    secret, expires_at = secrets.token_hex(24), change.now + LIFETIMES[kind]
+async def move(caller: Caller, cookie: str, there: Caller) -> str:
+    """The new cookie ends when the old one would have, so nobody stays in by switching."""
+    if not (expires_at := await end(caller, cookie)):
+        raise Unauthenticated(_ENDED[SignInKind.COOKIE])
+    return await there.transact_as(
+        "sign_in.create", lambda change: _issue(change, SignInKind.COOKIE, expires_at)
+    )
+
+
+async def _issue(change: Change, kind: SignInKind, expires_at: datetime | None = None) -> str:
+    secret, expires_at = secrets.token_hex(24), expires_at or change.now + LIFETIMES[kind]
     await sign_ins.delete_expired(change.graph, change.now)
     await sign_ins.create(change.graph, secret, kind, change.actor.key_id, expires_at)
     change.audit(change.actor.key_id)

@@ -13,7 +13,7 @@ from engram.domain import limits
 from engram.domain.access.permissions import Capability
 from engram.domain.audit.change_log import START
 from engram.domain.audit.feed import ChangePage, Delivery, Follower, MemoryChange
-from engram.domain.errors import DatabaseUnavailable
+from engram.domain.errors import DatabaseUnavailable, Unauthenticated
 from engram.service.gate import Caller, engram_itself, operation
 from engram.service.runtime import Runtime
 from engram.store.access import members
@@ -61,6 +61,8 @@ async def follow(
         else:
             # The key is checked after the read, so that nothing since a revocation gets out.
             found, caller = await page(caller, cursor), await caller.refreshed()
+        if caller.token_expires_at and caller.token_expires_at <= caller.now():
+            raise Unauthenticated("The access token has expired.")
         for change in found.changes:
             yield caller, change
         cursor, has_more = found.cursor, found.has_more

@@ -117,7 +117,11 @@ async def revoke_keys(graph: Graph, id: str, now: datetime) -> None:
 
 
 async def _keys(graph: Graph, query: str, **parameters: Any) -> list[Key]:
-    return [nodes.ApiKey.load(Key, row["key"]) for row in await graph.run(query, **parameters)]
+    return load_keys(await graph.run(query, **parameters))
+
+
+def load_keys(rows: list[Row]) -> list[Key]:
+    return [nodes.ApiKey.load(Key, row["key"]) for row in rows]
 
 
 def load_member(stored: Mapping[str, Any]) -> Member:
@@ -128,6 +132,10 @@ def load_member(stored: Mapping[str, Any]) -> Member:
 
 def load_actor(rows: list[Row]) -> Actor | None:
     return _actor_and_state(rows[0])[0] if rows else None
+
+
+def load_actors(rows: list[Row]) -> list[Actor]:
+    return [_actor_and_state(row)[0] for row in rows]
 
 
 def _actor_and_state(row: Row) -> tuple[Actor, WorkspaceState]:

@@ -41,9 +41,10 @@ async def actor(
     return members.load_actor(await database.run_on_leader(cypher("sign_ins.actor"), parameters))
 
 
-async def delete(graph: Graph, secret: str) -> bool:
-    """Whether it was still there."""
-    return bool(await graph.run("sign_ins.delete", secretHash=hash_secret(secret)))
+async def delete(graph: Graph, secret: str) -> datetime | None:
+    """When it would have expired, if it was still there."""
+    rows = await graph.run("sign_ins.delete", secretHash=hash_secret(secret))
+    return rows[0]["expiresAt"].to_native() if rows else None
 
 
 async def delete_expired(graph: Graph, now: datetime) -> None:

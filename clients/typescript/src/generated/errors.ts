@@ -19,6 +19,12 @@ export class Forbidden extends EngramError {
   override readonly code = "FORBIDDEN";
 }
 
+export class IdentityProviderUnavailable extends EngramError {
+  override readonly name = "IdentityProviderUnavailable";
+  override readonly code = "IDENTITY_PROVIDER_UNAVAILABLE";
+  override readonly retryable: boolean = true;
+}
+
 export class ModelNotConfigured extends EngramError {
   override readonly name = "ModelNotConfigured";
   override readonly code = "MODEL_NOT_CONFIGURED";

@@ -494,7 +494,7 @@ export interface ErasurePayload {
 }
 
 /** Why a request failed. */
-export type ErrorCode = "INVALID_INPUT" | "LIMIT_EXCEEDED" | "NOT_FOUND" | "AMBIGUOUS" | "STALE_VERSION" | "INVALID_STATE" | "PREVIOUSLY_REJECTED" | "UNAUTHENTICATED" | "FORBIDDEN" | "RATE_LIMITED" | "DATABASE_UNAVAILABLE" | "OUTCOME_UNKNOWN" | "DISK_FULL" | "WORKSPACE_BUSY" | "MODEL_UNAVAILABLE" | "MODEL_NOT_CONFIGURED" | "ENCRYPTION_KEY_UNAVAILABLE" | "INTERNAL" | "UNREACHABLE";
+export type ErrorCode = "INVALID_INPUT" | "LIMIT_EXCEEDED" | "NOT_FOUND" | "AMBIGUOUS" | "STALE_VERSION" | "INVALID_STATE" | "PREVIOUSLY_REJECTED" | "UNAUTHENTICATED" | "FORBIDDEN" | "RATE_LIMITED" | "DATABASE_UNAVAILABLE" | "OUTCOME_UNKNOWN" | "DISK_FULL" | "WORKSPACE_BUSY" | "MODEL_UNAVAILABLE" | "MODEL_NOT_CONFIGURED" | "ENCRYPTION_KEY_UNAVAILABLE" | "IDENTITY_PROVIDER_UNAVAILABLE" | "INTERNAL" | "UNREACHABLE";
 
 /** Something that happened to an entity, or will. */
 export interface EventInput {
@@ -600,11 +600,31 @@ export interface GraphResult {
   truncated: boolean;
 }
 
+/** An account at the OpenID Connect provider. */
+export interface Identity {
+  /** The provider. */
+  issuer: string;
+  /** The provider's id for the account. */
+  subject: string;
+}
+
 /** What inferred a memory's kind, weight and class: Engram's own rules, or a language model. */
 export type Inferrer = "LOCAL" | "MODEL";
 
 /** How much a cited memory shaped the agent's work. */
 export type Influence = "DECISIVE" | "CONTRIBUTING" | "CONSIDERED" | "IGNORED";
+
+/** A person to let in by single sign-on. */
+export interface InvitationInput {
+  /** The address that their provider has verified. */
+  email: string;
+  /** The name that people see. By default, the address up to its @. */
+  name?: string | null | undefined;
+  /** MEMBER by default, and no higher than your own. */
+  role?: Role | null | undefined;
+  /** A person who is a member already, in place of name and role. */
+  principal?: string | null | undefined;
+}
 
 /** A credential. Its secret is shown once, when it is created. */
 export interface Key {
@@ -620,6 +640,10 @@ export interface Key {
   user: string | null;
   /** Whether it may use `userData` and `userErase`. */
   dataRights: boolean;
+  /** The address that it invites. Such a key has no secret to show. */
+  email: string | null;
+  /** The account that opens it. Null until an invitation's claim. */
+  identity: Identity | null;
   /** When it was created. */
   createdAt: string;
   /** When it stops working. */
@@ -709,6 +733,16 @@ export interface MemberInput {
   kind?: PrincipalKind | null | undefined;
   /** MEMBER by default, and no higher than your own. */
   role?: Role | null | undefined;
+}
+
+/** An invited person. */
+export interface MemberInvitePayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The member. */
+  member: Member | null;
+  /** The invitation. `keyRevoke` ends it. */
+  key: Key | null;
 }
 
 /** A member after a change. */
@@ -1035,6 +1069,8 @@ export interface Mutation {
   workspaceDelete: WorkspaceDeletePayload;
   /** Add a person or an agent. For human admins. */
   memberAdd: MemberPayload;
+  /** Let a person in by single sign-on. No email is sent. For human admins. */
+  memberInvite: MemberInvitePayload;
   /** Change the role of the principal `id`. For human admins. */
   memberSetRole: MemberPayload;
   /** Remove the principal `id`, and end their keys. Their memories stay. For human admins. */
@@ -2071,6 +2107,9 @@ export interface MutationArguments {
   memberAdd: {
     input: MemberInput;
   };
+  memberInvite: {
+    input: InvitationInput;
+  };
   memberSetRole: {
     id: string;
     role: Role;
@@ -2242,6 +2281,7 @@ export const MUTATION_SIGNATURES = {
   organizationCreate: {"name": "String!", "workspaceName": "String"},
   workspaceDelete: {"confirmName": "String!"},
   memberAdd: {"input": "MemberInput!"},
+  memberInvite: {"input": "InvitationInput!"},
   memberSetRole: {"id": "ID!", "role": "Role!"},
   memberRemove: {"id": "ID!"},
   keyCreate: {"input": "KeyInput!"},

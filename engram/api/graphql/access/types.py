@@ -8,6 +8,7 @@ from engram.api.graphql.declarations import doc, field, represents
 from engram.api.graphql.request_context import Info
 from engram.domain.access.permissions import (
     Actor,
+    Identity,
     Key,
     Member,
     Organization,
@@ -38,6 +39,14 @@ class MemberType:
     created_at: datetime = doc("When they were added.")
 
 
+@represents(Identity)
+class IdentityType:
+    """An account at the OpenID Connect provider."""
+
+    issuer: str = doc("The provider.")
+    subject: str = doc("The provider's id for the account.")
+
+
 @represents(Key)
 class KeyType:
     """A credential. Its secret is shown once, when it is created."""
@@ -48,6 +57,8 @@ class KeyType:
     on_behalf_of: Principal | None = doc("The human for whom its agent acts.")
     user: str | None = doc("The end user to whom it is bound, until that user is erased.")
     data_rights: bool = doc("Whether it may use `userData` and `userErase`.")
+    email: str | None = doc("The address that it invites. Such a key has no secret to show.")
+    identity: Identity | None = doc("The account that opens it. Null until an invitation's claim.")
     created_at: datetime = doc("When it was created.")
     expires_at: datetime | None = doc("When it stops working.")
     revoked_at: datetime | None = doc("When it was revoked.")

@@ -28,7 +28,7 @@ from engram.domain.access.permissions import (
 )
 from engram.domain.pages import PageEnd
 from engram.domain.review.policy import EntityTool, LearningMode, Policy
-from engram.service.access import members, workspaces
+from engram.service.access import invitations, members, workspaces
 
 
 @input_type
@@ -38,6 +38,16 @@ class MemberInput:
     name: str = doc("The name that people see.")
     kind: PrincipalKind | None = optional("USER by default.")
     role: Role | None = optional("MEMBER by default, and no higher than your own.")
+
+
+@input_type
+class InvitationInput:
+    """A person to let in by single sign-on."""
+
+    email: str = doc("The address that their provider has verified.")
+    name: str | None = optional("The name that people see. By default, the address up to its @.")
+    role: Role | None = optional("MEMBER by default, and no higher than your own.")
+    principal: ID | None = optional("A person who is a member already, in place of name and role.")
 
 
 @input_type
@@ -107,6 +117,13 @@ class MemberPayload(Payload):
     """A member after a change."""
 
     member: Member | None = result("The member.")
+
+
+@object_type
+class MemberInvitePayload(MemberPayload):
+    """An invited person."""
+
+    key: Key | None = result("The invitation. `keyRevoke` ends it.")
 
 
 @object_type
@@ -195,6 +212,12 @@ class Mutation:
     async def member_add(self, info: Info, input: MemberInput) -> MemberPayload:
         """Add a person or an agent. For human admins."""
         return MemberPayload(member=await members.add(info.context.caller, given(input)))
+
+    @mutation
+    async def member_invite(self, info: Info, input: InvitationInput) -> MemberInvitePayload:
+        """Let a person in by single sign-on. No email is sent. For human admins."""
+        member, key = await invitations.invite(info.context.caller, given(input))
+        return MemberInvitePayload(member=member, key=key)
 
     @mutation
     async def member_set_role(self, info: Info, id: ID, role: Role) -> MemberPayload:
