@@ -16,7 +16,9 @@ from tests.support.webhooks import Hook, receiving
 
 
 def delay_of(delivery):
-    attempted, due = (datetime.fromisoformat(delivery[it]) for it in ("attemptedAt", "nextAttemptAt"))
+    attempted, due = (
+        datetime.fromisoformat(delivery[it]) for it in ("attemptedAt", "nextAttemptAt")
+    )
     return due - attempted
 
 

@@ -57,7 +57,11 @@ def test_each_event_says_what_happened_then_however_late_it_is_sent(team, receiv
     agent.change("memoryArchive", id=gone["id"])
     agent.change("memoryRestore", id=gone["id"])
     agent.change("memoryAddEvidence", id=rule["id"], supports=True)
-    for api, adherence in ((owner, "FOLLOWED"), (agent.user("bo"), "DEVIATED"), (agent, "DEVIATED")):
+    for api, adherence in (
+        (owner, "FOLLOWED"),
+        (agent.user("bo"), "DEVIATED"),
+        (agent, "DEVIATED"),
+    ):
         api.mutate("memoriesCite", citations=[{"memory": rule["id"], "adherence": adherence}])
     owner.mutate("memoryErase", id=bad["id"])
     assert receiver.requests == []

@@ -73,7 +73,9 @@ def test_erasure_is_reported_and_deletion_leaves_nothing(team, receiver, stored_
     assert "Webhook" not in stored_text(team)
 
 
-def test_one_that_cannot_be_decrypted_can_still_be_seen_and_deleted(team, receiver, cypher, console):
+def test_one_that_cannot_be_decrypted_can_still_be_seen_and_deleted(
+    team, receiver, cypher, console
+):
     hook = Hook(team.admin, receiver.url)
     lose_key = "MATCH (n:Webhook {id: $id}) SET n.sealed = replace(n.sealed, 'v1:', 'v1:lost')"
     cypher(lose_key, id=hook.id)

@@ -15,7 +15,7 @@ from engram.domain.webhooks.webhook import EventType, Format, Webhook
 
 EXCERPT_CHARS = 200
 
-_REVIEW = "/"
+_REVIEW = "/review"
 _PAIRS = "/review/pairs"
 _PERSONAL = (ScopeType.USER, ScopeType.SESSION)
 # Spaces, control characters, and those that reorder text.

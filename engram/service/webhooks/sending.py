@@ -13,6 +13,7 @@ from functools import cache, partial
 import httpx2
 import standardwebhooks
 
+from engram.credentials import Credentials
 from engram.domain.errors import EncryptionKeyUnavailable, InvalidInput
 from engram.domain.webhooks import addresses
 from engram.domain.webhooks.addresses import Address
@@ -92,7 +93,16 @@ async def _message(caller: Caller, webhook: Webhook, delivery: Delivery) -> Mess
     proposals = [memory.proposal for memory in found.values() if memory.proposal]
     if targets := [proposal.target_id for proposal in proposals if proposal.target_id]:
         found |= await memories.get(graph, targets)
-    return Message(webhook, delivery, caller.actor.workspace, caller.runtime.public_url, found)
+    return Message(webhook, delivery, caller.actor.workspace, _console_url(caller), found)
+
+
+def _console_url(caller: Caller) -> str:
+    settings = caller.runtime.settings.server
+    if settings.public_url:
+        return settings.public_url
+    saved = Credentials.read(settings.data_dir)  # It has the port, even if that was picked.
+    own = httpx2.URL(scheme="http", host=settings.host, port=settings.port)
+    return saved.url if saved else str(own)
 
 
 async def _permitted(url: httpx2.URL, exceptions: Sequence[str]) -> list[Address]:
