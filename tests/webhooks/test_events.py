@@ -113,7 +113,9 @@ def test_private_text_is_never_sent(team, receiver, clock, format):
     hook.update(paused=True)
     owner.write("Hidden 2.", title="Hidden 3", sensitive=True, propose=True)
     team.agent.user("ana").write("Hidden 4.")
-    team.agent.change("memoryUpdate", id=anas["id"], input={"tags": ["x"]}, propose=True)
+    team.agent.change(
+        "memoryUpdate", id=anas["id"], input={"scope": {"type": "WORKSPACE"}}, propose=True
+    )
     owner.mutate("conversationAppend", session="s", turns=[{"speaker": "Bo", "text": "Hidden 5."}])
     owner.mutate("memoryErase", id=owner.write("Hidden 6.", propose=True)["id"])
     owner.write("Shown.", propose=True)

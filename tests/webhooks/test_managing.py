@@ -83,7 +83,7 @@ def test_one_that_cannot_be_decrypted_can_still_be_seen_and_deleted(
     assert team.admin.query("webhooks", "url") == [{"url": None}]
     assert "lacks the encryption key" in hook.test()["problem"]
     page = console.open("/settings/webhooks").follow("Encrypted with a key that this server lacks")
-    assert page.press("Delete the webhook").text("[role=status]") == "Deleted the webhook."
+    assert page.press("Delete the webhook").text(".banner") == "Deleted the webhook."
 
 
 def test_an_admin_creates_tests_and_edits_one_in_the_console(team, receiver, console):
@@ -96,7 +96,7 @@ def test_an_admin_creates_tests_and_edits_one_in_the_console(team, receiver, con
     assert "a-token" not in created.text()
     page = created.follow("Open it").press("Send a test")
 
-    assert page.text("[role=status]") == "The test arrived. The answer was 204."
+    assert page.text(".banner") == "The test arrived. The answer was 204."
     Webhook(created.text("#secret")).verify(receiver.requests[0].body, receiver.requests[0].headers)
 
     [webhook] = team.admin.query("webhooks", "id")
@@ -108,7 +108,7 @@ def test_an_admin_creates_tests_and_edits_one_in_the_console(team, receiver, con
 
     receiver.status = 503
     page = page.press("Pause").press("Send a test")
-    assert page.text("[role=status]") == "The test failed. The receiver answered 503."
+    assert page.text(".banner") == "The test failed. The receiver answered 503."
     assert page.texts(".rows .badge") == ["Failed", "Delivered"]
     assert page.follow("Show only the undelivered").texts(".rows .badge") == ["Failed"]
     assert "Paused" not in page.press("Resume").text()

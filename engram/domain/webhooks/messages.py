@@ -17,7 +17,6 @@ EXCERPT_CHARS = 200
 
 _REVIEW = "/review"
 _PAIRS = "/review/pairs"
-_PERSONAL = (ScopeType.USER, ScopeType.SESSION)
 # Spaces, control characters, and those that reorder text.
 _GAPS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _HEADINGS = {
@@ -98,10 +97,8 @@ class Message:
     def _shows(self, memory: Memory) -> bool:
         """A proposal may repeat its target's text, and ask to make it less private."""
         target = self.memories.get(memory.proposal.target_id or "") if memory.proposal else None
-        return self.webhook.include_text and not any(
-            it.sensitive or it.by_user or it.scope.type in _PERSONAL
-            for it in filter(None, (memory, target))
-        )
+        is_private = _is_private(memory) or (target is not None and _is_private(target))
+        return self.webhook.include_text and not is_private
 
     def _link(self, event: Event) -> str | None:
         if not (memory := self.memories.get(event.memory_id)):
@@ -137,6 +134,12 @@ class Message:
         named = filter(None, (memory, self.memories.get(event.other_id or "")))
         texts = " against ".join(_literal(it.text) for it in named if self._shows(it))
         return f"{line}: {texts}" if texts else line
+
+
+def _is_private(memory: Memory) -> bool:
+    """An app need not say whose a conversation is, so none is taken to be the team's."""
+    is_conversation = memory.session is not None or memory.scope.type is ScopeType.SESSION
+    return memory.sensitive or memory.by_user or memory.user is not None or is_conversation
 
 
 def _literal(text: str) -> str:

@@ -26,6 +26,7 @@ POLL_SECONDS = 1
 TURN_SECONDS = 5
 """After that long a webhook begins no further attempt, and lets others go first."""
 _RELEASE_SECONDS = 2
+_OUTAGE_SECONDS = 5
 _ENTRIES_AT_ONCE = {Format.STANDARD: limits.PAGE, Format.SLACK: 10 * limits.PAGE}
 
 
@@ -35,11 +36,13 @@ async def deliver_continually(runtime: Runtime) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             turns = {turn for turn in turns if not turn.done()}
-            with suppress(DatabaseUnavailable):
+            try:
                 disk.require_room(runtime.settings)
                 room = sending.AT_ONCE - len(turns)
                 due = await webhooks.due(runtime.database, runtime.keyring, runtime.clock(), room)
                 turns |= {group.create_task(_guarded_turn(runtime, *ids)) for ids in due}
+            except DatabaseUnavailable:
+                await asyncio.sleep(_OUTAGE_SECONDS)
 
 
 async def _guarded_turn(runtime: Runtime, workspace_id: str, webhook_id: str) -> None:
