@@ -1,10 +1,12 @@
 """What is reported, and what a message holds."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from engram.domain.webhooks import deliveries
 from engram.domain.webhooks.webhook import EventType
 from tests.support.console import Console
 from tests.support.webhooks import Hook
@@ -129,26 +131,41 @@ def test_private_text_is_never_sent(team, receiver, clock, format):
     assert not re.findall(r"Hidden|\bana\b", sent)
 
 
-def test_a_burst_of_proposals_is_one_chat_message_that_links_to_their_cards(team, receiver, clock):
+def test_a_burst_of_proposals_is_one_chat_message_that_links_to_their_cards(
+    team, receiver, clock, monkeypatch
+):
+    for name in ("BURST_GAP", "LONGEST_BURST"):  # A busy machine must not end the burst.
+        monkeypatch.setattr(deliveries, name, timedelta(hours=1))
     hook = Hook(team.admin, receiver.url, format="SLACK")
     first = team.agent.write("Crate 0.", propose=True)
     for start in range(1, 60, 20):
         numbers = range(start, min(start + 20, 60))
         team.agent.write_many([{"content": f"Crate {n}.", "propose": True} for n in numbers])
-    clock.advance(seconds=6)
+    clock.advance(hours=1)
 
     assert hook.latest(status="DELIVERED")["eventCount"] == 60
 
     [message] = receiver.wait_for(1)
     heading, *listed, more = message["text"].splitlines()
     card = f"/review?proposal={first['id']}"
-    assert heading == "60 proposals wait for review in `Team`:"
+    assert heading == "60 new proposals to review in `Team`:"
     assert listed[0] == f"• <{team.owner.url}{card}|New memory> by `member agent`"
     assert (len(listed), more) == (5, f"• <{team.owner.url}/review|And 55 more>")
     console = Console(team.owner.url)
     with console.http:
         console.sign_in(team.admin.key)
         assert "Crate 0." in console.open(card).text(".proposal .proposed")
+
+
+def test_a_burst_ends_after_five_quiet_seconds_or_a_minute(clock):
+    start = clock()
+
+    def lasts(*seconds):
+        moments = (start + timedelta(seconds=it) for it in seconds)
+        events = [deliveries.Event.model_construct(at=moment) for moment in moments]
+        return (deliveries.end_of_burst(events) - start).total_seconds()
+
+    assert [lasts(0), lasts(0, 4, 8), lasts(*range(0, 90, 3))] == [5, 13, 60]
 
 
 def test_a_chat_finds_no_markup_in_a_text_or_a_name(team, receiver, clock):

@@ -20,7 +20,7 @@ _PAIRS = "/review/pairs"
 # Spaces, control characters, and those that reorder text.
 _GAPS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _HEADINGS = {
-    EventType.MEMORY_PROPOSED: ("A proposal waits for review", "proposals wait for review"),
+    EventType.MEMORY_PROPOSED: ("A new proposal to review", "new proposals to review"),
     EventType.PROPOSAL_DECIDED: ("A proposal was decided", "proposals were decided"),
     EventType.CONFLICT_FOUND: ("A possible conflict was found", "possible conflicts were found"),
     EventType.RULE_VIOLATED: ("A rule was violated", "violations of rules were reported"),
@@ -128,8 +128,9 @@ class Message:
         label = _LABELS.get(event.touch, "Changed")
         if not (memory := self.memories.get(event.memory_id)):
             return f"• {label}{by}, and since erased"
-        if event.type is EventType.MEMORY_PROPOSED and memory.proposal:
-            label = _PROPOSALS[memory.proposal.action]
+        if event.type is EventType.MEMORY_PROPOSED:
+            label = _PROPOSALS[memory.proposal.action] if memory.proposal else label
+            by += "" if memory.status is Status.PROPOSED else ", and no longer waiting"
         line = f"• <{self._link(event)}|{label}>{by}"
         named = filter(None, (memory, self.memories.get(event.other_id or "")))
         texts = " against ".join(_literal(it.text) for it in named if self._shows(it))
