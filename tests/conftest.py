@@ -80,6 +80,7 @@ def new_settings(database_settings, tmp_path_factory):
             "data_dir": tmp_path_factory.mktemp("data"),
             "port": 0,
             "consolidation_hours": 0,
+            "webhook_allowed_hosts": "127.0.0.1",
         }
         return Settings(server=ServerSettings(**defaults | server), database=database_settings)
 

@@ -80,6 +80,7 @@ DELETE concept
 // name: other_contents
 // By exclusion, so that no kind of content can be forgotten.
 MATCH (node:!Principal&!ApiKey&!AuditRecord&!ChangeLogEntry&!AgentMemory {workspaceId: $workspace})
+WHERE NOT node:Webhook|WebhookDelivery
 WITH node, CASE WHEN node:Entity THEN [node.id, 'ENTITY'] END AS touch LIMIT $limit
 DETACH DELETE node
 RETURN count(*) AS count, count(touch) AS entities, collect(touch) AS touched

@@ -131,7 +131,12 @@ CALL (m) {
 {{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
-RETURN collect([m.id, 'REVISED']) AS touched
+RETURN collect([m.id, CASE
+  WHEN revision.status <> 'PROPOSED' AND m.status = 'PROPOSED' THEN 'RESUBMITTED'
+  WHEN revision.status <> 'PROPOSED' OR m.status IN ['PROPOSED', 'ARCHIVED'] THEN 'REVISED'
+  WHEN m.status = 'REJECTED' THEN 'REJECTED'
+  ELSE 'APPROVED'
+END]) AS touched
 
 // name: link_replacements
 UNWIND $ids AS id
@@ -147,5 +152,10 @@ RETURN collect([new.id, 'ANNOTATED']) AS touched
 UNWIND $rows AS row
 MATCH (m:AgentMemory {workspaceId: $workspace, id: row.id})
 LET isSame = m.baseConfidence = row.baseConfidence AND m.evidenceAt = row.evidenceAt
+LET touch = CASE
+  WHEN NOT isSame THEN 'REASSESSED'
+  WHEN row.violationCount > coalesce(m.violationCount, 0) THEN 'VIOLATED'
+  ELSE 'ANNOTATED'
+END
 SET m += row
-RETURN collect([m.id, CASE WHEN isSame THEN 'ANNOTATED' ELSE 'REASSESSED' END]) AS touched
+RETURN collect([m.id, touch]) AS touched

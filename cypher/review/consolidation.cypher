@@ -64,6 +64,9 @@ SET near.dismissed = $dismissed OR (isKnown AND near.dismissed)
 SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
     near.similarity = pair.similarity, near.identical = pair.identical,
     near.conflict = pair.conflict
+FILTER pair.conflict AND NOT isKnown AND NOT $dismissed
+SET near.conflictAt = $now
+RETURN collect([pair.newer, 'CONTRADICTING']) AS touched
 
 // name: open_pairs
 MATCH (older)-[near:NEAR {workspaceId: $workspace, dismissed: false}]->(newer)

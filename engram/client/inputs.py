@@ -29,6 +29,11 @@ ProposalAction = Literal["CREATE", "SUPERSEDE", "EDIT", "ARCHIVE", "ERASE"]
 Role = Literal["VIEWER", "MEMBER", "ADMIN", "OWNER"]
 ScopeType = Literal["WORKSPACE", "PRODUCT", "FEATURE", "AGENT", "USER", "SESSION"]
 Source = Literal["USER_PROVIDED", "OBSERVATION", "CONVERSATION", "DOCUMENT", "INFERENCE", "SYSTEM"]
+WebhookDeliveryStatus = Literal["PENDING", "DELIVERED", "FAILED"]
+WebhookEvent = Literal[
+    "MEMORY_PROPOSED", "PROPOSAL_DECIDED", "CONFLICT_FOUND", "RULE_VIOLATED", "MEMORY_CHANGED"
+]
+WebhookFormat = Literal["STANDARD", "SLACK"]
 Weight = Literal["LOW", "HIGH", "CRITICAL"]
 
 

@@ -17,6 +17,7 @@ _FIELD_LABELS = {
     "createdBy": "Author",
     "scopes": "Scope",
     "into": "Merge into",
+    "url": "Address",
     "observationHalfLifeDays": "Half-life of an observation",
     "ruleHalfLifeDays": "Half-life of a rule",
     "confidenceFloor": "Lowest confidence",

@@ -17,6 +17,7 @@ from engram.console.pages import (
     single_sign_on,
     transfer,
     undo,
+    webhooks,
 )
 
 # `memories` comes before `memory`, so that /memories/new is not taken for an id.
@@ -34,6 +35,7 @@ _SUBJECTS = (
     undo,
     transfer,
     settings,
+    webhooks,
 )
 
 routes: list[BaseRoute] = [

@@ -30,6 +30,7 @@ STEP = 100
 TRANSACTION_CHARS = 1_000_000
 """A larger batch is stored in parts, because Neo4j holds a whole transaction in memory."""
 LEARNED_TURNS = 100
+WEBHOOKS = 20
 
 BODY_BYTES = 32 * 2**20
 EXPORT_BYTES = 16 * 2**30

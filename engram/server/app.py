@@ -30,6 +30,7 @@ from engram.service.overview import usage
 from engram.service.recall import access_counts
 from engram.service.review import consolidation, near_matches
 from engram.service.runtime import Runtime
+from engram.service.webhooks import dispatch
 
 Job = Callable[[Runtime], Awaitable[None]]
 
@@ -41,6 +42,7 @@ JOBS: tuple[Job, ...] = (
     usage.expire_periodically,
     near_matches.compare_when_asked,
     consolidation.run_on_schedule,
+    dispatch.deliver_continually,
 )
 """Each runs in every server process, from its start until it returns or the server stops."""
 

@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from engram.credentials import default_data_dir
 from engram.domain.errors import SetupError
+from engram.domain.webhooks.addresses import AllowedHost
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.providers.identity_settings import IdentitySettings
 from engram.providers.settings import EmbeddingSettings, LanguageSettings
@@ -38,7 +39,13 @@ def _public_url(text: str) -> str:
     return url
 
 
+def _allowed_host(text: str) -> str:
+    AllowedHost.parse(text)
+    return text
+
+
 Origin = Annotated[str, AfterValidator(_origin)]
+Host = Annotated[str, AfterValidator(_allowed_host)]
 
 
 class ServerSettings(BaseSettings):
@@ -69,6 +76,11 @@ class ServerSettings(BaseSettings):
         default=(),
         description="The origins whose web pages may call the API, separated by commas, such as "
         "`https://app.example.com`. `*` allows all.",
+    )
+    webhook_allowed_hosts: Annotated[tuple[Host, ...], NoDecode, BeforeValidator(_listed)] = Field(
+        default=(),
+        description="The private hosts to which [webhooks](webhooks.md#addresses) may be sent, "
+        "separated by commas, such as `chat.internal`, `10.0.0.5:8065` or `10.1.0.0/16`.",
     )
     requests_per_minute: int = Field(
         default=120_000, ge=1, description="What one key may send to one process in a minute."

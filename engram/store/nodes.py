@@ -44,6 +44,7 @@ class NearPair(Edge):
     similarity = FloatProperty()
     identical = BooleanProperty()
     conflict = BooleanProperty()
+    conflict_at = MomentProperty()
 
 
 # Memories
@@ -391,6 +392,38 @@ class UnansweredQuestion(TenantNode):
     fingerprint = StringProperty(required=True)
     times = IntegerProperty(required=True)
     asked_at = MomentProperty(required=True)
+
+
+# Webhooks
+
+
+class Webhook(TenantNode):
+    uid = id_property()
+    sealed = StringProperty()  # Its address and its secret.
+    events = ArrayProperty(StringProperty(), required=True)
+    format = StringProperty(required=True)
+    include_text = BooleanProperty(required=True)
+    paused = BooleanProperty(required=True)
+    created_at = MomentProperty(required=True)
+    created_by__id = StringProperty(required=True)
+    created_by__name = StringProperty(required=True)
+    created_by__kind = StringProperty(required=True)
+    position = IntegerProperty(required=True)
+    lease_holder = StringProperty()
+    lease_until = MomentProperty()
+
+
+class WebhookDelivery(TenantNode):
+    uid = id_property()
+    webhook_id = StringProperty(required=True)
+    events = JSONProperty(ensure_ascii=False)
+    counts = JSONProperty()
+    created_at = MomentProperty(required=True)
+    attempts = IntegerProperty(required=True)
+    attempted_at = MomentProperty()
+    next_attempt_at = MomentProperty()
+    response_status = IntegerProperty()
+    problem = StringProperty()
 
 
 # Progress of long-running work

@@ -36,6 +36,7 @@ VIEWS = """{
   members { principal { id } }
   keys(first: 500) { totalCount nodes { id revokedAt } }
   policy { confidenceFloor }
+  webhooks { id paused }
 }""".replace("$STATUSES", f"[{' '.join(schema._schema.type_map['MemoryStatus'].values)}]")
 
 
@@ -77,6 +78,9 @@ class Picks:
 
     def colleague(self):
         return self.node([member["principal"] for member in self.views["members"][1:]])["id"]
+
+    def webhook(self):
+        return self.node(self.views["webhooks"])["id"]
 
     def turns(self):
         return {"session": "monday", "turns": [{"speaker": "Ana", "text": self.text()}]}
@@ -129,6 +133,11 @@ STEPS = {
     "keyRevoke": lambda p: {"id": p.node(p.views["keys"]["nodes"][1:])["id"]},
     "principalUndo": lambda p: {"principal": p.colleague(), "since": EPOCH},
     "memberRemove": lambda p: {"id": p.colleague()},
+    "webhookCreate": lambda p: {"input": {"url": p.views["url"], "events": ["RULE_VIOLATED"]}},
+    "webhookUpdate": lambda p: {"id": p.webhook(), "input": {"paused": True}},
+    "webhookTest": lambda p: {"id": p.webhook()},
+    "webhookDeliveryResend": lambda p: {"id": p.node(p.views["deliveries"])["id"]},
+    "webhookDelete": lambda p: {"id": p.webhook()},
     "signInLinkCreate": lambda p: {},
     "workspaceCreate": lambda p: {"name": "Twin"},
     "organizationCreate": lambda p: {"name": "Twin"},
@@ -157,6 +166,14 @@ class Side:
         # Ties, and so the order, depend on the moment of asking.
         views["recall"] = ids(hit["memory"] for hit in views["recall"]["hits"])
         views["context"] = ids(views["context"]["memories"])
+        views["url"] = f"{self.api.url}/healthz"  # For a webhook, which is refused there.
+        views["deliveries"] = [
+            delivery
+            for it in views["webhooks"]
+            for delivery in self.api.query("webhookDeliveries", "nodes { id }", id=it["id"])[
+                "nodes"
+            ]
+        ]
         return views
 
     def attempt(self, name, arguments):

@@ -26,12 +26,15 @@ NOT_LOGGED = {
     "parts of logged queries": "memories.set_properties memories.set_vector memories.draw_edges "
     "memories.remove_relation_edge entities.remove_aliases change_log.append",
     "derived or counted": "search.add_accesses consolidation.advance consolidation.claim "
-    "consolidation.link members.count_denials portability.save_restoration "
+    "members.count_denials portability.save_restoration "
     "portability.forget_restoration maintenance.set_sealed",
     "usage": "usage.add_recalls usage.add_questions usage.keep_latest_questions "
     "usage.delete_questions usage.delete_expired_questions usage.delete_expired_recalls",
     "read afresh each time": "concepts.save erasure.unused_concepts state.save state.delete "
     "sign_ins.create sign_ins.delete sign_ins.delete_expired",
+    "followers of the log": "webhooks.save webhooks.delete webhooks.delete_deliveries "
+    "webhooks.merge_deliveries webhooks.resend webhooks.locked webhooks.take_lease "
+    "webhooks.end_lease webhooks.enqueue webhooks.next_delivery webhooks.prune",
     "of a whole workspace or store": "workspaces.create_organization workspaces.create "
     "workspaces.take_lock workspaces.update workspaces.purge workspaces.delete "
     "store.record_migration store.claim_model store.create_vector_index "

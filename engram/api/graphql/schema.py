@@ -13,7 +13,7 @@ from strawberry.types.execution import PreExecutionError
 from strawberry.types.graphql import OperationType
 
 from engram.api.failures import public
-from engram.api.graphql import overview
+from engram.api.graphql import overview, webhooks
 from engram.api.graphql.access import end_users, sign_in, workspaces
 from engram.api.graphql.access import types as access_types
 from engram.api.graphql.audit import chain, feed
@@ -46,6 +46,7 @@ SUBJECTS = (
     overview,
     sign_in,
     end_users,
+    webhooks,
 )
 
 

@@ -27,6 +27,10 @@ class Touch(StrEnum):
     ERASED = "ERASED"
     CREATED = "CREATED"
     PROPOSED = "PROPOSED"
+    APPROVED = "APPROVED"
+    REJECTED = "REJECTED"
+    RESUBMITTED = "RESUBMITTED"
+    """It was retired, and waits for review to come back."""
     REVISED = "REVISED"
     DETACHED = "DETACHED"
     """An entity of the memory was erased."""
@@ -34,6 +38,10 @@ class Touch(StrEnum):
     """An entity of the memory was renamed, or a memory that it refers to was erased."""
     REASSESSED = "REASSESSED"
     """Its confidence moved."""
+    VIOLATED = "VIOLATED"
+    """It is binding, and a citation deviated from it."""
+    CONTRADICTING = "CONTRADICTING"
+    """It was found to conflict with an older memory."""
     REINDEXED = "REINDEXED"
     """Its vector or its neighbouring turns changed."""
     ANNOTATED = "ANNOTATED"
@@ -51,7 +59,9 @@ class Touch(StrEnum):
 
 
 _PRECEDENCE = {touch: rank for rank, touch in enumerate(Touch)}
-_LEAVES_STATE = frozenset({Touch.AFFECTED, Touch.REINDEXED, Touch.ANNOTATED})
+_LEAVES_STATE = frozenset(
+    {Touch.AFFECTED, Touch.VIOLATED, Touch.CONTRADICTING, Touch.REINDEXED, Touch.ANNOTATED}
+)
 
 
 class LogEntry(NamedTuple):

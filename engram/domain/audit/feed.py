@@ -22,6 +22,9 @@ class ChangeKind(StrEnum):
 REPORTED_AS = {
     Touch.CREATED: ChangeKind.CREATED,
     Touch.PROPOSED: ChangeKind.PROPOSED,
+    Touch.APPROVED: ChangeKind.CHANGED,
+    Touch.REJECTED: ChangeKind.CHANGED,
+    Touch.RESUBMITTED: ChangeKind.CHANGED,
     Touch.REVISED: ChangeKind.CHANGED,
     Touch.DETACHED: ChangeKind.CHANGED,
     Touch.AFFECTED: ChangeKind.CHANGED,

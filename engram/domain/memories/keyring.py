@@ -22,6 +22,10 @@ def key_id(key: bytes) -> str:
     return hashlib.sha256(b"engram key id" + key).hexdigest()[:12]
 
 
+def _prefix(key: bytes) -> str:
+    return f"{_FORMAT}:{key_id(key)}:"
+
+
 class Keyring:
     """The first key seals and any key opens, which is what lets keys be rotated.
 
@@ -34,13 +38,18 @@ class Keyring:
     @property
     def current_prefix(self) -> str:
         """How every value sealed under the current key begins."""
-        return f"{_FORMAT}:{key_id(self._current())}:"
+        return _prefix(self._current())
+
+    @property
+    def prefixes(self) -> list[str]:
+        """How the values that it can open begin."""
+        return [_prefix(key) for key in self._keys()]
 
     def seal(self, value: Any, *, owner: str) -> str:
         """`owner` is authenticated too, so that a sealed value can't be moved to another."""
         key, nonce = self._current(), os.urandom(_NONCE_BYTES)
         ciphertext = AESGCM(key).encrypt(nonce, json.dumps(value).encode(), owner.encode())
-        return f"{_FORMAT}:{key_id(key)}:{base64.b64encode(nonce + ciphertext).decode()}"
+        return _prefix(key) + base64.b64encode(nonce + ciphertext).decode()
 
     def open(self, sealed: str, *, owner: str) -> Any:
         try:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from engram.domain.access.permissions import Capability
 from engram.domain.audit.chain import AuditFilter, Outcome
 from engram.domain.errors import (
+    DiskFull,
     InvalidInput,
     NotFound,
     StaleVersion,
@@ -122,7 +123,7 @@ async def resolve(
         )
     pair = NearPair.of(kept, rest, 0)
     if resolution is Resolution.KEEP_BOTH:
-        await consolidation.link(change.graph, [pair], dismissed=True)
+        await consolidation.link(change.graph, [pair], change.now, dismissed=True)
         change.audit(keep)
         change.audit(other)
         return kept
@@ -169,7 +170,7 @@ async def compare(
     new = await consolidation.unknown(caller.graph, pairs)
 
     async def keep(change: Change) -> None:
-        await consolidation.link(change.graph, pairs)
+        await consolidation.link(change.graph, pairs, change.now)
         await consolidation.advance(change.graph, through)
 
     if not dry_run:
@@ -182,7 +183,7 @@ async def _catch_up(caller: Caller) -> bool:
     """Compare the changes that have not been, unless they are too many. Say whether it did."""
     compared, written = await consolidation.progress(caller.graph)
     if written - compared <= CHANGES_AT_ONCE:
-        with suppress(WorkspaceBusy):
+        with suppress(WorkspaceBusy, DiskFull):
             await compare(caller, compared, written)
             return True
     return False

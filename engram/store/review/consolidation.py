@@ -46,8 +46,10 @@ async def advance(graph: Graph, through: int) -> None:
     await graph.run("consolidation.advance", through=through)
 
 
-async def link(graph: Graph, pairs: Iterable[NearPair], *, dismissed: bool = False) -> None:
-    await graph.run("consolidation.link", pairs=_rows(graph, pairs), dismissed=dismissed)
+async def link(
+    graph: Graph, pairs: Iterable[NearPair], now: datetime, *, dismissed: bool = False
+) -> None:
+    await graph.run("consolidation.link", pairs=_rows(graph, pairs), now=now, dismissed=dismissed)
 
 
 async def unknown(graph: Graph, pairs: Sequence[NearPair]) -> list[NearPair]:

@@ -1155,6 +1155,16 @@ export interface Mutation {
   signInLinkCreate: SignInLinkPayload;
   /** Erase all of `userData` for good, and revoke the keys that are bound to the user. `dryRun` only counts. For human admins, and keys with data rights. */
   userErase: ErasurePayload;
+  /** Create a webhook, which reports what happens from now on. For human admins. */
+  webhookCreate: WebhookCreatePayload;
+  /** Change the given parts of a webhook. For human admins. */
+  webhookUpdate: WebhookPayload;
+  /** Delete a webhook with its deliveries, pending ones too. For human admins. */
+  webhookDelete: WebhookDeletePayload;
+  /** Send a test, and wait up to 10 seconds for the receiver's answer. For human admins. */
+  webhookTest: WebhookDeliveryPayload;
+  /** Queue the delivery `id` to be sent now, under the same id. For human admins. */
+  webhookDeliveryResend: WebhookDeliveryPayload;
 }
 
 /** An active memory that says nearly the same as another, or that the other may change. */
@@ -1528,6 +1538,10 @@ export interface Query {
   endUsers: EndUserConnection;
   /** All that `userErase` would erase. For human admins, and keys with data rights. */
   userData: UserData;
+  /** The workspace's webhooks, oldest first. For human admins. */
+  webhooks: Array<Webhook>;
+  /** The deliveries of the webhook `id`, or only those that are PENDING or FAILED: 50 to a page by default, and at most 500. For human admins. */
+  webhookDeliveries: WebhookDeliveryConnection;
 }
 
 /** The result of dismissing questions. */
@@ -1896,6 +1910,125 @@ export interface Viewer {
   hasLanguageModel: boolean;
 }
 
+/** An address that is told what happens in the workspace. */
+export interface Webhook {
+  /** Its id. */
+  id: string;
+  /** What it reports. */
+  events: Array<WebhookEvent>;
+  /** How its messages read. */
+  format: WebhookFormat;
+  /** Whether they hold the text of memories that are not private. */
+  includeText: boolean;
+  /** Nothing is sent meanwhile. What happens is sent afterwards. */
+  paused: boolean;
+  /** When it was created. */
+  createdAt: string;
+  /** Who created it. */
+  createdBy: Principal;
+  /** Where it posts. Null on a server that lacks the key with which this was encrypted. */
+  url: string | null;
+}
+
+/** A new webhook. */
+export interface WebhookCreatePayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The webhook. */
+  webhook: Webhook | null;
+  /** What its messages are signed with. It is not shown again. */
+  secret: string | null;
+}
+
+/** A deleted webhook. */
+export interface WebhookDeletePayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The id that it had. */
+  deletedId: string | null;
+}
+
+/** One message to a webhook, with the outcome of its latest attempt. */
+export interface WebhookDelivery {
+  /** Its id, which the receiver gets as the header `webhook-id`. */
+  id: string;
+  /** Whether it has arrived. */
+  status: WebhookDeliveryStatus;
+  /** When it was queued. */
+  createdAt: string;
+  /** How often it has been tried. */
+  attempts: number;
+  /** When it was last tried. */
+  attemptedAt: string | null;
+  /** When it is due, while it is PENDING. */
+  nextAttemptAt: string | null;
+  /** The HTTP status of the receiver's answer, if it gave one. */
+  responseStatus: number | null;
+  /** Why the latest attempt failed, for a person to read. */
+  problem: string | null;
+  /** The types of event that it reports. A test has none. */
+  events: Array<WebhookEvent>;
+  /** How many events it reports. Only a SLACK message has several. */
+  eventCount: number;
+}
+
+/** A page of deliveries, newest first. */
+export interface WebhookDeliveryConnection {
+  /** The deliveries on this page. */
+  nodes: Array<WebhookDelivery>;
+  /** Where the page ends. */
+  pageInfo: PageInfo;
+}
+
+/** A delivery that an admin asked for. */
+export interface WebhookDeliveryPayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The delivery. Its `status` says whether it has arrived. */
+  delivery: WebhookDelivery | null;
+}
+
+/** A PENDING delivery will be tried, or tried again. A FAILED one has been given up. */
+export type WebhookDeliveryStatus = "PENDING" | "DELIVERED" | "FAILED";
+
+/** What a webhook can report. */
+export type WebhookEvent = "MEMORY_PROPOSED" | "PROPOSAL_DECIDED" | "CONFLICT_FOUND" | "RULE_VIOLATED" | "MEMORY_CHANGED";
+
+/** STANDARD sends one JSON event in each request. SLACK sends a chat message for each burst. */
+export type WebhookFormat = "STANDARD" | "SLACK";
+
+/** A webhook to create. */
+export interface WebhookInput {
+  /** A public HTTP or HTTPS address. */
+  url: string;
+  /** What to report. At least one. */
+  events: ReadonlyArray<WebhookEvent>;
+  /** STANDARD by default. It can't be changed later. */
+  format?: WebhookFormat | null | undefined;
+  /** Send the text of memories too, though never a sensitive or an end user's one. Off by default. */
+  includeText?: boolean | null | undefined;
+}
+
+/** A webhook after a change. */
+export interface WebhookPayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The webhook. */
+  webhook: Webhook | null;
+}
+
+/** The parts of a webhook to change. They also apply to the deliveries that are pending. */
+export interface WebhookUpdateInput {
+  /** A public HTTP or HTTPS address. The secret stays. */
+  url?: string | null | undefined;
+  /** Replaces the whole list, for later events. */
+  events?: ReadonlyArray<WebhookEvent> | null | undefined;
+  /** Send the text of memories that are not private. */
+  includeText?: boolean | null | undefined;
+  /** Hold all messages back until this is false again. */
+  paused?: boolean | null | undefined;
+}
+
 /** How much a memory matters. */
 export type Weight = "LOW" | "HIGH" | "CRITICAL";
 
@@ -2054,6 +2187,13 @@ export interface QueryArguments {
   userData: {
     user: string;
   };
+  webhooks: Record<string, never>;
+  webhookDeliveries: {
+    id: string;
+    undelivered?: boolean | null | undefined;
+    first?: number | null | undefined;
+    after?: string | null | undefined;
+  };
 }
 
 /** Each argument's GraphQL type, with which a request declares its variables. */
@@ -2091,6 +2231,8 @@ export const QUERY_SIGNATURES = {
   unansweredQuestions: {},
   endUsers: {"search": "String", "first": "Int", "after": "String"},
   userData: {"user": "String!"},
+  webhooks: {},
+  webhookDeliveries: {"id": "ID!", "undelivered": "Boolean", "first": "Int", "after": "String"},
 };
 
 export interface MutationArguments {
@@ -2273,6 +2415,22 @@ export interface MutationArguments {
     user: string;
     dryRun?: boolean | undefined;
   };
+  webhookCreate: {
+    input: WebhookInput;
+  };
+  webhookUpdate: {
+    id: string;
+    input: WebhookUpdateInput;
+  };
+  webhookDelete: {
+    id: string;
+  };
+  webhookTest: {
+    id: string;
+  };
+  webhookDeliveryResend: {
+    id: string;
+  };
 }
 
 /** Each argument's GraphQL type, with which a request declares its variables. */
@@ -2324,4 +2482,9 @@ export const MUTATION_SIGNATURES = {
   unansweredQuestionsDismiss: {"ids": "[ID!]!"},
   signInLinkCreate: {},
   userErase: {"user": "String!", "dryRun": "Boolean!"},
+  webhookCreate: {"input": "WebhookInput!"},
+  webhookUpdate: {"id": "ID!", "input": "WebhookUpdateInput!"},
+  webhookDelete: {"id": "ID!"},
+  webhookTest: {"id": "ID!"},
+  webhookDeliveryResend: {"id": "ID!"},
 };
