@@ -167,13 +167,11 @@ class Side:
         views["recall"] = ids(hit["memory"] for hit in views["recall"]["hits"])
         views["context"] = ids(views["context"]["memories"])
         views["url"] = f"{self.api.url}/healthz"  # For a webhook, which is refused there.
-        views["deliveries"] = [
-            delivery
-            for it in views["webhooks"]
-            for delivery in self.api.query("webhookDeliveries", "nodes { id }", id=it["id"])[
-                "nodes"
-            ]
-        ]
+        pages = (
+            self.api.query("webhookDeliveries", "nodes { id }", id=id)
+            for id in sorted(ids(views["webhooks"]))
+        )
+        views["deliveries"] = [delivery for page in pages for delivery in page["nodes"]]
         return views
 
     def attempt(self, name, arguments):
