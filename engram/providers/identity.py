@@ -23,7 +23,7 @@ from pydantic import BaseModel
 from engram.domain.access.accounts import Account, folded
 from engram.domain.access.permissions import Identity
 from engram.domain.errors import IdentityProviderUnavailable, Unauthenticated
-from engram.providers.identity_settings import IdentitySettings
+from engram.providers.identity_settings import IdentitySettings, is_local
 
 logger = logging.getLogger(__name__)
 
@@ -101,12 +101,12 @@ class IdentityProvider:
                     self._now(), _SKEW_SECONDS
                 )
                 claims = token.claims
-                if "email_verified" not in claims and metadata.userinfo_endpoint:
+                if metadata.userinfo_endpoint and {"email", "email_verified"} - claims.keys():
                     with self._asking():
                         answer = await client.get(metadata.userinfo_endpoint)
                         claims = dict(answer.raise_for_status().json())
-                    same_person = {"essential": True, "value": token.claims["sub"]}
-                    jwt.BaseClaimsRegistry(sub=same_person).validate(claims)  # type: ignore[arg-type]
+                    same_person: jwt.ClaimsOption = {"essential": True, "value": token.claims["sub"]}
+                    jwt.BaseClaimsRegistry(sub=same_person).validate(claims)
         return self._account(claims)
 
     async def bearer_of(self, token: str, audiences: Collection[str]) -> tuple[Account, datetime]:
@@ -174,6 +174,7 @@ class IdentityProvider:
             leeway=0,
             timeout=TIMEOUT_SECONDS,
             verify=self._tls,
+            trust_env=not is_local(self.settings.issuer),  # No proxy could reach it there.
         )
 
     def _account(self, claims: Mapping[str, Any]) -> Account:

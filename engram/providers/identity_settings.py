@@ -7,6 +7,10 @@ from pydantic import Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 
+def is_local(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
 class IdentitySettings(BaseSettings):
     """Single sign-on. [It is on](single-sign-on.md) when an issuer and a client are set."""
 
@@ -48,8 +52,8 @@ class IdentitySettings(BaseSettings):
     @classmethod
     def _is_safe_to_ask(cls, issuer: str) -> str:
         url = urlsplit(issuer)
-        is_local = url.scheme == "http" and url.hostname in ("localhost", "127.0.0.1", "::1")
-        if issuer and not (is_local or (url.scheme == "https" and url.hostname)):
+        schemes = ("https", "http") if is_local(issuer) else ("https",)
+        if issuer and not (url.scheme in schemes and url.hostname):
             raise ValueError("must begin with https://, unless the provider is on this machine")
         if "/.well-known/" in issuer:
             raise ValueError("must end before /.well-known/")
