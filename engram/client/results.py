@@ -293,6 +293,7 @@ class Key(Reference, frozen=True):
     revoked_at: datetime | None
     user: str | None = None
     data_rights: bool = False
+    email: str | None = None
 
 
 class NewKey(Result, frozen=True):

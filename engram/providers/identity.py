@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import httpx2
@@ -105,13 +106,13 @@ class IdentityProvider:
                     with self._asking():
                         answer = await client.get(metadata.userinfo_endpoint)
                         claims = dict(answer.raise_for_status().json())
-                    same_person: jwt.ClaimsOption = {"essential": True, "value": token.claims["sub"]}
-                    jwt.BaseClaimsRegistry(sub=same_person).validate(claims)
+                    subject: jwt.ClaimsOption = {"essential": True, "value": token.claims["sub"]}
+                    jwt.BaseClaimsRegistry(sub=subject).validate(claims)
         return self._account(claims)
 
     async def bearer_of(self, token: str, audiences: Collection[str]) -> tuple[Account, datetime]:
         """Whose access token it is, and when it expires."""
-        with self._refusing("This is no key, and as an access token it"):
+        with self._refusing("The access token"):
             claims = (await self._verified(token, audiences)).claims
             return self._account(claims), datetime.fromtimestamp(claims["exp"], UTC)
 
@@ -207,10 +208,20 @@ class IdentityProvider:
         try:
             yield
         except (AuthlibBaseError, JoseError, ValueError, TypeError, OverflowError) as error:
-            cause = str(error).strip(": .") if hasattr(error, "error") else "it is no signed JWT"
+            cause = _cause_of(error)
             if is_logged:
                 logger.warning("A sign-in was refused: %s", cause)
             raise Unauthenticated(f"{what} was refused ({cause}).") from None
+
+
+def _cause_of(error: Exception) -> str:
+    """The libraries may quote the token's header, which anyone can write."""
+    cause = "Malformed token"
+    if isinstance(error, JoseError):
+        cause = error.description or error.error
+    elif isinstance(error, AuthlibBaseError):
+        cause = str(error)
+    return shorten(cause.encode("ascii", "replace").decode(), 200).rstrip(".:")
 
 
 async def _document(client: AsyncOAuth2Client, address: str) -> Any:

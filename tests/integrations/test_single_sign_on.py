@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import time
+from base64 import urlsafe_b64encode
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlsplit
@@ -362,6 +363,10 @@ def test_a_token_is_an_agent_and_can_neither_review_nor_confirm(team, ada, beare
     assert team.owner.verify()["intact"]
 
 
+def encoded(header):
+    return urlsafe_b64encode(json.dumps(header).encode()).decode().rstrip("=")
+
+
 def test_only_a_current_token_of_the_provider_for_engram_is_accepted(server, provider, ada, bearer):
     good, now = bearer(ada), int(time.time())
     header, payload, _ = good.key.split(".")
@@ -373,8 +378,10 @@ def test_only_a_current_token_of_the_provider_for_engram_is_accepted(server, pro
         *(bearer(ada, **it).key for it in ({"iss": "another"}, {"nbf": now + 500}, {"sub": None})),
         bearer(ada, key=new_key()).key,
         f"{header}.{payload}.{bearer(ada, jti='another').key.split('.')[2]}",
-        f"eyJhbGciOiJub25lIn0.{payload}.",  # Its header is {"alg":"none"}.
+        f"{encoded({'alg': 'none'})}.{payload}.",
         jwt.encode({"alg": "HS256", "kid": provider.key.kid}, claims, public_key),
+        *(f"{encoded({'alg': it, 'kid': it})}.{payload}.AA" for it in ("\ud800", [], None)),
+        f"{encoded({'alg': 'RS256', 'kid': chr(0xD800)})}.{payload}.AA",
         *("opaque", "a.b.c", "W10.W10.W10", "e30.e30.e30"),
     ]
 

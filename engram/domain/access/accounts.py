@@ -38,7 +38,7 @@ class Account(NamedTuple):
 
 
 def refusal(account: Account, contact: str) -> Forbidden:
-    """For someone whom no workspace knows. It doesn't say whether their address was invited."""
+    """It names no admin and no workspace, since anyone with an account may read it."""
     if account.email is None:
         problem = "Your account is in no workspace here, and names no email address"
     elif not account.is_verified:
