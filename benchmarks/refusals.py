@@ -45,18 +45,29 @@ def _bodies() -> dict[str, bytes]:
     }
 
 
-def _refused(http: httpx2.Client, body: bytes) -> None:
-    response = http.post("/graphql", content=body)
+def _requests() -> dict[str, tuple[str, bytes]]:
+    """Each with its path."""
+    return {name: ("/graphql", body) for name, body in _bodies().items()} | {
+        "An MCP body of empty lists": (
+            "/mcp",
+            b"[" + b"[]," * (limits.MCP_BODY_BYTES // 4) + b"0]",
+        ),
+        "An MCP body past its limit": ("/mcp", b"[" * NEARLY_A_BODY),
+    }
+
+
+def _refused(http: httpx2.Client, path: str, body: bytes) -> None:
+    response = http.post(path, content=body)
     is_coded = any(code in response.text for code in ("LIMIT_EXCEEDED", "INVALID_INPUT"))
     if not is_coded and response.status_code != 413:
         raise RuntimeError(f"Not refused for a limit: {response.text[:200]}")
 
 
-def _cost(engram: Engram, http: httpx2.Client, body: bytes) -> tuple[float, float]:
+def _cost(engram: Engram, http: httpx2.Client, path: str, body: bytes) -> tuple[float, float]:
     """The seconds, and the megabytes by which the server grew meanwhile."""
     before = peak = engram.process.memory_info().rss
     with ThreadPoolExecutor(1) as thread:
-        taken = thread.submit(seconds, _refused, http, body)
+        taken = thread.submit(seconds, _refused, http, path, body)
         while not taken.done():
             peak = max(peak, engram.process.memory_info().rss)
             time.sleep(0.002)
@@ -72,8 +83,10 @@ def main() -> None:
         headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
         engram.client().run(WRITE, input={"content": "The first write waits for a cold Neo4j."})
         with httpx2.Client(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
-            for name, body in _bodies().items():
-                taken, grown = zip(*(_cost(engram, http, body) for _ in range(rounds)), strict=True)
+            for name, asked in _requests().items():
+                taken, grown = zip(
+                    *(_cost(engram, http, *asked) for _ in range(rounds)), strict=True
+                )
                 rows.append([name, f"{median(taken) * 1000:.0f}", f"{max(grown):.0f}"])
     print_table(["Refused", "Median, ms", "Most growth of the server, MB"], rows)
 

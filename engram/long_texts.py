@@ -10,8 +10,10 @@ T = TypeVar("T")
 _OVERHEAD_CHARS = 500
 """Handling a text at all takes about as long as reading this many characters of it."""
 _INLINE_CHARS = 10_000
-# One thread, because each further one would take another share of the interpreter from the loop.
+_INLINE_RECALL_CHARS = 30_000
+# One thread each, because every further one would take a share of the interpreter from the loop.
 _thread = ThreadPoolExecutor(1, "long-texts")
+_recall_thread = ThreadPoolExecutor(1, "long-recalls")
 
 
 async def work_on(texts: Iterable[str], work: Callable[[], T]) -> T:
@@ -19,3 +21,10 @@ async def work_on(texts: Iterable[str], work: Callable[[], T]) -> T:
     if sum(len(text) + _OVERHEAD_CHARS for text in texts) <= _INLINE_CHARS:
         return work()
     return await asyncio.get_running_loop().run_in_executor(_thread, work)
+
+
+async def work_for_recall(chars: int, work: Callable[[], T]) -> T:
+    """The same, for work on so many characters that must not wait behind a batch."""
+    if chars <= _INLINE_RECALL_CHARS:
+        return work()
+    return await asyncio.get_running_loop().run_in_executor(_recall_thread, work)

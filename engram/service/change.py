@@ -14,6 +14,7 @@ from engram.domain.audit.change_log import START, Subject, Touch, Touched
 from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.memories.memory import Memory
+from engram.long_texts import work_on
 from engram.store.audit import change_log
 from engram.store.audit import states as stored_states
 from engram.store.database import Graph
@@ -96,7 +97,7 @@ class Change:
         if items:
             self._require_within_boundary(items)
             await memories.insert(self.graph, items)
-            self._commit_to(items, None)
+            await self._commit_to(items, None)
 
     async def revise(self, *versions: Memory | Indexed, action: str | None = None) -> None:
         """Store memories that came from `next_version`."""
@@ -104,7 +105,7 @@ class Change:
         if items:
             self._require_within_boundary(items)
             await memories.revise(self.graph, items)
-            self._commit_to(items, action)
+            await self._commit_to(items, action)
 
     def record_states(self, subject: Subject, ids: Iterable[str]) -> None:
         """Have the chain commit to these, although this transaction doesn't touch them."""
@@ -138,10 +139,11 @@ class Change:
                 problem = "entities: one is a user's own, which only that user's memories can name"
                 raise InvalidInput(problem, field="entities")
 
-    def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
-        for item in items:
-            memory = item.memory
-            state = states.of_memory(memory)  # Which saves reading it back.
+    async def _commit_to(self, items: Sequence[Indexed], action: str | None) -> None:
+        """Their states are at hand, which saves reading them back."""
+        stored = [item.memory for item in items]
+        found = await work_on((m.content for m in stored), lambda: [*map(states.of_memory, stored)])
+        for memory, state in zip(stored, found, strict=True):
             self._states[memory.id] = state.digest
             self._touched.unrecorded.pop(memory.id, None)
             is_submitted = memory.version == 1 or self.action == _RESTORATION

@@ -67,8 +67,9 @@ def in_parts(items: Sequence[Prepared]) -> list[list[Prepared]]:
 
 
 def size_of(draft: MemoryDraft) -> int:
-    """In characters, or what takes as long to store."""
-    return len(draft.content) + len(_metadata_of(draft)) + _ENTITY_CHARS * len(draft.entities)
+    """In Latin characters, or what takes as long to store. A Chinese one has three bytes."""
+    text = draft.content + _metadata_of(draft)
+    return len(text.encode()) + _ENTITY_CHARS * len(draft.entities)
 
 
 def redactor_for(caller: Caller | Change, *, sensitive: bool = False) -> Redactor:

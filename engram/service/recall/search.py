@@ -13,6 +13,7 @@ from engram.domain.recall.question import Question
 from engram.domain.recall.ranking import RELEVANT_SHARE, Ranking, ScoreParts, rank
 from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Input, Moment
+from engram.long_texts import work_for_recall
 from engram.providers.embeddings import Embedder, Vector
 from engram.service.gate import Caller, operation
 from engram.service.recall import updates
@@ -99,7 +100,9 @@ async def best_matches(
     if question.text != asked.text:
         found = await search.find(question, await embed(question.text))
 
-    ranking = rank(question, found.candidates, found.shared_entities, search.moment)
+    ranking = await work_for_recall(
+        found.chars, lambda: rank(question, found.candidates, found.shared_entities, search.moment)
+    )
     if degraded := bool(vectors and vectors.has_failed):
         ranking = _by_keywords_alone(ranking)
     parts = dict(ranking.best_first)

@@ -18,6 +18,7 @@ from engram.domain.recall.question import Question
 from engram.domain.recall.ranking import TOLD_WITHIN, Candidate, SharedEntity, Turn
 from engram.domain.recall.terms import analyse, workspace_token
 from engram.domain.review.policy import Policy
+from engram.long_texts import work_for_recall
 from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.memories import memories
@@ -41,6 +42,8 @@ _INDEXED = frozenset(
 class Found(NamedTuple):
     candidates: list[Candidate]
     shared_entities: list[SharedEntity]
+    chars: int
+    """The length of all the candidates' terms."""
 
     @property
     def speakers(self) -> set[str]:
@@ -76,9 +79,11 @@ class Search:
             else:
                 for id in ids:
                     named[id] += analyse(phrase)
-        return Found(
-            [self._candidate(each, named[each[0]]) for each in row["candidates"]], shared_entities
+        chars = sum(len(each[2]) for each in row["candidates"])
+        candidates = await work_for_recall(
+            chars, lambda: [self._candidate(each, named[each[0]]) for each in row["candidates"]]
         )
+        return Found(candidates, shared_entities, chars)
 
     async def load(self, ids: list[str]) -> dict[str, Memory]:
         if not self.is_past:
