@@ -26,6 +26,7 @@ from engram.domain.recall.context import (
 )
 from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Id, Input, Name
+from engram.long_texts import work_for_recall
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
@@ -101,8 +102,9 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
         low_confidence=recalled.low_confidence,
         unread_rules=max(unread, 0),
     )
-    budget = request.token_budget
-    found = marked_as_degraded(within, budget) if recalled.degraded else within(budget)
+    fit = partial(marked_as_degraded, within) if recalled.degraded else within
+    chars = sum(len(line.text) for line in lines.values())
+    found = await work_for_recall(chars, lambda: fit(request.token_budget))
     if not is_trial:
         ids = (memory.id for memory in found.memories if not lines[memory.id].is_filler)
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
