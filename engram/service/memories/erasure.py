@@ -50,7 +50,7 @@ async def erase_matching(caller: Caller, filter: MemoryFilter) -> Erased:
 
 @operation("workspace.erase", Capability.OWN)
 async def erase_workspace(caller: Caller, confirm_name: Name) -> Erased:
-    """Erase all content. Members, keys, policy and the audit chain stay."""
+    """Erase all content. Members, keys, policy, webhooks and the audit chain stay."""
     require_confirmation(caller.actor, confirm_name)
 
     async def step(change: Change) -> tuple[Erased, bool]:
