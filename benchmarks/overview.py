@@ -73,7 +73,7 @@ def _review_count(
 ) -> Iterator[list[str]]:
     """The list of pairs waits for the comparison, as every page would without the background."""
     known = len(population.texts)
-    texts = iter(corpus.filler(known + 7 * RECENT_WRITES)[known:])
+    texts = iter(corpus.filler(known + 5 * RECENT_WRITES)[known:])
 
     def after(writes: int, path: str) -> float:
         owner.run(WRITE_MANY, inputs=[{"content": next(texts)} for _ in range(writes)])
@@ -86,7 +86,7 @@ def _review_count(
         ("Keys", 5, "/settings/keys"),
         ("Keys", RECENT_WRITES, "/settings/keys"),
     ):
-        yield _row(f"{name}, after {writes} writes", [after(writes, path) for _ in range(3)])
+        yield _row(f"{name}, after {writes} writes", [after(writes, path) for _ in range(2)])
 
 
 def _open(browser: httpx2.Client, path: str) -> float:
