@@ -143,7 +143,7 @@ def main() -> None:
     ):
         reader, owner = engram.client(), engram.client().new_workspace()
         reader.run(WRITE_MANY, inputs=[{"content": it} for it in datasets.team().texts.values()])
-        for _ in range(100):
+        for _ in range(5 if arguments.small else 100):
             recall(reader)
             write(owner)
         quiet = ("Nothing", lambda: time.sleep(10))
