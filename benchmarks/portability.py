@@ -172,4 +172,4 @@ if __name__ == "__main__":
         elif flags.pdf:
             measure_pdfs([5, 50] if flags.small else [50, 500], Path(scratch))
         else:
-            measure_rates(1_000 if flags.small else 5_000, Path(scratch))
+            measure_rates(1_000 if flags.small else 10_000, Path(scratch))
