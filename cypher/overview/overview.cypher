@@ -37,8 +37,10 @@ USING INDEX m:AgentMemory(workspaceId, status, lastAccessedAt, id, memoryClass, 
 WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' AND m.lastAccessedAt >= $since
   AND m.id IS NOT NULL AND m.memoryClass IS NOT NULL AND m.baseConfidence IS NOT NULL
   AND m.evidenceAt IS NOT NULL
-  AND m.memoryClass <> 'FACT' AND {{ filters.confidence }} < $fadingBelow
-WITH m.id AS id, m.lastAccessedAt.epochMillis AS rank
+// Or the formula would read these from the memory, and not from the index.
+WITH m.id AS id, m.lastAccessedAt.epochMillis AS rank,
+     {memoryClass: m.memoryClass, baseConfidence: m.baseConfidence, evidenceAt: m.evidenceAt} AS m
+WHERE m.memoryClass <> 'FACT' AND {{ filters.confidence }} < $fadingBelow
 
 // name: deviated_from
 MATCH (citation:CitationEvent)

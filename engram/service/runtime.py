@@ -48,6 +48,10 @@ class Runtime:
     usage: Usage = field(default_factory=Usage)
     to_compare: set[str] = field(default_factory=set)
     """The workspaces whose count of near matches was asked for, and is behind."""
+    pair_counts: LRUCache[tuple[str, int, int], tuple[int, int, int]] = field(
+        default_factory=partial(LRUCache, maxsize=1_000)
+    )
+    """By workspace, and how much of its audit chain was compared and written: all they depend on."""
     key_cache: KeyCache = field(default_factory=KeyCache)
     requests: RateLimit = field(default_factory=lambda: RateLimit("requests"))
     failed_sign_ins: RateLimit = field(default_factory=lambda: RateLimit("failed sign-ins"))

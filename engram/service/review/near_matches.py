@@ -94,7 +94,10 @@ async def counts(caller: Caller) -> PairCounts:
             runtime.to_compare.add(workspace_id)
         else:
             is_up_to_date = await _catch_up(caller)
-    return PairCounts(*await consolidation.count_waiting(caller.graph), is_up_to_date)
+    state = (workspace_id, written if is_up_to_date else compared, written)
+    if (found := runtime.pair_counts.get(state)) is None:
+        found = runtime.pair_counts[state] = await consolidation.count_waiting(caller.graph)
+    return PairCounts(*found, is_up_to_date)
 
 
 async def compare_when_asked(runtime: Runtime) -> None:
