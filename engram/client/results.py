@@ -1,7 +1,7 @@
 """What the client's calls return. Each field is the GraphQL field of the same name."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -210,6 +210,41 @@ class Consolidation(Result, frozen=True):
     complete: bool
     dry_run: bool
     duration_ms: int
+
+
+class DayActivity(Result, frozen=True):
+    day: date
+    recalls: int
+    unanswered: int
+    writes: int
+
+
+class Activity(Result, frozen=True):
+    recalls: int
+    unanswered: int
+    unanswered_share: float | None
+    writes: int
+    days: list[DayActivity]
+
+
+class MemberActivity(Result, frozen=True):
+    principal: Principal
+    activity: Activity
+
+
+class Overview(Result, frozen=True):
+    proposals: int
+    oldest_proposal_at: datetime | None
+    conflicts: int
+    disputed_rules: int
+    conflicts_up_to_date: bool
+    promotion_candidates: int
+    rules_deviated_from: int
+    activity: Activity
+    by_member: list[MemberActivity]
+    used: int
+    never_used: int
+    fading: int
 
 
 class Undone(Result, frozen=True):

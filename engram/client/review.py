@@ -11,7 +11,7 @@ from engram.client.inputs import (
     NearMatchResolution,
 )
 from engram.client.memories import WritingCalls, memory_input
-from engram.client.results import Citation, Consolidation, Memory, NearPairs, Undone
+from engram.client.results import Citation, Consolidation, Memory, NearPairs, Overview, Undone
 from engram.client.transport.calls import call
 
 _CLASS_CHANGE = "(id: ID!, expectedVersion: Int!, input: ClassChangeInput!)"
@@ -110,6 +110,11 @@ class ReviewCalls(WritingCalls):
             list[Citation],
             citations=[{"memory": id, **how} for id in ids],
         )
+
+    @call
+    async def overview(self) -> Overview:
+        """What waits for a person, and how the memory was used in the last 30 days."""
+        return await self._query("overview", Overview)
 
     @call
     async def near_matches(self, limit: int | None = None) -> NearPairs:

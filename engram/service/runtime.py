@@ -51,7 +51,7 @@ class Runtime:
     pair_counts: LRUCache[tuple[str, int, int], tuple[int, int, int]] = field(
         default_factory=partial(LRUCache, maxsize=1_000)
     )
-    """By workspace, and how much of its audit chain was compared and written: all they depend on."""
+    """By all that they depend on: a workspace, and its audit records compared and written."""
     key_cache: KeyCache = field(default_factory=KeyCache)
     requests: RateLimit = field(default_factory=lambda: RateLimit("requests"))
     failed_sign_ins: RateLimit = field(default_factory=lambda: RateLimit("failed sign-ins"))

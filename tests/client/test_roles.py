@@ -126,6 +126,7 @@ CLIENT = {
         lambda e, p: e.merge_entity(p.entities[0], into=p.entities[1]),
     ),
     "near_matches": ("near_match.list", lambda e, p: e.near_matches()),
+    "overview": ("overview.get", lambda e, p: e.overview()),
     "profile": ("profile.get", lambda e, p: e.profile("u-1")),
     "promote": ("memory.promote", lambda e, p: e.promote(p.memory, 1, "FACT")),
     "promotion_candidates": ("memory.promotion_candidates", lambda e, p: e.promotion_candidates()),
