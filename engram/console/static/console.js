@@ -78,7 +78,7 @@ for (const input of all("[data-largest]")) {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if ("downloads" in form.dataset) return;
+  if ("downloads" in form.dataset || event.submitter?.formMethod === "dialog") return;
   if (form.ariaBusy) return event.preventDefault();
   form.ariaBusy = "true";
   if (proposals.length) rememberQueue(form);
