@@ -8,7 +8,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ra
 
 from engram.domain.errors import DatabaseUnavailable, SetupError
 from engram.domain.values import Record
-from engram.store import indexes, nodes
+from engram.store import indexes, system_nodes
 from engram.store.database import Database, Row
 from engram.store.queries import CYPHER_DIR, cypher
 
@@ -56,7 +56,7 @@ def known_migrations() -> dict[int, list[str]]:
 
 async def describe(database: Database) -> StoreState:
     rows = await database.run_on_leader(cypher("store.describe"), {})
-    return nodes.EngramStore.load(StoreState, rows[0]["store"] if rows else {})
+    return system_nodes.EngramStore.load(StoreState, rows[0]["store"] if rows else {})
 
 
 async def migrate(database: Database) -> None:
@@ -101,7 +101,7 @@ async def require_model(database: Database, model: str, dimensions: int) -> None
     if state.embedding_model is None:
         parameters = {"model": model, "dimensions": dimensions}
         [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
-        state = nodes.EngramStore.load(StoreState, row["store"])
+        state = system_nodes.EngramStore.load(StoreState, row["store"])
     state.check_model(model, dimensions)
     if await database.run_on_leader(cypher("store.outdated_vector_index"), {}):
         await change_schema(database, cypher("maintenance.drop_vector_index"))

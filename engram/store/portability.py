@@ -12,7 +12,7 @@ from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.domain.memories.memory import Citation, Evidence, Promotion
 from engram.domain.portability import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
 from engram.domain.values import Record
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.access import members
 from engram.store.database import Graph
 from engram.store.knowledge import concepts, entities, state
@@ -103,11 +103,15 @@ async def has_held_memories(graph: Graph) -> bool:
 
 async def restoration(graph: Graph) -> portability.Restoration | None:
     rows = await graph.run("portability.restoration")
-    return nodes.Restoration.load(portability.Restoration, rows[0]["restoration"]) if rows else None
+    return (
+        system_nodes.Restoration.load(portability.Restoration, rows[0]["restoration"])
+        if rows
+        else None
+    )
 
 
 async def save_restoration(graph: Graph, progress: portability.Restoration) -> None:
-    stored = nodes.Restoration.store(progress, workspace_id=graph.workspace_id)
+    stored = system_nodes.Restoration.store(progress, workspace_id=graph.workspace_id)
     await graph.run("portability.save_restoration", properties=stored)
 
 

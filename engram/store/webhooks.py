@@ -13,7 +13,7 @@ from engram.domain.ids import new_id
 from engram.domain.memories.keyring import Keyring
 from engram.domain.webhooks.deliveries import Delivery, Event
 from engram.domain.webhooks.webhook import EventType, Webhook
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.database import Database, Graph, Row
 from engram.store.queries import cypher
 
@@ -30,7 +30,7 @@ async def find(graph: Graph, id: str | None = None) -> list[Webhook]:
 async def save(graph: Graph, webhook: Webhook) -> None:
     endpoint = webhook.endpoint
     sealed = endpoint and graph.keyring.seal(endpoint.model_dump(), owner=webhook.id)
-    stored = nodes.Webhook.store(webhook, workspace_id=graph.workspace_id, sealed=sealed)
+    stored = system_nodes.Webhook.store(webhook, workspace_id=graph.workspace_id, sealed=sealed)
     position = stored.pop("position")
     present = {name: value for name, value in stored.items() if value is not None}
     await graph.run("webhooks.save", properties=present, position=position)
@@ -127,16 +127,16 @@ def _webhook(graph: Graph, stored: Mapping[str, Any]) -> Webhook:
     endpoint = None
     with suppress(EncryptionKeyUnavailable):  # It can still be listed, paused and deleted.
         endpoint = graph.keyring.open(stored["sealed"], owner=stored["id"])
-    return nodes.Webhook.load(Webhook, stored, endpoint=endpoint)
+    return system_nodes.Webhook.load(Webhook, stored, endpoint=endpoint)
 
 
 def _delivery(row: Row) -> Delivery:
-    return nodes.WebhookDelivery.load(Delivery, row["delivery"])
+    return system_nodes.WebhookDelivery.load(Delivery, row["delivery"])
 
 
 def _rows(graph: Graph, deliveries: Sequence[Delivery]) -> list[dict[str, Any]]:
     return [
-        nodes.WebhookDelivery.store(
+        system_nodes.WebhookDelivery.store(
             delivery,
             workspace_id=graph.workspace_id,
             events=[event.model_dump(mode="json") for event in delivery.events],

@@ -108,6 +108,7 @@ STEPS = {
     "conversationLearn": lambda p: {"input": p.turns()},
     "entityCreate": lambda p: {"input": p.named(1)},
     "entityUpdate": lambda p: {"id": p.entity(), "input": {"description": p.text()}},
+    "entityLinkMentions": lambda p: {"id": p.entity()},
     "entityFactAdd": lambda p: {"input": {"entity": {"id": p.entity()}, "content": p.text(2)}},
     "eventAdd": lambda p: {"input": {"entity": p.named(), "content": "Met.", "occurredAt": EPOCH}},
     "relationAdd": lambda p: {
@@ -138,6 +139,7 @@ STEPS = {
     "webhookTest": lambda p: {"id": p.webhook()},
     "webhookDeliveryResend": lambda p: {"id": p.node(p.views["deliveries"])["id"]},
     "webhookDelete": lambda p: {"id": p.webhook()},
+    "unansweredQuestionsDismiss": lambda p: {"ids": []},
     "signInLinkCreate": lambda p: {},
     "workspaceCreate": lambda p: {"name": "Twin"},
     "organizationCreate": lambda p: {"name": "Twin"},

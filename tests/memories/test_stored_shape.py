@@ -1,7 +1,7 @@
 """The neomodel declarations, the migrations and what is really stored must agree."""
 
 from engram.domain.knowledge.entities import BUILT_IN_RELATIONS
-from engram.store import nodes
+from engram.store import nodes, system_nodes
 from engram.store.mapping import Node
 
 
@@ -19,9 +19,9 @@ def properties_of(declared):
 
 def declared_edges():
     """Each edge's properties, by its source, type and target."""
-    found = {}
-    for label in declarations().keys() & vars(nodes).keys():
-        for edge in getattr(nodes, label).defined_properties(properties=False).values():
+    found, classes = {}, vars(nodes) | vars(system_nodes)
+    for label in declarations().keys() & classes.keys():
+        for edge in classes[label].defined_properties(properties=False).values():
             edge.lookup_node_class()
             type, model = edge.definition["relation_type"], edge.definition["model"]
             target = edge.definition["node_class"].__name__

@@ -7,7 +7,7 @@ from engram.domain.access.permissions import Key
 from engram.domain.access.user_data import EndUser, UserData
 from engram.domain.knowledge.entities import Entity
 from engram.domain.memories.memory import Citation
-from engram.store import audiences, nodes
+from engram.store import audiences, nodes, system_nodes
 from engram.store.database import Graph, Row
 from engram.store.knowledge import concepts, entities, erasure_targets, state
 from engram.store.memories import erasure
@@ -42,7 +42,7 @@ async def data(graph: Graph, user: str, memory_ids: Sequence[str]) -> UserData:
         concepts=await concepts.of_users(graph, user),
         state=[state.load(graph, row["entry"]) for row in await _run(graph, "state", user)],
         citations=[nodes.CitationEvent.load(Citation, row["event"]) for row in citations],
-        keys=[nodes.ApiKey.load(Key, row["key"]) for row in await _run(graph, "keys", user)],
+        keys=[system_nodes.ApiKey.load(Key, row["key"]) for row in await _run(graph, "keys", user)],
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from engram.domain.access import permissions
 from engram.domain.access.permissions import Actor, Key, Member, hash_secret
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.access import workspaces
 from engram.store.access.workspaces import WorkspaceState
 from engram.store.database import Database, Graph, Row
@@ -68,7 +68,7 @@ async def authors(graph: Graph) -> list[permissions.Principal]:
 
 
 async def save_member(graph: Graph, member: Member) -> None:
-    stored = nodes.Principal.store(
+    stored = system_nodes.Principal.store(
         member, workspace_id=graph.workspace_id, **dict(member.principal)
     )
     await graph.run("members.save_member", properties=stored)
@@ -105,7 +105,7 @@ async def count_keys(graph: Graph) -> int:
 
 
 async def create_key(graph: Graph, key: Key, secret: str) -> None:
-    stored = nodes.ApiKey.store(
+    stored = system_nodes.ApiKey.store(
         key, workspace_id=graph.workspace_id, secret_hash=hash_secret(secret)
     )
     await graph.run("members.create_key", properties=stored)
@@ -121,12 +121,12 @@ async def _keys(graph: Graph, query: str, **parameters: Any) -> list[Key]:
 
 
 def load_keys(rows: list[Row]) -> list[Key]:
-    return [nodes.ApiKey.load(Key, row["key"]) for row in rows]
+    return [system_nodes.ApiKey.load(Key, row["key"]) for row in rows]
 
 
 def load_member(stored: Mapping[str, Any]) -> Member:
-    return nodes.Principal.load(
-        Member, stored, principal=nodes.Principal.load(permissions.Principal, stored)
+    return system_nodes.Principal.load(
+        Member, stored, principal=system_nodes.Principal.load(permissions.Principal, stored)
     )
 
 

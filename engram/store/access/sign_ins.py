@@ -4,7 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from engram.domain.access.permissions import Actor, hash_secret
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.access import members
 from engram.store.database import Database, Graph
 from engram.store.queries import cypher
@@ -20,7 +20,7 @@ class SignInKind(StrEnum):
 async def create(
     graph: Graph, secret: str, carrier: SignInKind, key_id: str | None, expires_at: datetime
 ) -> None:
-    stored = nodes.SignIn.store(
+    stored = system_nodes.SignIn.store(
         workspace_id=graph.workspace_id,
         secret_hash=hash_secret(secret),
         carrier=carrier,

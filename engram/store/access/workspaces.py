@@ -9,7 +9,7 @@ from engram.domain.audit.chain import EMPTY_CHAIN, Checkpoint
 from engram.domain.audit.change_log import START
 from engram.domain.review.policy import Policy
 from engram.domain.values import Record
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.database import Database, Graph
 from engram.store.queries import cypher
 
@@ -23,23 +23,23 @@ class WorkspaceState(Record):
 
 
 def load(stored: Mapping[str, Any]) -> WorkspaceState:
-    return nodes.Workspace.load(
-        WorkspaceState, stored, workspace=nodes.Workspace.load(permissions.Workspace, stored)
+    return system_nodes.Workspace.load(
+        WorkspaceState, stored, workspace=system_nodes.Workspace.load(permissions.Workspace, stored)
     )
 
 
 async def create_organization(graph: Graph, organization: permissions.Organization) -> None:
-    stored = nodes.EngramOrganization.store(organization)
+    stored = system_nodes.EngramOrganization.store(organization)
     await graph.run("workspaces.create_organization", properties=stored)
 
 
 async def organization(graph: Graph) -> permissions.Organization:
     [row] = await graph.run("workspaces.organization")
-    return nodes.EngramOrganization.load(permissions.Organization, row["organization"])
+    return system_nodes.EngramOrganization.load(permissions.Organization, row["organization"])
 
 
 async def create(graph: Graph, workspace: permissions.Workspace, created_from: str | None) -> None:
-    stored = nodes.Workspace.store(workspace, created_from=created_from, audit=EMPTY_CHAIN)
+    stored = system_nodes.Workspace.store(workspace, created_from=created_from, audit=EMPTY_CHAIN)
     await graph.run("workspaces.create", properties=stored)
 
 

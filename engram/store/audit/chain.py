@@ -5,7 +5,7 @@ from typing import Any
 
 from engram.domain.audit import chain
 from engram.domain.audit.chain import AuditFilter
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.database import Graph, Row
 
 _PAST_THE_END = 2**63 - 1
@@ -17,7 +17,7 @@ async def append(graph: Graph, records: Sequence[chain.AuditRecord]) -> None:
 
 def rows_of(graph: Graph, records: Sequence[chain.AuditRecord]) -> list[dict[str, Any]]:
     return [
-        nodes.AuditRecord.store(record, workspace_id=graph.workspace_id)
+        system_nodes.AuditRecord.store(record, workspace_id=graph.workspace_id)
         | {"at": record.at.isoformat()}
         for record in records
     ]
@@ -49,4 +49,4 @@ async def _matching(
 
 
 def _load(rows: list[Row]) -> list[chain.AuditRecord]:
-    return [nodes.AuditRecord.load(chain.AuditRecord, row["record"]) for row in rows]
+    return [system_nodes.AuditRecord.load(chain.AuditRecord, row["record"]) for row in rows]

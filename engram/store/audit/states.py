@@ -10,7 +10,7 @@ from engram.domain.audit import states
 from engram.domain.audit.chain import ALL_STATES_RECORDED
 from engram.domain.audit.change_log import Subject
 from engram.domain.audit.states import POLICY_ID, State
-from engram.store import audiences, nodes
+from engram.store import audiences, system_nodes
 from engram.store.access import members, workspaces
 from engram.store.database import Database, Graph
 from engram.store.knowledge import entities
@@ -61,7 +61,7 @@ def _of_entity(_: Graph, stored: Stored) -> State:
 
 
 def _of_key(_: Graph, stored: Stored) -> State:
-    return states.of_key(nodes.ApiKey.load(Key, stored), str(stored.get("secretHash")))
+    return states.of_key(system_nodes.ApiKey.load(Key, stored), str(stored.get("secretHash")))
 
 
 _READERS: dict[Subject, Callable[[Graph, Stored], State]] = {

@@ -7,14 +7,14 @@ from engram.domain.memories.memory import Status
 from engram.domain.overview.figures import Tally
 from engram.domain.overview.usage import UnansweredQuestion, WorkspaceUsage
 from engram.domain.values import normalise
-from engram.store import nodes
+from engram.store import system_nodes
 from engram.store.database import Database, Graph
 from engram.store.queries import cypher
 
 
 async def add_recalls(graph: Graph, usage: WorkspaceUsage) -> None:
     rows = [
-        nodes.DailyRecalls.store(
+        system_nodes.DailyRecalls.store(
             workspace_id=graph.workspace_id,
             day=day.isoformat(),
             principal_id=id,
@@ -43,7 +43,7 @@ async def was_erased_since(graph: Graph, since: datetime) -> bool:
 
 async def add_questions(graph: Graph, asked: Iterable[UnansweredQuestion]) -> None:
     rows = [
-        nodes.UnansweredQuestion.store(
+        system_nodes.UnansweredQuestion.store(
             question,
             workspace_id=graph.workspace_id,
             fingerprint=graph.keyring.digest(normalise(question.text), blind=False),
@@ -55,7 +55,7 @@ async def add_questions(graph: Graph, asked: Iterable[UnansweredQuestion]) -> No
 
 async def questions(graph: Graph, since: datetime) -> list[UnansweredQuestion]:
     rows = await graph.run("usage.questions", since=since)
-    return [nodes.UnansweredQuestion.load(UnansweredQuestion, row["asked"]) for row in rows]
+    return [system_nodes.UnansweredQuestion.load(UnansweredQuestion, row["asked"]) for row in rows]
 
 
 async def keep_latest_questions(graph: Graph, most: int) -> None:

@@ -111,7 +111,8 @@ def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
         first, second = (older, newer) if update.is_dispute else (newer, older)
         worse, better = sorted((own_totals[update.older.id], own_totals[update.newer.id]))
         is_as_good = worse >= NEARLY_AS_WELL * better and first.exact >= second.exact
-        is_close = update.log_odds >= POSSIBLE and is_as_good
+        # A relation's text is little more than two names, and resembles all that is said of them.
+        is_close = update.log_odds >= POSSIBLE and is_as_good and not update.newer.relation_type
         protects = update.is_dispute and update.log_odds >= WORTH_ASKING
         if (update.is_likely or is_close or protects) and first.total <= second.total:
             gain = second.total - first.total + _A_LITTLE
