@@ -13,7 +13,7 @@ from engram.domain.memories.drafts import MemoryDraft, MemoryFilter
 from engram.service.access import workspaces
 from engram.service.gate import authenticate
 from engram.service.memories import reading, writing
-from engram.service.recall import search
+from engram.service.recall import context, search
 from engram.service.runtime import Runtime
 from engram.store.database import Database, Row, Run
 
@@ -49,6 +49,7 @@ async def warm_up(runtime: Runtime) -> None:
         caller = await authenticate(in_transaction, created.owner_key)
         await writing.write(caller, MemoryDraft(content=_TEXT))
         await search.recall(caller, search.RecallRequest(query=_TEXT))
+        await context.context(caller, context.ContextRequest(query=_TEXT))
         await reading.page(caller, MemoryFilter())
         raise _RollBack
 
