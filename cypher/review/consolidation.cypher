@@ -1,10 +1,12 @@
 // name: neighbours
 // The active memories of the same scope that are closest to each. Turns are left alone.
+// A product's memory is also compared with those of the scopes in `$shared`.
 UNWIND $ids AS id
 MATCH (given:AgentMemory {workspaceId: $workspace, id: id})
 WHERE given.embedding IS NOT NULL AND given.session IS NULL
-CALL (given) {
-  WITH given, given.embedding AS vector, given.scopeKey AS scope
+UNWIND [given.scopeKey] + [key IN $shared WHERE given.scopeType = 'PRODUCT'] AS scope
+CALL (given, scope) {
+  WITH given, scope, given.embedding AS vector
   MATCH (m:AgentMemory)
   SEARCH m IN (
     VECTOR INDEX memory_embedding FOR vector

@@ -55,4 +55,5 @@ def _near(memory: Written, match: NearMatch) -> str:
     can_be_written_again = memory.title in (None, older.title) and not memory.occurred_at
     replacement = {"content": memory.content, "supersedes": short_id(older.id)}
     call = f"memory_write {quoted(replacement)}" if can_be_written_again else forget_call(older)
-    return f"This may outdate {line(older)}\nIf it does, call {call}"
+    where = "" if older.scope == memory.scope else " in every project"
+    return f"This may outdate {line(older)}\nIf it does{where}, call {call}"

@@ -65,9 +65,12 @@ class PairCounts:
 
 @operation("memory.near_matches", Capability.READ)
 async def of(caller: Caller, ids: Sequence[Id]) -> dict[str, list[NearMatch]]:
-    """For each memory, the active ones of its scope that it may repeat or change, closest first."""
-    found = defaultdict(list)
-    for given, other, similarity in await _neighbours(caller, ids):
+    """For each memory, the active ones of its scope that it may repeat or change, closest first.
+
+    A coding agent writes to its product's scope, so it is also told of shared ones that it changes.
+    """
+    found, reads_all = defaultdict(list), caller.actor.user is None
+    for given, other, similarity in await _neighbours(caller, ids, with_shared=reads_all):
         found[given.id].append(NearMatch.of(given, other, similarity))
     return dict(found)
 
@@ -192,15 +195,21 @@ async def _catch_up(caller: Caller) -> bool:
     return False
 
 
-async def _neighbours(caller: Caller, ids: Sequence[str]) -> list[tuple[Memory, Memory, float]]:
+async def _neighbours(
+    caller: Caller, ids: Sequence[str], *, with_shared: bool = False
+) -> list[tuple[Memory, Memory, float]]:
     """A change may be worded so differently that it is not within the policy's threshold."""
     threshold = caller.actor.policy.resemblance_threshold
     unrelated = caller.runtime.settings.server.unrelated_cosine
     least = min(threshold, unrelated + LEAST_COSINE * (1 - unrelated))
     kept = defaultdict(list)
-    for given, other, cosine in await consolidation.neighbours(
-        caller.graph, ids, least, caller.now()
+    for written, other, cosine in await consolidation.neighbours(
+        caller.graph, ids, least, caller.now(), with_shared=with_shared
     ):
+        # A shared memory is compared as if they had one scope, and then only a change counts.
+        given = written if written.scope == other.scope else written.replace(scope=other.scope)
+        if given is not written and not NearMatch.of(given, other, cosine).possibly_outdated:
+            continue
         pair = NearPair.of(given, other, cosine)
         is_near = cosine >= threshold or pair.seems_update(updates.similarity(caller, cosine))
         if is_near and are_comparable(given, other):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import WHOLE_WORKSPACE, Memory
 from engram.domain.review.near_matches import NearMatchKind, NearPair, PairFilter, are_duplicates
 from engram.domain.review.policy import Policy
 from engram.store.database import Database, Graph, Row
@@ -23,13 +23,18 @@ class Progress(NamedTuple):
 
 
 async def neighbours(
-    graph: Graph, ids: Sequence[str], threshold: float, now: datetime
+    graph: Graph, ids: Sequence[str], threshold: float, now: datetime, *, with_shared: bool
 ) -> list[tuple[Memory, Memory, float]]:
     """Each of these memories with each that is within the cosine `threshold`, closest first."""
     rows = await graph.run(
-        "consolidation.neighbours", ids=ids, threshold=threshold, now=now, limit=NEIGHBOURS
+        "consolidation.neighbours",
+        ids=ids,
+        threshold=threshold,
+        now=now,
+        limit=NEIGHBOURS,
+        shared=[WHOLE_WORKSPACE.key] if with_shared else [],
     )
-    return await _loaded(graph, rows)
+    return await _loaded(graph, sorted(rows, key=lambda row: -row["cosine"]))
 
 
 async def changed(graph: Graph, after: int, through: int) -> list[str]:

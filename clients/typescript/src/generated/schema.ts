@@ -861,7 +861,7 @@ export interface Memory {
   evidence: Array<Evidence>;
   /** Its latest 200 citations, oldest first. */
   citations: Array<Citation>;
-  /** Up to 3 possible duplicates and conflicts in its scope, closest first. */
+  /** Up to 3 possible duplicates and conflicts in its scope, closest first. For a product's memory, they include the workspace's that it may outdate. */
   nearMatches: Array<NearMatch>;
 }
 

@@ -261,7 +261,8 @@ class MemoryType:
     @field
     @staticmethod
     async def near_matches(memory: Parent[Memory], info: Info) -> list[NearMatch]:
-        """Up to 3 possible duplicates and conflicts in its scope, closest first."""
+        """Up to 3 possible duplicates and conflicts in its scope, closest first. For a product's
+        memory, they include the workspace's that it may outdate."""
         return await info.context.load(near_matches.of, memory.id) or []
 
 
