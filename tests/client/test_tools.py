@@ -59,6 +59,30 @@ def test_without_the_right_that_call_is_a_proposal(tool, team, memory_class):
     assert (left["content"], left["memoryClass"]) == (PNPM, memory_class)
 
 
+@pytest.mark.parametrize("memory_class", ["OBSERVATION", "RULE"])
+def test_a_write_to_a_product_names_the_shared_memory_that_it_may_outdate(
+    agent, team, memory_class
+):
+    def tool(name, /, **arguments):
+        return agent.call_tool(name, arguments, product="shop")
+
+    team.owner.write(NPM, memoryClass=memory_class)
+    team.owner.write(NPM, scope={"type": "PRODUCT", "name": "blog"})
+
+    reply = tool("memory_write", content=PNPM)
+
+    assert (reply.count("This may outdate"), NPM in reply) == (1, True)
+    assert "If it does in every project" in reply
+    team.owner.approve(team.owner.get({"id": follow(tool, reply).split()[1]}))
+    assert contents(team, scopes=[{"type": "WORKSPACE"}]) == [PNPM]
+
+
+def test_a_product_may_repeat_what_is_shared(agent, team):
+    team.owner.write(NPM)
+
+    assert "\n" not in agent.call_tool("memory_write", {"content": NPM}, product="shop")
+
+
 def test_a_request_to_forget_stores_nothing_and_names_the_memory(tool, team):
     tool("memory_write", content="The flag newcart is on.")
     tool("memory_write", content="Lunch is at noon.")
@@ -171,6 +195,15 @@ def test_an_unknown_key_that_would_restrict_the_write_is_refused(tool, team, key
     assert reply.startswith("Error INVALID_INPUT")
     assert "The arguments are: content" in reply
     assert team.owner.count() == 0
+
+
+@pytest.mark.parametrize("metadata", [{"user_id": "ann"}, '{"user_id": "ann"}'])
+def test_such_a_key_is_refused_inside_an_unknown_object_too(tool, team, metadata):
+    reply = tool("memory_write", content="Ann is ill.", metadata=metadata)
+
+    assert '"metadata.user_id" is no argument' in reply
+    assert team.owner.count() == 0
+    assert tool("memory_write", content="We bill monthly.", metadata={"n": 1}).startswith("ACTIVE")
 
 
 def test_an_error_names_the_choices(tool):

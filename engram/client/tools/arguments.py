@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ _RESTRICTS = re.compile(
     r"|sensitiv|priva|secret|confidential|encrypt|visib|public|pii|access|audience"
     r"|review|propos|approv|draft|pending|hold(?<!threshold)|dryrun"
 )
+_EMPTY = (None, "")
 
 
 class ToolCall(NamedTuple):
@@ -40,12 +42,13 @@ def read(tool: type[Tool], arguments: str | Mapping[str, Any], options: ToolOpti
         given = {key: it for key, it in given.items() if (key, it) != ("user", options.user)}
     ignored = []
     for key, value in given.items():
-        name, is_empty = names.get(_letters(key)), value in (None, "")
+        name = names.get(_letters(key))
         if name is None or (name != key and name in given):
-            if _RESTRICTS.search(_letters(key)) and not is_empty:
-                raise _refusal(schema, f"{quoted(key)} is no argument, and is not safe to ignore")
+            if unsafe := _restriction(key, value):
+                problem = f"{quoted(unsafe)} is no argument, and is not safe to ignore"
+                raise _refusal(schema, problem)
             ignored.append(key)
-        elif name in schema["required"] or not is_empty:
+        elif name in schema["required"] or value not in _EMPTY:
             values[name] = _converted(name, value, schema["properties"][name])
         elif name in tool.cleared_when_empty:
             values[name] = value
@@ -63,6 +66,18 @@ def _schema(tool: type[Tool], without: frozenset[str]) -> Json:
 def _letters(key: str) -> str:
     """`memoryClass` and `memory_class` are the same name."""
     return re.sub(r"[\W_]", "", key).lower()
+
+
+def _restriction(key: str, value: Any) -> str | None:
+    """The key, or one in its object, that would restrict the call: `metadata.user_id`."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        with suppress(InvalidInput):
+            value = _decoded(key, value)
+    inner = value.items() if isinstance(value, Mapping) else ()
+    for name, held in ((key, value), *inner):
+        if held not in _EMPTY and _RESTRICTS.search(_letters(str(name))):
+            return key if held is value else f"{key}.{name}"
+    return None
 
 
 def _converted(name: str, value: Any, parameter: Json) -> Any:
