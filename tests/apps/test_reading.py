@@ -28,6 +28,15 @@ from engram.client.apps.transcripts import messages_in
             ["Remember that we never:\n1. rebase\n2. squash"],
         ),
         ("Remember: A is B.\nRemember: C is D.", ["Remember: A is B.", "Remember: C is D."]),
+        ("Fix it.  Just remember that CI is slow", ["remember that CI is slow"]),
+        ("Thanks, I want you to remember that CI is slow", ["remember that CI is slow"]),
+        ("- fix it\n- remember that CI is slow\n- push", ["remember that CI is slow"]),
+        ('Remember that it says "Sold out." Fix it.', ['Remember that it says "Sold out."']),
+        ("Remember that we use Go, C etc. Fix it.", ["Remember that we use Go, C etc."]),
+        ("In tests, remember that the database is SQLite.", []),
+        ("Remember that bug we had in the cart. It's back.", []),
+        ("Remember that the command is:\n```\nmake check\n```", []),
+        ("Remember that the steps are:\n\n- lint\n- test", []),
         ("Do you remember that bug?", []),
         ("Remember that bug from Monday?", []),
         ("I don't remember that option.", []),
@@ -39,6 +48,21 @@ from engram.client.apps.transcripts import messages_in
 )
 def test_what_a_prompt_asks_to_remember(prompt, notes):
     assert to_be_remembered(prompt) == notes
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Remember that U.S. orders are taxed.",
+        "Remember that Mrs. Li owns billing.",
+        "Remember that a pod takes approx. 3 GB for caches, logs etc. at 9 a.m. on Mondays.",
+        "Remember that we save with `git add . && git commit`.",
+        'Remember that the banner says "Sale! Buy now" in red.',
+        "Remember that the order is: 1. lint 2. test",
+    ],
+)
+def test_a_note_is_not_cut_at_a_stop_that_ends_no_sentence(note):
+    assert to_be_remembered(f"{note}\nNow fix the build.") == [note]
 
 
 @settings(derandomize=True, deadline=None)
