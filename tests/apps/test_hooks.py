@@ -110,6 +110,17 @@ def test_a_rule_to_remember_waits_for_review(local, app):
     assert "waits for review" in app.prompt("Remember: never deploy without a backup").model
 
 
+def test_the_user_is_told_of_a_note_that_was_refused(local, app):
+    app.prompt(prompt := "Remember: never deploy without a backup")
+    [proposal] = local.owner.list(statuses=["PROPOSED"])
+    local.owner.mutate("memoryReject", id=proposal["id"], reason="Backups are automatic.")
+
+    told = app.prompt(prompt)
+
+    assert told.user.startswith("Engram did not store")
+    assert (told.user.endswith("Backups are automatic."), told.model) == (True, "")
+
+
 def test_a_huge_prompt_and_broken_text_are_answered(shop, app):
     app.start()
 

@@ -21,6 +21,7 @@ DEADLINE_SECONDS = 2
 PROMPT_TOKENS = 800
 _BYTES_PER_TOKEN = 5  # At most, by the server's estimate.
 _REPLY_CHARS = 1_000
+_REFUSAL_CHARS = 300
 _GIVEN_IDS = 5_000
 
 PREFACE = (
@@ -40,6 +41,7 @@ class _Progress:
     def __init__(self, prompt: str) -> None:
         self.unsaved = prompts.to_be_remembered(prompt)
         self.saved: list[str] = []
+        self.refusal = ""
         self.context = ""
         self.given: list[str] | None = None
         self.problem: str | None = f"The server did not answer within {DEADLINE_SECONDS} seconds."
@@ -62,7 +64,7 @@ def answer(
     if event.moment is Moment.START or prompts.query_of(event.prompt):
         done = _in_time(event, session, connect, product)
         for_model = [*done.saved, done.context]
-        for_user += _problems(done, session)
+        for_user += [done.refusal, *_problems(done, session)]
         session["knows_of_failure"] = done.problem is not None
         if done.problem is None:
             session["given"] = done.given
@@ -112,7 +114,10 @@ def _remember(progress: _Progress, connection: Connection, product: str | None) 
     for note in list(progress.unsaved):
         reply = engram.call_tool("memory_remember", {"text": note}, product=product)
         lead = "Engram has handled the user's request to remember, so don't save it again:"
-        if len(progress.saved) < 2:  # More could crowd out the rules.
+        if reply.startswith("Error "):
+            cause = reply.partition(": ")[2][:_REFUSAL_CHARS]
+            progress.refusal = f"Engram did not store what you asked it to remember. {cause}"
+        elif len(progress.saved) < 2:  # More could crowd out the rules.
             progress.saved.append(f"{lead}\n{reply[:_REPLY_CHARS]}")
         progress.unsaved.remove(note)
 
