@@ -16,7 +16,7 @@ from engram.cli.shell import command_line
 from engram.client.apps import locations
 from engram.client.apps.events import EVENTS, Moment
 from engram.client.apps.locations import App, Locations
-from engram.client.apps.settings import with_hooks, with_server
+from engram.client.apps.settings import names_a_server, with_hooks, with_server
 from engram.client.apps.settings_file import SettingsFile
 from engram.client.connection import Connection, locate
 from engram.credentials import Credentials, default_data_dir, write_secret_file
@@ -44,6 +44,8 @@ def setup(
     """Give an app Engram's tools, and hooks that bring it memory unasked."""
     if learn and Moment.END not in EVENTS.get(app, {}).values():
         raise InvalidInput(f"--learn: {app} has no hook for the end of a session.")
+    if product is not None and not product.strip():
+        raise InvalidInput("--product: must not be empty.")
     where = locations.of_project(app, Path.cwd()) if project else locations.of_user(app)
     key_file = _key_file(where)
     remote = None if remove else _remote(url, key, data_dir)
@@ -53,6 +55,8 @@ def setup(
         shared += [f"--url={remote.url}", f"--key-file={key_file}"]
 
     try:
+        if not (remove or remote or url or data_dir):
+            _require_local(app, where, key_file)
         changed = _changed_files(app, where, None if remove else shared, learn)
         for file in changed:
             typer.echo("\n".join([typer.style(str(file.path), bold=True), *file.difference(), ""]))
@@ -94,6 +98,16 @@ def _remote(url: str | None, key: str | None, data_dir: Path | None) -> Connecti
         return None
     found = locate(url, key, data_dir)
     return found if has_key else None
+
+
+def _require_local(app: App, where: Locations, key_file: Path) -> None:
+    """To run it again for another option must neither change the server nor delete the key."""
+    if SettingsFile(where.servers).parsed(partial(names_a_server, app)):
+        key_is = f" Its key is in {key_file}." if key_file.exists() else ""
+        raise SetupError(
+            f"{where.servers} names a server or a key for Engram, so nothing was changed.{key_is} "
+            "Give --url and --key again or, to use the local server, run this with --remove first."
+        )
 
 
 def _key_file(where: Locations) -> Path:

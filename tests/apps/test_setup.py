@@ -114,6 +114,28 @@ def test_the_tools_write_as_the_agent_to_the_repositorys_scope(local):
     assert 'for product "my checkout"' in reply
 
 
+@pytest.mark.parametrize("app", ["claude-code", "codex", "vscode"])
+def test_running_it_again_without_the_key_keeps_the_teams_server(home, app):
+    run("setup", app, "--url", "https://memory.example.com", "--key", "the-key")
+    before = files_in(home)
+
+    code, _, error = run("setup", app, "--product", "shop")
+
+    assert (code, files_in(home)) == (1, before)
+    assert "Give --url and --key again" in error
+    run("setup", app, "--remove")
+    assert run("setup", app).code == 0
+
+
+def test_a_pasted_configurations_key_is_not_dropped(home):
+    printed = run("mcp", "config", "cursor", "--url", "https://example.com", "--key", "the-key").out
+    (home / ".cursor").mkdir()
+    (home / ".cursor/mcp.json").write_text(printed)
+
+    assert run("setup", "cursor").code == 1
+    assert "the-key" in (home / ".cursor/mcp.json").read_text()
+
+
 def test_learning_is_off_until_it_is_asked_for():
     file = locations.of_user("gemini-cli").hooks
     run("setup", "gemini-cli", "--learn")
@@ -149,7 +171,10 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(home, tmp_path):
     assert (server_in(real)["type"], real.stat().st_mode & 0o777) == ("stdio", 0o640)
 
 
-@pytest.mark.parametrize("arguments", [("claude-desktop", "--project"), ("vscode", "--learn")])
+@pytest.mark.parametrize(
+    "arguments",
+    [("claude-desktop", "--project"), ("vscode", "--learn"), ("cursor", "--product", " ")],
+)
 def test_what_an_app_cannot_do_is_refused(home, arguments):
     code, _, error = run("setup", *arguments)
 

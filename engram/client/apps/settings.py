@@ -21,7 +21,7 @@ def with_server(app: App, text: str, command: Sequence[str] | None) -> str:
     server: dict[str, Any] = {"command": command[0], "args": list(command[1:])} if command else {}
     if app == "codex":
         return _with_toml_server(text, server)
-    document, servers = JsonDocument(text), "servers" if app == "vscode" else "mcpServers"
+    document, servers = JsonDocument(text), _servers_key(app)
     if server:
         kind = {} if app in ("claude-desktop", "gemini-cli") else {"type": "stdio"}
         # What the user has added, such as a timeout, stays. An older `env` may hold a key.
@@ -32,6 +32,15 @@ def with_server(app: App, text: str, command: Sequence[str] | None) -> str:
     elif document.get(servers, NAME) is not None:
         document.remove(servers, NAME)
     return document.text
+
+
+def names_a_server(app: App, text: str) -> bool:
+    """Whether Engram's entry has an address or a key, as opposed to a data folder."""
+    if app == "codex":
+        entry = tomlkit.parse(text).unwrap().get("mcp_servers", {}).get(NAME)
+    else:
+        entry = JsonDocument(text).get(_servers_key(app), NAME)
+    return bool(re.search(r"--(?:url|key)\b|ENGRAM_(?:URL|KEY)|https?://", str(entry)))
 
 
 def with_hooks(app: App, text: str, command: str | None, *, learn: bool) -> str:
@@ -58,6 +67,10 @@ def with_hooks(app: App, text: str, command: str | None, *, learn: bool) -> str:
     if app == "cursor" and document.text != text and document.get() == {"version": 1}:
         document.remove("version")
     return document.text
+
+
+def _servers_key(app: App) -> str:
+    return "servers" if app == "vscode" else "mcpServers"
 
 
 def _own_hooks(app: App, document: JsonDocument, event: str) -> Iterator[tuple[Key, ...]]:

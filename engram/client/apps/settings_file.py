@@ -7,8 +7,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from difflib import unified_diff
 from pathlib import Path
+from typing import TypeVar
 
 from engram.domain.errors import SetupError
+
+T = TypeVar("T")
 
 
 class SettingsFile:
@@ -20,12 +23,15 @@ class SettingsFile:
         except UnicodeError:
             raise SetupError(f"{path} is not in UTF-8, so nothing was changed.") from None
 
-    def change(self, edit: Callable[[str], str]) -> None:
+    def parsed(self, parse: Callable[[str], T]) -> T:
         try:
-            text = edit(self._text)
+            return parse(self._text)
         except (ValueError, TypeError, AttributeError) as error:
             problem = f"{self.path} can't be read ({error}), so nothing was changed."
             raise SetupError(problem) from None
+
+    def change(self, edit: Callable[[str], str]) -> None:
+        text = self.parsed(edit)
         self._text = (
             text if _holds_something(text) or _holds_something(self._before) else self._before
         )
