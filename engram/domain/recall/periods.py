@@ -19,6 +19,7 @@ MONTHS = (
 )
 
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(MONTHS, 1)}
+_WEEKDAY_NAMES = {name[:3]: name for name in WEEKDAYS}
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _ORDINALS = ("first", "second", "third", "fourth")
 _VAGUE_COUNTS = {"a couple of": 3, "a couple": 3, "couple of": 3, "a few": 5, "few": 5}
@@ -34,11 +35,16 @@ _COUNT = rf"(?P<count>\d+|{'|'.join(_COUNTS)})"
 _UNIT = rf"(?P<unit>{'|'.join(_LENGTHS)})"
 _WEEKDAY = rf"(?P<weekday>{'|'.join(WEEKDAYS)})\b"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})\b"
+_BEFORE_LAST = rf"before last\b(?! (?:{'|'.join([*UNITS, *WEEKDAYS])}))"
 # A month or a year alone needs one of these before it: "may" is a verb too.
 _DURING = r"(?:(?:in|during|of|for|since|from|until|early|late|around) |mid[ -])"
 
 _ASKS_PAST = re.compile(r"\b(?:did|was|were|had|happened|said|went|broke|(?:what|who) \w+ed)\b")
 _ASKS_FUTURE = re.compile(r"\b(?:will|going to|planned|scheduled|due|what is|what's|have)\b")
+# "Sat" and "sun" are other words too, so a short name needs its preposition.
+_SHORT_WEEKDAY = re.compile(
+    r"\b(on|last|this|next|since) (mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)\b(?![-'’])"
+)
 _RANGE = re.compile(r"\b(?:between (.{1,40}?) and|from (.{1,40}?) (?:to|until|through)) (.{1,40})")
 
 
@@ -51,6 +57,7 @@ class Span(NamedTuple):
 
 def span_named_in(text: str, now: datetime) -> Span | None:
     text = " ".join(text.lower().split())
+    text = _SHORT_WEEKDAY.sub(lambda short: f"{short[1]} {_WEEKDAY_NAMES[short[2][:3]]}", text)
     if ends := _RANGE.search(text):
         last = _first_period(f"in {ends[3]}", now)
         first = last and _first_period(f"in {ends[1] or ends[2]}", last[0].start)
@@ -164,8 +171,18 @@ def _weekday(named: re.Match[str], now: datetime) -> Span | None:
     return Span(start, start + timedelta(days))
 
 
+def _weekdays_ago(named: re.Match[str], now: datetime) -> Span:
+    """Two Fridays ago is the Friday before last."""
+    count, today = named.groupdict().get("count") or "2", _today(now)
+    weeks = (int(count) if count.isdecimal() else _COUNTS[count]) - 1
+    back = (today.weekday() - WEEKDAYS.index(named["weekday"])) % 7 or 7
+    start = today - timedelta(days=back, weeks=weeks)
+    return Span(start, start + UNITS["day"])
+
+
 def _relative(named: re.Match[str], now: datetime) -> Span | None:
     words = re.sub(r"(?:the )?previous", "last", named[0])
+    words = re.sub(r"(\w+) before last", r"2 \1s ago", words)
     unit = named.groupdict().get("unit") or "day"
     period = resolve(words, now.astimezone(UTC))
     return Span(period.start, period.start + _LENGTHS[unit]) if period else None
@@ -202,6 +219,9 @@ def _forms() -> Iterator[tuple[str, _Reader]]:
     yield rf"{_DURING}{_YEAR}", _date
     yield rf"{_WEEKDAY} (?:of )?(?P<week>last|this|next) week\b", _weekday
     yield rf"{_WHICH} (?P<weekday>weekend|{'|'.join(WEEKDAYS)})\b", _weekday
+    yield rf"{_COUNT} (?P<weekday>{'|'.join(WEEKDAYS)})s ago\b", _weekdays_ago
+    yield rf"{_WEEKDAY} {_BEFORE_LAST}", _weekdays_ago
+    yield rf"(?P<unit>week|month|year) {_BEFORE_LAST}", _relative
     yield rf"(?:past|last) {_COUNT} {_UNIT}s\b(?! of)", _until_now
     yield rf"(?:past|the last) (?P<count>){_UNIT}\b(?! of)", _until_now
     yield rf"(?P<count>{'|'.join([*_VAGUE_COUNTS, 'several'])}) {_UNIT}s (?:ago|back)\b", _until_now
