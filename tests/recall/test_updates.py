@@ -142,6 +142,41 @@ def test_a_persons_word_disputes_a_rule_which_still_binds(team, how):
     assert queued(team) == [("CONFLICT", NPM)]
 
 
+@pytest.mark.parametrize("is_approved", [False, True])
+def test_housekeeping_neither_gives_a_persons_word_nor_takes_it(team, is_approved):
+    admin, user = team.owner, team.agent.user("ana")
+    rule, note = admin.write(NPM), team.agent.write(PNPM, propose=is_approved)
+    admin.promote(rule, "RULE")
+    if is_approved:
+        admin.approve(note)
+    tool, other = (
+        admin.mutate("entityCreate", "entity { id }", input={"name": name})["entity"]["id"]
+        for name in ("pnpm", "Performant")
+    )
+
+    admin.mutate("entityLinkMentions", id=tool)
+    admin.mutate("entityMerge", id=tool, into=other)
+    admin.change("memoryArchive", id=note["id"])
+    admin.change("memoryRestore", id=note["id"])
+    admin.update(note, tags=["tools"])
+    last = team.agent.update(note, tags=["javascript"])
+
+    assert last["version"] == 7 + is_approved
+    for reader in (team.viewer, user):
+        assert dict(hits(reader))[NPM] == (PNPM if is_approved else None)
+
+
+def test_an_approval_does_not_cover_what_the_agent_makes_of_the_text(team):
+    rule = team.owner.write(NPM)
+    note = team.owner.approve(team.agent.write("The office has plants.", propose=True))
+
+    team.agent.update(note, content=PNPM)
+    team.owner.promote(rule, "RULE")
+    team.owner.update(note, tags=["tools"])
+
+    assert hits(team.viewer) == [(NPM, None), (PNPM, None)]
+
+
 WORDS = "we use now not npm pnpm moved from to the is 5 10 MB no longer Ana . , ; was Ünï 東京 "
 texts = st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=30)
 

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from engram.domain.memories.memory import Memory, Scope
-from engram.domain.recall.updates.ordering import Update, suspected
+from engram.domain.recall.updates.ordering import Update, is_a_persons_word, suspected
 from engram.long_texts import work_for_recall
 from engram.service.gate import Caller
+from engram.store.memories import history
 from engram.store.recall import updates
+
+_EVERY = 2**31 - 1
 
 
 async def among(
@@ -17,9 +20,25 @@ async def among(
     found = await work_for_recall(chars, lambda: list(suspected(olders, newers, scopes)))
     suspects = {(it.older.id, it.newer.id): it for it in found}
     cosines = await updates.cosines(caller.graph, suspects) if suspects else {}
-    return [
+    guesses = [
         replace(suspects[ids], cosine=similarity(caller, cosine)) for ids, cosine in cosines.items()
     ]
+    disputing = {it.newer.id: it.newer for it in guesses if it.is_likely and it.is_dispute}
+    vouched = await _a_persons_words(caller, disputing.values())
+    return [replace(it, is_a_persons_word=it.newer.id in vouched) for it in guesses]
+
+
+async def _a_persons_words(caller: Caller, memories: Collection[Memory]) -> set[str]:
+    """Their ids. A narrowed caller may read no shared memory's history, but gets the same marks."""
+    changed, graph = [m.id for m in memories if m.version > 1], replace(caller.graph, user=None)
+    revisions = await history.revisions(graph, changed, _EVERY) if changed else {}
+    vouched = set()
+    for memory in memories:
+        past = (revision.memory for revision in revisions.get(memory.id, ()))
+        # With `asOf`, the memory may itself be one of its revisions.
+        if is_a_persons_word([*(it for it in past if it.version < memory.version), memory]):
+            vouched.add(memory.id)
+    return vouched
 
 
 def similarity(caller: Caller, cosine: float) -> float:

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
 from engram.domain.access.permissions import PrincipalKind
 from engram.domain.knowledge.statements import ENTITY_FACT_KIND, EVENT_KIND
-from engram.domain.memories.memory import Memory, Scope, ScopeType, Source
+from engram.domain.memories.memory import Memory, Scope, ScopeType, Source, Status
 from engram.domain.recall.ranking import ScoreParts
 from engram.domain.recall.updates.signals import log_odds, signals
 from engram.domain.review.promotion import class_rank
@@ -36,6 +37,8 @@ class Update:
     signals: frozenset[str]
     cosine: float = _HIGH_COSINE
     """A high one until it has been looked up."""
+    is_a_persons_word: bool = False
+    """Of `newer`. It is looked up only for a likely dispute."""
 
     @property
     def log_odds(self) -> float:
@@ -52,11 +55,7 @@ class Update:
     @property
     def is_marked(self) -> bool:
         """Any agent could cast doubt on a rule, if that took no person's word."""
-        newer = self.newer
-        is_a_models_word = bool(newer.derived_from) and newer.version == 1
-        is_by_a_member = newer.updated_by.kind is PrincipalKind.USER and not newer.by_user
-        is_a_persons_word = is_by_a_member and not is_a_models_word
-        return self.is_likely and (is_a_persons_word or not self.is_dispute)
+        return self.is_likely and (self.is_a_persons_word or not self.is_dispute)
 
 
 def suspected(
@@ -77,6 +76,21 @@ def suspected(
 def is_dispute(older: Memory, newer: Memory) -> bool:
     """The older memory is more settled, so it holds until an admin says otherwise."""
     return class_rank(newer.memory_class) < class_rank(older.memory_class)
+
+
+def is_a_persons_word(versions: Sequence[Memory]) -> bool:
+    """Whether a person wrote, approved or promoted what the last of a memory's versions says.
+
+    To tag it, link it or bring it back also makes a version, but vouches for nothing.
+    """
+    first, last = versions[0], versions[-1]
+    vouched = {first.content: _is_by_a_person(first) and not first.derived_from}
+    for before, after in pairwise(versions):
+        is_approved = before.status is Status.PROPOSED and after.status is Status.ACTIVE
+        is_promoted = class_rank(after.memory_class) > class_rank(before.memory_class)
+        if is_approved or is_promoted or after.content not in vouched:
+            vouched[after.content] = _is_by_a_person(after)
+    return vouched[last.content] and not last.by_user
 
 
 def has_odds(least: float, older: Memory, newer: Memory, cosine: float) -> bool:
@@ -125,6 +139,10 @@ def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
 def told_at(memory: Memory) -> tuple[datetime, str]:
     """The memories of one batch have one time, and their ids are in order."""
     return memory.occurred_at or memory.valid_from or memory.created_at, memory.id
+
+
+def _is_by_a_person(version: Memory) -> bool:
+    return version.updated_by.kind is PrincipalKind.USER
 
 
 def _is_free_text(memory: Memory) -> bool:
