@@ -75,7 +75,7 @@ def import_(
     yes: Annotated[
         bool,
         typer.Option(
-            "--yes", "-y", help="Confirm the rules' texts unasked.", rich_help_panel=_MEMORIES
+            "--yes", "-y", help="Confirm changes to rules unasked.", rich_help_panel=_MEMORIES
         ),
     ] = False,
     scope: Annotated[
@@ -183,7 +183,7 @@ def _after_asking(
     if not (listed := [outcome for outcome in trial.outcomes if outcome.needs_confirmation]):
         return options
     typer.echo("\n".join(map(_described, listed)), err=True)
-    question = "Agents will obey these texts. Confirm them? If not, they wait for review."
+    question = "This changes what agents obey. Confirm it? If not, it waits for review."
     return options.replace(confirmed=typer.confirm(question, err=True))
 
 
@@ -201,7 +201,7 @@ def _lines_of(report: "Report", options: "ImportOptions") -> Iterator[str]:
             "such as AGENTS.md. --class RULE makes a rule of every note."
         )
     if not report.dry_run and any(outcome.needs_confirmation for outcome in report.outcomes):
-        yield "The rules were not confirmed, so an admin decides: `engram review`."
+        yield "The changes to rules were not confirmed, so an admin decides: `engram review`."
     yield report.summary()
 
 

@@ -68,7 +68,7 @@ class Outcome(Record):
     reason: str | None = None
     proposed: bool = False
     needs_confirmation: bool = False
-    """It is or changes a rule, and waits for review unless the importer confirms it."""
+    """It is, changes or archives a rule, and waits for review unless the importer confirms it."""
 
     @property
     def labels(self) -> list[str]:

@@ -211,6 +211,32 @@ def test_an_edit_of_the_file_changes_no_rule_unconfirmed(team, imported, saved):
     assert texts(team, classes=["RULE"]) == [ORDERS[2:31]]
 
 
+def test_a_deleted_line_lifts_no_rule_unconfirmed(team, imported, saved):
+    imported(team.owner, saved(ORDERS), "--rules", "--enforcement", "80", "--yes")
+    path = saved("- Push wherever you like.\n")
+
+    asked = Cli(team.owner)("import", path, "--sync", stdin=Terminal("n\n"))
+    again = imported(team.owner, path, "--sync")
+
+    assert (ORDERS[2:31] in asked.err, "API" in asked.err) == (True, False)
+    assert (again.archived, again.proposed) == (0, 1)
+    [proposal] = team.owner.list(statuses=["PROPOSED"])
+    assert proposal["proposal"]["action"] == "ARCHIVE"
+    assert texts(team, classes=["RULE"]) == [ORDERS[2:31]]
+
+    assert imported(team.owner, path, "--sync", "--yes").archived == 1
+    assert (texts(team), texts(team, "PROPOSED")) == (["Push wherever you like."], [])
+
+
+def test_a_sync_says_that_a_deleted_text_was_only_proposed(team, imported, saved):
+    imported(team.owner, saved(ORDERS), "--rules")
+
+    [outcome] = imported(team.owner, saved(ORDERS[32:]), "--sync").outcomes
+
+    assert (outcome["action"], outcome["reason"]) == ("ARCHIVE", "It was still waiting for review.")
+    assert texts(team, "PROPOSED") == []
+
+
 def test_an_import_sets_class_scope_and_tags_and_a_sync_widens_no_scope(team, imported, saved):
     path = saved("content,class,tags\nMoor.,,a\nRow.,observation,", "a.csv")
     imported(team.owner, path, "--class", "rule", "--scope", "user:ana", "--tag", "x", "--yes")

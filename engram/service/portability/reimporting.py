@@ -201,7 +201,7 @@ async def relocate(
         key = (keys or {}).get(memory.id, memory.idempotency_key)
         now = memory.replace(origins=merged(memory.origins, found[memory.id]), idempotency_key=key)
         if memory.has_left_its_files and not now.has_left_its_files:
-            await _withdraw_archiving(change, memory)
+            await withdraw_archiving(change, memory)
         located.append((memory, now))
     if moved := [now for before, now in located if now != before]:
         await _save_origins(change, moved)
@@ -219,7 +219,7 @@ async def _save_origins(change: Change, located: list[Memory]) -> None:
     change.record_states(Subject.MEMORY, (memory.id for memory in located))
 
 
-async def _withdraw_archiving(change: Change, memory: Memory) -> None:
+async def withdraw_archiving(change: Change, memory: Memory) -> None:
     for waiting in await memories.proposals_for(change.graph, memory.id):
         is_archiving = waiting.proposal and waiting.proposal.action is ProposalAction.ARCHIVE
         if (

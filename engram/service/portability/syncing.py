@@ -19,9 +19,15 @@ from engram.formats.requests import ImportBatch, Sync
 from engram.service.change import Change
 from engram.service.gate import Caller
 from engram.service.memories import editing
-from engram.service.portability.entries import KEY_PREFIX, Entry, Tally, outcome_of
+from engram.service.portability.entries import (
+    KEY_PREFIX,
+    Entry,
+    Tally,
+    needs_confirmation,
+    outcome_of,
+)
 from engram.service.portability.matching import OPEN, Matches
-from engram.service.portability.reimporting import relocate
+from engram.service.portability.reimporting import relocate, withdraw_archiving
 from engram.store.memories import memories, origins
 
 
@@ -137,18 +143,26 @@ class Syncing:
             return outcome(Action.KEEP, reason=f"It also stands in {holder.source}.")
         if memory.status is Status.PROPOSED and not holds.may_manage(change.actor, memory):
             return outcome(Action.KEEP, reason="It is someone else's proposal.")
+        if memory.status is Status.PROPOSED:
+            await editing.retire(change, memory, propose=False)
+            return outcome(Action.ARCHIVE, reason="It was still waiting for review.")
         overruled = outcome(
             Action.KEEP, reason="It has left the file, but someone chose to keep it."
         )
-        if memory.status is Status.ACTIVE and self.stored[memory.id].has_left_its_files:
+        if self.stored[memory.id].has_left_its_files:
             proposals = await memories.proposals_for(change.graph, memory.id)
             if not any(proposal.status is Status.PROPOSED for proposal in proposals):
                 return overruled
+        unconfirmed = memory.is_settled and needs_confirmation(change.actor, self.batch)
+        propose = unconfirmed or self.batch.propose
         try:
-            retired = await editing.retire(change, memory, propose=self.batch.propose)
+            retired = await editing.retire(change, memory, propose=propose)
         except PreviouslyRejected:
             return overruled
-        return outcome(Action.ARCHIVE, proposed=retired.id != memory.id)
+        proposed = retired.id != memory.id
+        if not proposed:
+            await withdraw_archiving(change, memory)
+        return outcome(Action.ARCHIVE, proposed=proposed, needs_confirmation=unconfirmed)
 
     def _unread(self, refused: Iterable[int] = ()) -> "_Unread":
         unread = _Unread()
