@@ -184,7 +184,7 @@ def test_a_file_is_imported_and_the_workspace_downloaded(page, team):
     follow_link(page, team.admin)
     click(page, "Import and export", "link")
 
-    page.get_by_label("File").set_input_files(notes)
+    page.get_by_label("File", exact=True).set_input_files(notes)
     click(page, "Import")
     expect_notice(page, "Imported 1 memory")
     with page.expect_download() as download:
