@@ -3,7 +3,7 @@
 import pytest
 
 from engram import Engram
-from engram.domain.recall.context import DEGRADED
+from engram.domain.recall.compact import DEGRADED
 from tests.support.api import refused
 from tests.support.model_server import SILENCE, fails
 

@@ -10,7 +10,7 @@ from engram.client.tools.tool import Tool, ToolOptions, described
 from engram.domain.errors import NotFound
 from engram.domain.ids import is_short_id, short_id
 from engram.domain.learning.forget_requests import to_be_forgotten
-from engram.domain.recall.context import DEGRADED
+from engram.domain.recall.compact import DEGRADED
 
 NOTHING_FOUND = "Nothing was found."
 FORGET_CHOICES = 3

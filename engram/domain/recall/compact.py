@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from engram.domain.ids import short_id
 from engram.domain.quoting import quoted
 
+DEGRADED = "(Search by meaning is down. Only keywords were matched, so memories may be missing.)"
 FADED_BELOW = 50
 """A higher confidence is usual, and goes without saying."""
 

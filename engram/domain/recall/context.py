@@ -14,7 +14,7 @@ from engram.domain.knowledge.statements import EVENT_KIND
 from engram.domain.memories.confidence import confidence_at
 from engram.domain.memories.memory import Memory, MemoryClass, Weight
 from engram.domain.quoting import quoted
-from engram.domain.recall.compact import compact_line, confidence_label, outdated_label
+from engram.domain.recall.compact import DEGRADED, compact_line, confidence_label, outdated_label
 from engram.domain.recall.updates.ordering import is_dispute
 from engram.domain.review.policy import Policy
 from engram.domain.review.promotion import is_binding
@@ -22,7 +22,6 @@ from engram.domain.review.promotion import is_binding
 RULES_SHARE = 0.5
 """Of what the binding rules leave, this much goes to the other rules before any other memory."""
 
-DEGRADED = "(Search by meaning is down. Only keywords were matched, so memories may be missing.)"
 
 _TOKEN = re.compile(rb"[A-Za-z]{1,4}|[\x80-\xff]{1,2}|[^ ]| {2}")
 
