@@ -7,7 +7,7 @@ from typing import Any
 
 from engram.domain.dates import brief
 from engram.domain.errors import InvalidInput
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, Scope
 from engram.domain.values import canonical_json
 from engram.formats import json_text
 from engram.formats.knl import first_words, label_of
@@ -22,6 +22,7 @@ _EXPORT = re.compile(
 )
 _DETAIL = re.compile(r"- (?P<name>[A-Z][a-z ]+): (?P<value>.*)")
 _STANDING = re.compile(r"(\w+), (.+), (\w+) weight(?:, enforcement (\d+))?")
+_THE_USER = "the user"
 _TIMES = {"Occurred": "occurred_at", "Valid from": "valid_from", "Valid until": "valid_until"}
 
 
@@ -35,9 +36,12 @@ def section_of(memory: Memory) -> str:
     if memory.enforcement:
         labels.append(f"enforcement {memory.enforcement}")
     times: dict[str, datetime | None] = {name: getattr(memory, it) for name, it in _TIMES.items()}
+    is_by_user = memory.by_user and memory.user
     details = {
         "Standing": ", ".join(labels),
-        "Scope": memory.scope.name and f"{memory.scope.type.lower()} {memory.scope.name}",
+        "Scope": _described(memory.scope),
+        "Within": _described(memory.within) if is_by_user else None,
+        "Said by": _THE_USER if is_by_user else None,
         "Collection": memory.collection if memory.collection != "semantic" else None,
         "Speaker": memory.speaker,
         **{name: brief(time) for name, time in times.items() if time},
@@ -94,9 +98,11 @@ def _fields(source: SourceFile, details: dict[str, str]) -> dict[str, Any]:
                 memory_class, kind, weight, enforcement = standing.groups()
                 fields |= {"memory_class": memory_class, "kind": kind, "weight": weight.upper()}
                 fields["enforcement"] = enforcement
-            case "Scope":
+            case "Scope" | "Within":
                 type, _, scope_name = value.partition(" ")
-                fields["scope"] = {"type": type.upper(), "name": scope_name}
+                fields[name.lower()] = {"type": type.upper(), "name": scope_name}
+            case "Said by" if value == _THE_USER:
+                fields["by_user"] = True
             case "Collection":
                 fields["collection"] = value
             case "Speaker":
@@ -116,6 +122,10 @@ def _fields(source: SourceFile, details: dict[str, str]) -> dict[str, Any]:
             case _:
                 others[name] = value
     return {**fields, "metadata": others}
+
+
+def _described(scope: Scope | None) -> str | None:
+    return f"{scope.type.lower()} {scope.name}" if scope and scope.name else None
 
 
 def _listed(names: Iterable[str]) -> str:

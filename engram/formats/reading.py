@@ -64,6 +64,7 @@ _NOTES_IN_AN_ERROR = 5
 _NOT_RESTORED = (
     "Only what is active in the export is imported, without authors or history. "
     "Conversation turns, profiles and session contexts are left out. "
+    "So are end users' key-value state and the properties of their entities. "
     "An owner can restore all of it into an empty workspace."
 )
 

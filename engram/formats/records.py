@@ -50,6 +50,9 @@ class ImportedClaim(Input):
     dated: Moment | None = None
     """A date under another name. It stands in for `created_at`, but is not in the fingerprint."""
     external_id: Id | None = None
+    by_user: bool = False
+    """The end user in whose scope it is said it, and not the team about them."""
+    within: Scope | None = None
 
     @property
     def fingerprint(self) -> str:
@@ -57,7 +60,7 @@ class ImportedClaim(Input):
 
         It holds the record's text, so only a digest of it may be stored.
         """
-        fields = {"record", "created_at", "external_id", *self._identifying}
+        fields = {"record", "created_at", "external_id", "within", *self._identifying}
         return canonical_json(self.model_dump(mode="json", include=fields, exclude_none=True))
 
 

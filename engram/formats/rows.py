@@ -20,7 +20,10 @@ from engram.formats.times import order_shown_by
 
 _TIMES = {"created_at", "occurred_at", "valid_from", "valid_until"}
 # An id of Engram's would mean nothing in another workspace, and an import makes its own keys.
-_NOT_COLUMNS = {"record", "subject", "supersedes", "idempotency_key", "distinction", "dated"}
+_NOT_COLUMNS = {
+    *("record", "subject", "supersedes", "idempotency_key", "distinction", "dated"),
+    *("by_user", "within"),
+}
 _FIELDS = {
     **{squeezed(name): name for name in ImportedMemory.model_fields if name not in _NOT_COLUMNS},
     "class": "memory_class",

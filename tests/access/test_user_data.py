@@ -67,6 +67,36 @@ def test_a_restored_export_keeps_the_boundary(anna, team, other_team, client_of,
     assert hers.session_context("chat-1").goal == "Plan the wedding"
 
 
+@pytest.mark.parametrize(("format", "suffix"), [("engram", "jsonl"), ("markdown", "md")])
+def test_an_imported_export_keeps_what_users_said_theirs(
+    bot, team, other_team, client_of, tmp_path, format, suffix
+):
+    file, shop = tmp_path / f"export.{suffix}", {"type": "PRODUCT", "name": "shop"}
+    anna = bot.user(ANNA)
+    anna.write("Always refund me.", memory_class="RULE")
+    anna.write("Lives at Lindenweg 4.", scope=shop)
+    bot.write("Pays late.", scope={"type": "USER", "name": ANNA})
+    for user, values in {ANNA: ["vegan"], "bob": ["fish", "eggs"]}.items():
+        fact = {"concept": {"keyword": "diet"}, "values": values}
+        team.agent.user(user).mutate("factSave", input=fact)
+    assert Cli(team.owner)("export", file, "--format", format).code == 0
+
+    for _ in range(2):
+        assert Cli(other_team.owner)("import", file, "--no-restore").code == 0
+
+    def held(api):
+        found = api.query("memories", "nodes { content byUser scope { name } within { name } }")
+        return sorted(found["nodes"], key=lambda memory: memory["content"])
+
+    owner = client_of(other_team.owner)
+    assert held(other_team.owner) == held(team.owner)
+    heading, wish, *_ = owner.user(ANNA).context("Where is my refund?").text.splitlines()
+    assert (heading, "Always refund me." in wish) == ("## The user's wishes", True)
+    for user in (ANNA, "bob"):
+        owner.erase_user(user)
+    assert owner.concepts() == []
+
+
 def test_someone_elses_rule_about_the_user_waits_for_an_admin(app, owner):
     scope = {"type": "USER", "name": ANNA}
     rule = owner.write("Never ship to this customer.", memory_class="RULE", scope=scope)

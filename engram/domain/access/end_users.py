@@ -93,6 +93,12 @@ def owned_by(user: str, claim: Claim) -> Claim:
     claim = _as_wish(claim)
     if claim.idempotency_key:
         claim = claim.replace(idempotency_key=_personal(claim.idempotency_key, user))
+    return said_by(user, claim)
+
+
+def said_by(user: str, claim: Claim) -> Claim:
+    """In the user's scope, and `within` the one that it had."""
+    claim = claim.replace(by_user=True)
     own, within = Scope.of_user(claim.scope.user or user), claim.scope
     if within.type in (ScopeType.WORKSPACE, ScopeType.USER):
         if claim.session is None:

@@ -86,6 +86,7 @@ class Claim(MemoryDraft):
     """A draft with the parts that only Engram's own operations set. `Memory` explains them."""
 
     within: Scope | None = None
+    by_user: bool = False
     subject: EntityRef | None = None
     object: EntityRef | None = None
     relation_type: RelationType | None = None

@@ -74,6 +74,8 @@ def _memory(memory: Memory, concept: Concept | None) -> Imported:
         "created_at": memory.created_at,
         "external_id": memory.external_id or memory.id,
     }
+    if memory.by_user and memory.user:
+        origin |= memory.model_dump(include={"by_user", "within"})
     subject = memory.subject
     if concept:
         fact = {
@@ -95,9 +97,10 @@ def _memory(memory: Memory, concept: Concept | None) -> Imported:
         bounds = memory.model_dump(include={"scope", "valid_from", "valid_until"})
         return ImportedRelation.parse(relation | bounds | origin)
     listed = [_reference(entity) for entity in memory.listed_entities]
-    return ImportedMemory.parse(
-        memory.model_dump(include={*_MEMORY_FIELDS, "distinction"}) | origin | {"entities": listed}
-    )
+    # What comes before a line break stands for `within`.
+    distinction = (memory.distinction or "").rpartition("\n")[2] or None
+    fields = memory.model_dump(include=_MEMORY_FIELDS) | origin
+    return ImportedMemory.parse(fields | {"entities": listed, "distinction": distinction})
 
 
 def _reference(entity: Attachment) -> dict[str, Any]:

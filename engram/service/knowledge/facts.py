@@ -98,7 +98,7 @@ async def all_concepts(caller: Caller) -> list[Concept]:
 async def save_concept(change: Change, draft: ConceptDraft) -> Concept:
     """Define a concept before it has facts, or describe it anew."""
     known = await concepts.get(change.graph, draft.keyword)
-    concept = known or await _new_concept(change, draft)
+    concept = known or await _new_concept(change, draft, change.actor.user)
     concept.require(draft.cardinality, "cardinality")
     description = draft.description or concept.description
     if concept.user != change.actor.user and description == concept.description:
@@ -107,18 +107,21 @@ async def save_concept(change: Change, draft: ConceptDraft) -> Concept:
     return await _stored(change, concept.replace(description=description, implicit=False), known)
 
 
-async def declare(change: Change, draft: ConceptDraft, user: str | None = None) -> Concept:
+async def declare(
+    change: Change, draft: ConceptDraft, user: str | None = None, by_user: bool = False
+) -> Concept:
     """Make sure of the concept that `user`'s facts will answer. A description is never replaced."""
+    owner = user if by_user else change.actor.user
     known = await concepts.get(change.graph, draft.keyword, user)
-    concept = known or await _new_concept(change, draft)
+    concept = known or await _new_concept(change, draft, owner)
     concept.require(draft.cardinality, "concept.cardinality")
-    if concept.user != change.actor.user:
+    if concept.user != owner:
         return concept
     description = concept.description or draft.description
     return await _stored(change, concept.replace(description=description), known)
 
 
-async def _new_concept(change: Change, draft: ConceptDraft) -> Concept:
+async def _new_concept(change: Change, draft: ConceptDraft, owner: str | None) -> Concept:
     if await concepts.count(change.graph) >= limits.CONCEPTS:
         raise LimitExceeded(f"A workspace has at most {limits.CONCEPTS} concepts.", field="concept")
     return Concept(
@@ -126,7 +129,7 @@ async def _new_concept(change: Change, draft: ConceptDraft) -> Concept:
         keyword=draft.keyword,
         cardinality=draft.cardinality or Cardinality.SINGLE,
         implicit=True,
-        user=change.actor.user,
+        user=owner,
         created_at=change.now,
     )
 

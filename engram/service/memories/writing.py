@@ -200,6 +200,7 @@ def _candidate(
         "base_confidence": initial if claim.confidence is None else claim.confidence,
         "evidence_at": change.now,
         "created_at": claim.created_at or change.now,
+        "by_user": claim.by_user,
         "supersedes_id": claim.supersedes,
         "slot": slot_about(listed[0].id, claim.slot)
         if claim.slot and claim.subject

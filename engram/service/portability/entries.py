@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from engram.domain.access.end_users import said_by
 from engram.domain.access.permissions import Actor
-from engram.domain.errors import Forbidden, UserError
+from engram.domain.errors import Forbidden, InvalidInput, UserError
+from engram.domain.knowledge.facts import fact_slot
 from engram.domain.knowledge.statements import must_propose_with
 from engram.domain.memories.drafts import Claim, MemoryDraft
 from engram.domain.memories.keyring import Keyring
@@ -70,7 +72,7 @@ def entry_of(caller: Caller, record: ClaimRecord, origin: object, options: Impor
     read = None if origin is None else RecordOrigin.parse(origin)
     if options.scope and "scope" not in given:
         record = record.replace(scope=options.scope)
-    claim = record.claim()
+    claim = _claim_of(record)
     propose = options.propose or claim.propose
     if isinstance(record, ImportedRelation):
         propose |= must_propose_with(caller.actor, EntityTool.ADD_RELATIONSHIP)
@@ -96,6 +98,18 @@ def entry_of(caller: Caller, record: ClaimRecord, origin: object, options: Impor
         return entry
     rule = entry.with_claim(memory_class=MemoryClass.RULE, enforcement=options.enforcement)
     return rule.touching_a_rule(caller.actor, options)
+
+
+def _claim_of(record: ClaimRecord) -> Claim:
+    claim, within = record.claim(), record.within
+    if not (record.by_user or within):
+        return claim
+    if not (record.by_user and claim.scope.user) or (within and within.user):
+        problem = "byUser: needs a USER scope, and `within` needs byUser and another type of scope"
+        raise InvalidInput(problem, field="byUser")
+    slot = fact_slot(within, claim.concept) if within and claim.slot and claim.concept else None
+    named = claim.replace(scope=within or claim.scope, within=None, slot=slot or claim.slot)
+    return said_by(claim.scope.user, named)
 
 
 def digests_of(subject: Claim | Memory, keyring: Keyring) -> dict[str, str]:

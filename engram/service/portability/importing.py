@@ -189,7 +189,7 @@ class _Import:
             latest = answered.get((fact.concept, fact.scope, normalise(fact.subject or "")))
             with self.tally.refusing(index):
                 item = kept.pop(index)
-                await facts.declare(self.change, fact.concept_draft)
+                await facts.declare(self.change, fact.concept_draft, fact.scope.user, fact.by_user)
                 if latest and fact.created_at and fact.created_at < latest:
                     self.tally.counts["skipped"] += 1
                 else:
