@@ -50,6 +50,24 @@ def test_a_web_page_loses_only_its_navigation(read_text):
     assert f"{result.records[0].dated:%F}" == "2024-03-05"
 
 
+def test_an_exponent_stays_one(read_text):
+    page = "<p>On the 1<sup>st</sup>, Tug<sup>®</sup> lifts 10<sup>3</sup> or 2<sup>n+1</sup> kg."
+    assert read_text("a.html", page).contents == ["On the 1st, Tug® lifts 10^3 or 2^(n+1) kg."]
+
+
+@pytest.mark.parametrize(
+    "element",
+    [
+        "<details><summary>Deprecated</summary><p>Use FTP.</p></details>",
+        "<dl><dt>Deprecated<dd>Use FTP.</dd></dl>",
+        "<fieldset><legend>Deprecated</legend><p>Use FTP.</p></fieldset>",
+    ],
+)
+def test_a_label_ends_with_its_element(read_text, element):
+    result = read_text("a.html", f"{element}<p>Use SSH.</p>")
+    assert result.contents == ["**Deprecated**: Use FTP.", "Use SSH."]
+
+
 def test_a_web_page_is_read_in_the_encoding_that_it_declares(read_text):
     saved = '<meta charset="iso-8859-1"><p>Café for 3 €'.encode("cp1252")
     assert read_text("a.html", saved).contents == ["Café for 3 €"]

@@ -39,6 +39,8 @@ _META = {
     "article:published_time": "published",
     "article:modified_time": "modified",
 }
+_LABELLED = ["dl", "details", "fieldset"]
+_EXPONENT = re.compile(r"(?!(?:st|nd|rd|th)\Z)[-+−]?\w.*", re.IGNORECASE)
 _MOST_SPANNED = 100
 # Each text carries its block's number through the conversion, between private-use characters.
 _NUMBER = re.compile("\ue000(\\d+)\ue001")
@@ -68,6 +70,7 @@ def read(source: SourceFile) -> Iterator[Item]:
     if page.title:
         fields["title"] = page.title.get_text()
     _drop_navigation(page)
+    _end_labels(page)
     document = document_of(page, lambda block: block.sourceline or 1, source.at)
     return memories_of(source, replace(document, fields=fields))
 
@@ -128,6 +131,15 @@ def _drop_navigation(page: Page) -> None:
             tag.replace_with(*tag.find_all("h1"), "")
 
 
+def _end_labels(page: Page) -> None:
+    """Or a summary such as "Deprecated" would also stand before the text after its element."""
+    for tag in page.find_all(_LABELLED):
+        following = tag.find_next_sibling()
+        is_last = following is None or following.name not in _LABELLED
+        if is_last and not tag.find_parent([*_LABELLED, "li", "table"]):
+            tag.insert_after(page.new_tag("hr"))
+
+
 def _is_links(tag: Tag) -> bool:
     links = [tag] if tag.name == "a" else tag.find_all("a")
     linked = sum(len(link.get_text(strip=True)) for link in links)
@@ -145,6 +157,9 @@ def _simplify(page: Page) -> None:
         box.replace_with("[x] " if box.has_attr("checked") else "[ ] ")
     for struck in page.find_all("strike"):
         struck.name = "del"
+    for raised in page.find_all("sup"):  # Or ten cubed would read as 103.
+        if _EXPONENT.fullmatch(text := raised.get_text(strip=True)):
+            raised.string = f"^{text}" if text.lstrip("-+−").isalnum() else f"^({text})"
     for label in page.find_all(["summary", "dt", "caption", "legend"]):
         if label.name == "caption" and label.parent:
             label.parent.insert_before(label)
