@@ -42,6 +42,15 @@ def test_a_card_gives_the_dates_and_the_scope(team, admin, fact):
     assert "The current memory holds until" in later and "It holds from" in later
 
 
+def test_a_card_names_a_replacement_that_is_yet_to_begin(team, admin, fact):
+    team.owner.approve(team.agent.write(THREE, supersedes=fact["id"], validFrom=LATER))
+    team.agent.write("No approver.", supersedes=fact["id"])
+
+    card = admin.open("/review").text(".proposed > .consequences")
+
+    assert f"Another replacement of it still begins on {LATER[:10]}" in card
+
+
 def test_long_texts_are_shown_whole_with_their_difference(team, admin):
     start = "Before a release, the checklist is read aloud and signed. " * 10
     for end in ("Friday", "Monday"):

@@ -121,6 +121,8 @@ def _of_target(effect: Effect) -> Iterator[str]:
         yield f"The current memory stays, for {audience(target.scope)}."
     elif rest.valid_until:
         yield f"The current memory holds until {brief(rest.valid_until)}."
+    if target.valid_until and target.replaced_by_id not in (None, effect.memory.id):
+        yield f"Another replacement of it still begins on {brief(target.valid_until)}."
 
 
 def _of_duplicate(effect: Effect) -> Iterator[str]:
