@@ -44,6 +44,16 @@ def test_a_wish_is_known_by_its_wording_and_other_words_are_marked_as_the_users(
     assert context.text.count("from the user") == 1
 
 
+@pytest.mark.parametrize("format", ["FULL", "COMPACT"])
+def test_what_an_admin_shares_of_one_user_is_not_shown_as_anothers_word(anna, bob, owner, format):
+    owner.update(anna.remember("Never call me.").id, scope={"type": "WORKSPACE"})
+
+    text = bob.context("May we call?", format=format).text
+
+    assert "from one of the users" in text
+    assert "wishes" not in text
+
+
 def test_a_wish_waits_only_if_the_policy_holds_all_agent_writes(anna, owner):
     owner.update_policy(hold_agent_writes=True)
 

@@ -74,7 +74,8 @@ def is_shared(memory: Memory) -> bool:
 
 
 def is_wish(memory: Memory) -> bool:
-    return memory.by_user and memory.kind == PREFERENCE_KIND and not memory.is_settled
+    is_their_own = memory.by_user and memory.user is not None
+    return is_their_own and memory.kind == PREFERENCE_KIND and not memory.is_settled
 
 
 def require_own(user: str | None, owner: str | None, field: str = "id") -> None:

@@ -104,7 +104,7 @@ def line_text(
         faded = None if memory.is_settled else confidence_label(confidence)
         # Or "Refunds now take a day" would read as the team's word.
         is_users_word = memory.by_user and not (memory.slot or memory.speaker or is_wish(memory))
-        origin = "from the user" if is_users_word and not memory.is_settled else None
+        origin = _from_user(memory) if is_users_word and not memory.is_settled else None
         return compact_line(memory.id, date, (faded, mark, origin), said)
     labels = [
         memory.id,
@@ -214,5 +214,10 @@ def _origin(memory: Memory) -> str:
     if memory.derived_from:
         return "by a model"
     if memory.by_user:
-        return "from the user"
+        return _from_user(memory)
     return "by an agent" if memory.created_by.kind is PrincipalKind.AGENT else "by a person"
+
+
+def _from_user(memory: Memory) -> str:
+    """Once the team has shared it, its reader may be serving someone else."""
+    return "from the user" if memory.user else "from one of the users"
