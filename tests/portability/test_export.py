@@ -11,7 +11,7 @@ from engram.formats.export.verification import verify_export
 from engram.service.portability import exporting
 from tests.support.cli import Cli, run
 
-SCHEMA = json.loads((Path(__file__).parents[2] / "schema/export-v1.schema.json").read_bytes())
+SCHEMA = json.loads((Path(__file__).parents[2] / "schema/export-v2.schema.json").read_bytes())
 
 
 def records(path, kind):
