@@ -1,6 +1,9 @@
 // name: candidates
 // Everything that ranking needs, in one round trip and one row. What varies in size comes in
 // the map `$asked`, because Neo4j plans a query anew for each size of a list or a text.
+// It would also do so whenever the store has grown, and keep every recall waiting for seconds. The
+// plan gains nothing by that, since each part starts from an index or from a node that it has.
+replan=skip
 LET nearest = COLLECT { {{ nearest }} }
 LET worded = COLLECT { {{ worded }} }
 LET near = COLLECT {
