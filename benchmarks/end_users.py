@@ -21,7 +21,7 @@ from benchmarks.harness import (
     serving,
     write_embedded,
 )
-from benchmarks.recall_quality import LIMIT, recall
+from benchmarks.recall.quality import LIMIT, recall
 from engram.service.gate import Caller
 
 OWN = 99

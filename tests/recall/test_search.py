@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from benchmarks import recall_quality
 from benchmarks.harness import Client
+from benchmarks.recall import quality
 from engram.store.recall.search import depth_for
 from tests.support.api import refused
 from tests.support.server import running
@@ -110,7 +110,7 @@ def test_meaning_is_measured_from_the_cosine_of_unrelated_texts(library, new_set
 
 
 def test_the_team_questions_are_answered(server, team):
-    figures = recall_quality.team(Client(server.url, team.owner.key), baselines=[])
+    figures = quality.team(Client(server.url, team.owner.key), baselines=[])
     in_top_five, reciprocal_rank, superseded = (float(f.results["Engram"]) for f in figures)
     assert in_top_five >= 0.90
     assert reciprocal_rank >= 0.83

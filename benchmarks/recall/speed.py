@@ -21,8 +21,8 @@ from benchmarks.harness import (
     seconds,
     throughput,
 )
-from benchmarks.mem0_baseline import Mem0
-from benchmarks.recall_quality import ENGRAM, LIMIT, Figure, ask, average, recall
+from benchmarks.recall.mem0_baseline import Mem0
+from benchmarks.recall.quality import ENGRAM, LIMIT, Figure, ask, average, recall
 from engram.store.recall.search import POOL, depth_for
 
 FLOOR = "Floor"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks import datasets
 from benchmarks.datasets import Pair
 from benchmarks.harness import Client
-from benchmarks.recall_quality import ENGRAM, Figure, team_workspace
+from benchmarks.recall.quality import ENGRAM, Figure, team_workspace
 from engram import Engram
 
 TOP = 3

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks import agent_view, datasets, recall_quality, recall_speed
+from benchmarks import datasets
 from benchmarks.corpus import Vectors
 from benchmarks.harness import print_table, serving
-from benchmarks.mem0_baseline import both_stores
-from benchmarks.recall_quality import Figure
+from benchmarks.recall import agent_view, quality, speed
+from benchmarks.recall.mem0_baseline import both_stores
+from benchmarks.recall.quality import Figure
 
 COMPARED_SIZE = 10_000
 LARGE_SIZE = 100_000
@@ -43,15 +44,15 @@ def _measure(part: str, options: argparse.Namespace, vectors: Vectors) -> Iterat
         serving(memories=0 if part == "quality" else size) as engram,
     ):
         if part != "quality":
-            yield from recall_speed.measure(engram, size, baselines, vectors, small=options.small)
+            yield from speed.measure(engram, size, baselines, vectors, small=options.small)
             return
-        yield from recall_quality.team(engram.client(), baselines)
+        yield from quality.team(engram.client(), baselines)
         for name in datasets.HELD_OUT:
             yield from agent_view.updates(engram.client(), name, small=options.small)
         yield from agent_view.tool_replies(engram.client())
         if options.locomo:
             count = 1 if options.small else 5
-            yield from recall_quality.locomo(engram.client(), baselines, options.locomo, count)
+            yield from quality.locomo(engram.client(), baselines, options.locomo, count)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from benchmarks import datasets
 from benchmarks.datasets import Asked
 from benchmarks.harness import Client
-from benchmarks.mem0_baseline import Mem0
+from benchmarks.recall.mem0_baseline import Mem0
 
 ENGRAM = "Engram"
 LIMIT = 10

@@ -1,0 +1,1 @@
+"""Recall's quality and speed, beside mem0's."""
