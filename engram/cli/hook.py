@@ -11,7 +11,7 @@ from typing import NoReturn
 from engram.client.apps import events, hook
 from engram.client.apps.events import Event, Moment
 from engram.client.apps.session import Sessions
-from engram.client.connection import Connection, key_in, locate
+from engram.client.transport.locating import Server, find_server, key_in
 from engram.credentials import default_data_dir
 from engram.domain.errors import EngramError, SetupError
 
@@ -60,8 +60,8 @@ def _parser() -> _Parser:
     return parser
 
 
-def _connect(options: argparse.Namespace) -> Connection:
-    return locate(options.url, key_in(options.key_file), options.data_dir)
+def _connect(options: argparse.Namespace) -> Server:
+    return find_server(options.url, key_in(options.key_file), options.data_dir)
 
 
 def _in_background(arguments: Sequence[str], payload: bytes) -> None:

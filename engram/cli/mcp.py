@@ -11,8 +11,9 @@ from engram.cli.hook import ENGRAM
 from engram.cli.options import DataDir, Key, Url
 from engram.cli.shell import command_line
 from engram.client.apps.repository import product_of
-from engram.client.connection import key_in, locate
+from engram.client.connection import locate
 from engram.client.tools.tool import ToolOptions, ToolSet
+from engram.client.transport.locating import key_in
 from engram.credentials import default_data_dir
 
 Host = Literal["claude-code", "claude-desktop", "cursor"]

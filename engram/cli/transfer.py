@@ -13,8 +13,9 @@ import httpx2
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-from engram.client.connection import HOW_TO_START, Connection, Unreachable
+from engram.client.connection import Connection, Unreachable
 from engram.client.transport import wire
+from engram.client.transport.locating import HOW_TO_START
 from engram.domain import limits
 from engram.domain.errors import EngramError, InvalidInput, InvalidState, LimitExceeded, RateLimited
 from engram.domain.portability import Restorability

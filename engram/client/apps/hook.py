@@ -13,7 +13,7 @@ from pathlib import Path
 from engram.client.apps import events, prompts
 from engram.client.apps.events import Event, Moment
 from engram.client.apps.session import Session, Sessions
-from engram.client.connection import Connection
+from engram.client.transport.locating import Server
 from engram.client.transport.quick import query
 from engram.domain.errors import EngramError, SetupError
 
@@ -47,9 +47,7 @@ class _Progress:
         self.problem: str | None = f"The server did not answer within {DEADLINE_SECONDS} seconds."
 
 
-def answer(
-    event: Event, connect: Callable[[], Connection], product: str | None, data_dir: Path
-) -> str:
+def answer(event: Event, connect: Callable[[], Server], product: str | None, data_dir: Path) -> str:
     if event.moment is None:
         return ""
     sessions = Sessions(data_dir)
@@ -74,16 +72,16 @@ def answer(
 
 
 def _in_time(
-    event: Event, session: Session, connect: Callable[[], Connection], product: str | None
+    event: Event, session: Session, connect: Callable[[], Server], product: str | None
 ) -> _Progress:
     """A socket's own timeout bounds neither a name lookup nor an answer that trickles in."""
     progress = _Progress(event.prompt)
 
     def work() -> None:
         try:
-            connection, name = connect(), product or _product_of(event.folder, session)
-            _remember(progress, connection, name)
-            _recall(progress, connection, name, event, session["given"])
+            server, name = connect(), product or _product_of(event.folder, session)
+            _remember(progress, server, name)
+            _recall(progress, server, name, event, session["given"])
             progress.problem = None
         except (EngramError, SetupError, OSError) as error:
             progress.problem = str(error)
@@ -105,12 +103,12 @@ def _product_of(folder: Path, session: Session) -> str | None:
     return session["product"]
 
 
-def _remember(progress: _Progress, connection: Connection, product: str | None) -> None:
+def _remember(progress: _Progress, server: Server, product: str | None) -> None:
     if not progress.unsaved:
         return
     from engram.client.clients import Unpooled
 
-    engram = Unpooled(connection.url, connection.key, retries=0)
+    engram = Unpooled(server.url, server.key, retries=0)
     for note in list(progress.unsaved):
         reply = engram.call_tool("memory_remember", {"text": note}, product=product)
         lead = "Engram has handled the user's request to remember, so don't save it again:"
@@ -124,7 +122,7 @@ def _remember(progress: _Progress, connection: Connection, product: str | None) 
 
 def _recall(
     progress: _Progress,
-    connection: Connection,
+    server: Server,
     product: str | None,
     event: Event,
     given: list[str] | None,
@@ -139,7 +137,7 @@ def _recall(
         "scopes": [{"type": "PRODUCT", "name": product}] if product else [],
         "given": given and given[-_GIVEN_IDS:],
     }
-    found = query(connection, CONTEXT, variables, DEADLINE_SECONDS + 1)["context"]
+    found = query(server, CONTEXT, variables, DEADLINE_SECONDS + 1)["context"]
     if ids := [memory["id"] for memory in found["memories"]]:
         progress.context = f"{PREFACE}\n{found['text'].strip()}"
     progress.given = list(dict.fromkeys([*(given or ()), *ids]))

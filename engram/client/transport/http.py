@@ -9,7 +9,8 @@ from typing import Self, TypedDict
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote
 
-from engram.client.connection import HOW_TO_START, Connection, Unreachable
+from engram.client.connection import Connection, Unreachable
+from engram.client.transport.locating import HOW_TO_START
 from engram.client.transport.wire import Json, Request, answer_in, data_in
 from engram.domain.errors import EngramError, Forbidden, InvalidInput, OutcomeUnknown, RateLimited
 
