@@ -1,9 +1,11 @@
 """An ONNX embedding model that runs in this process."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +18,18 @@ import numpy as np
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
 from fastembed.common.utils import available_cpu_count
+from huggingface_hub import snapshot_download
 
 from engram.domain.errors import SetupError
 from engram.providers.embeddings import Vector, model_identity
 from engram.providers.settings import EmbeddingSettings
 
+logger = logging.getLogger(__name__)
+
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_TOKENS = 256  # What its authors use. The ONNX export says 512.
+MODEL_FILE = "onnx/model.onnx"
+INT8_FILE = "onnx/model_quantized.onnx"
 MAX_THREADS = 8
 CHUNK_SIZE = 16
 # ONNX Runtime keeps the memory of its largest run, and larger runs are no faster on a CPU.
@@ -41,7 +48,7 @@ class LocalEmbedder:
         name = settings.model or DEFAULT_MODEL
         self._settings = settings
         try:
-            self._onnx = _load(name, settings)
+            self._onnx = self._for_questions = _load(name, settings)
             self.dimensions = len(self._embed_query("How long is a vector?"))
         except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
             raise SetupError(
@@ -55,6 +62,8 @@ class LocalEmbedder:
                 f"{name} makes vectors of {self.dimensions} dimensions, not "
                 f"{settings.dimensions}. Unset ENGRAM_EMBEDDING_DIMENSIONS."
             )
+        if name == DEFAULT_MODEL:
+            self._for_questions = _load_int8(settings) or self._onnx
         self.model = model_identity(name, settings)
         self._threads = settings.threads or min(available_cpu_count(), MAX_THREADS)
         self._interactive = ThreadPoolExecutor(self._threads + 1, "embed")
@@ -85,7 +94,7 @@ class LocalEmbedder:
         self._bulk.shutdown(wait=False, cancel_futures=True)
 
     def _embed_query(self, text: str) -> Vector:
-        [vector] = self._onnx.query_embed(self._settings.query_prefix + text)
+        [vector] = self._for_questions.query_embed(self._settings.query_prefix + text)
         return _normalized(vector)
 
     def _embed_documents(self, texts: list[str]) -> list[Vector]:
@@ -99,10 +108,30 @@ def _normalized(vector: np.ndarray[Any, Any]) -> Vector:
     return unit
 
 
-def _load(name: str, settings: EmbeddingSettings) -> TextEmbedding:
+def _load_int8(settings: EmbeddingSettings) -> TextEmbedding | None:
+    """The default model in half the time. Its vectors have a cosine of 0.99 with the exact ones.
+
+    A cache may lack the file and have no network, which must not keep a server from starting.
+    """
+    wanted = [MODEL_FILE, INT8_FILE, "config.json", "tokenizer*.json", "special_tokens_map.json"]
+    for is_offline in (True, False):
+        with suppress(Exception):
+            folder = snapshot_download(
+                DEFAULT_MODEL,
+                allow_patterns=wanted,
+                cache_dir=settings.cache_dir,
+                local_files_only=is_offline,
+            )
+            if Path(folder, INT8_FILE).exists():
+                return _load(DEFAULT_MODEL, settings, INT8_FILE)
+    logger.warning("The model's %s could not be loaded, so recall is a little slower.", INT8_FILE)
+    return None
+
+
+def _load(name: str, settings: EmbeddingSettings, file: str = MODEL_FILE) -> TextEmbedding:
     folder = Path(name).expanduser()
     onnx = TextEmbedding(
-        _register(name, settings),
+        _register(name, settings, file),
         cache_dir=str(settings.cache_dir),
         specific_model_path=str(folder) if folder.is_dir() else None,
         threads=1,
@@ -115,18 +144,20 @@ def _load(name: str, settings: EmbeddingSettings) -> TextEmbedding:
     return onnx
 
 
-def _register(name: str, settings: EmbeddingSettings) -> str:
+def _register(name: str, settings: EmbeddingSettings, file: str) -> str:
     """The name by which fastembed knows a model, after describing it if need be."""
     known = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
     if name.lower() in known:
         return name
-    alias = f"{name}:{settings.pooling}"  # The registry is global, and refuses a second entry.
+    # The registry is global, and refuses a second entry.
+    alias = f"{name}:{settings.pooling}:{Path(file).stem}"
     if alias.lower() not in known:
         TextEmbedding.add_custom_model(
             alias,
             pooling=PoolingType(settings.pooling.upper()),
             normalization=False,
             sources=ModelSource(hf=name),
+            model_file=file,
             dim=0,  # Informative only: the length is measured once the model is loaded.
         )
     return alias

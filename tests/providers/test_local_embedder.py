@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import subprocess
 import sys
 from contextlib import aclosing
@@ -30,9 +31,24 @@ async def test_meaning_is_matched_without_a_shared_word(minilm):
 
 async def test_a_batch_gives_each_text_the_vector_that_it_has_alone(minilm):
     texts = ["", "发票", *(f"note {n % 19} " * (1 + n % 3) for n in range(24)), "发票"]
-    alone = [await minilm.embed_query(text) for text in texts]
+    alone = [(await minilm.embed_documents([text]))[0] for text in texts]
     assert np.allclose(await minilm.embed_documents(texts), alone, atol=1e-5)
     assert await minilm.embed_documents([]) == []
+
+
+async def test_a_question_is_embedded_by_the_int8_file_into_the_same_space(minilm):
+    [exact] = await minilm.embed_documents(["Who is on call this week?"])
+    assert 0.97 < np.dot(exact, await minilm.embed_query("Who is on call this week?")) < 0.9999
+
+
+async def test_a_cache_without_the_int8_file_works_with_no_network(minilm, tmp_path, monkeypatch):
+    [cached] = EmbeddingSettings().cache_dir.glob("models--Xenova--all-MiniLM-L6-v2")
+    lacking = shutil.ignore_patterns("model_quantized.onnx", "blobs")
+    shutil.copytree(cached, tmp_path / cached.name, ignore=lacking)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    async with aclosing(await open_embedder(EmbeddingSettings(cache_dir=tmp_path))) as embedder:
+        [exact] = await minilm.embed_documents(["hello"])
+        assert await embedder.embed_query("hello") == pytest.approx(exact, abs=1e-6)
 
 
 async def test_only_the_start_of_a_long_text_is_embedded(minilm):
@@ -51,7 +67,7 @@ async def test_a_folder_can_hold_the_model(minilm, tmp_path):
     cached = EmbeddingSettings().cache_dir.glob("*Xenova--all-MiniLM-L6-v2/snapshots/*")
     settings = EmbeddingSettings(model=str(next(cached)), cache_dir=tmp_path)
     async with aclosing(await open_embedder(settings)) as embedder:
-        assert await embedder.embed_query("hello") == await minilm.embed_query("hello")
+        assert await embedder.embed_documents(["hi"]) == await minilm.embed_documents(["hi"])
 
 
 async def test_a_folder_without_a_model_gets_advice(tmp_path):
