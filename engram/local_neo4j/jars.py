@@ -72,6 +72,11 @@ def fetch_jars(jars: list[Jar], settings: LocalNeo4jSettings) -> list[Path]:
     return [settings.jar_folder / jar.cache_name for jar in jars]
 
 
+def jar_paths(settings: LocalNeo4jSettings) -> list[Path]:
+    """Where they are kept, whether or not they are there."""
+    return [settings.jar_folder / jar.cache_name for jar in pinned_jars(browser=settings.browser)]
+
+
 def describe_jars(settings: LocalNeo4jSettings) -> str:
     jars = pinned_jars(browser=settings.browser)
     if wanted := _unusable(jars, settings):

@@ -14,7 +14,7 @@ from engram.credentials import write_secret_file
 from engram.domain.errors import SetupError
 from engram.local_neo4j.config import LOOPBACK
 from engram.local_neo4j.home import POLL_SECONDS, USERNAME, Home, ServerAddress
-from engram.local_neo4j.java import Java, ServerProcess, relevant_tail
+from engram.local_neo4j.java import Java, ServerProcess, recording_flags, relevant_tail
 from engram.local_neo4j.settings import LocalNeo4jSettings
 
 logger = logging.getLogger(__name__)
@@ -31,13 +31,21 @@ _LOG_TAIL_BYTES = 16_000
 class LocalNeo4j:
     """A Neo4j server on loopback that keeps its data in `home`.
 
-    If the server dies or stops working, it is started again at the same address.
+    If the server dies or stops working, it is started again at the same address. With a
+    `recording`, it leaves in that file what an ahead-of-time cache is made from.
     """
 
     username = USERNAME
 
-    def __init__(self, home: Path, settings: LocalNeo4jSettings | None = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        settings: LocalNeo4jSettings | None = None,
+        *,
+        recording: Path | None = None,
+    ) -> None:
         self._home = Home(home)
+        self._recording = recording
         self._settings = settings or LocalNeo4jSettings()
         self._stopping = threading.Event()
         self._cleanup = ExitStack()
@@ -79,7 +87,7 @@ class LocalNeo4j:
         with ExitStack() as stack:
             stack.enter_context(self._home.claim())
             self._stopping.clear()
-            self._java = Java(self._home, self._settings)
+            self.java = Java(self._home, self._settings)
             stack.callback(self._stop_process)
             with nullcontext() if self._home.has_database else self._home.creating_database():
                 self._launch_with_password()
@@ -98,7 +106,7 @@ class LocalNeo4j:
             return
         password = secrets.token_hex(16)
         self._home.forget_users()
-        self._java.set_initial_password(password)
+        self.java.set_initial_password(password)
         self._launch(password)
         # Saved last, so that a start which was cut short is done afresh.
         write_secret_file(self._home.password_file, password)
@@ -108,18 +116,38 @@ class LocalNeo4j:
             raise SetupError(
                 f"Neo4j can't start with {free / 1e6:.0f} MB free. Make room on its disk."
             )
-        self._process = self._java.launch_server()
-        self._wait_until_started(self._process)
-        ports = self._java.ports
+        process = self._start_process()
+        ports = self.java.ports
         browser_url = f"http://{LOOPBACK}:{ports.http}/browser/"
         self._address = ServerAddress(
             uri=f"bolt://{LOOPBACK}:{ports.bolt}",
             browser_url=browser_url if self._settings.browser else None,
             username=USERNAME,
             password=password,
-            pid=self._process.pid,
+            pid=process.pid,
         )
         self._home.publish(self._address)
+
+    def _start_process(self) -> ServerProcess:
+        if self._recording:
+            return self._start_with(*recording_flags(self._recording))
+        if not (flags := self.java.aot_cache.flags):
+            return self._start_with()
+        try:
+            return self._start_with(*flags)
+        except SetupError:
+            if self._stopping.is_set():
+                raise
+        self._stop_process()
+        process = self._start_with()
+        logger.warning("Java's ahead-of-time cache was damaged or didn't fit, and is not used.")
+        self.java.aot_cache.discard()
+        return process
+
+    def _start_with(self, *flags: str) -> ServerProcess:
+        self._process = self.java.launch_server(*flags)
+        self._wait_until_started(self._process)
+        return self._process
 
     def _stop_process(self) -> None:
         if self._process:

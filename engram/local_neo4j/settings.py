@@ -1,7 +1,7 @@
 """Settings of the private Neo4j server."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_cache_path
 from pydantic import Field, HttpUrl, StringConstraints
@@ -27,7 +27,13 @@ class LocalNeo4jSettings(BaseSettings):
     )
     cache_dir: Path = Field(
         default_factory=lambda: user_cache_path("engram", appauthor=False),
-        description="Where Neo4j's jars are kept. By default, `engram` in the user's cache folder.",
+        description="Where Neo4j's jars and Java's ahead-of-time cache are kept. By default, "
+        "`engram` in the user's cache folder.",
+    )
+    aot_cache: Literal["auto", "existing", "off"] = Field(
+        default="auto",
+        description="Java's ahead-of-time cache, which speeds up a start. `auto` builds it in the "
+        "background if it is missing, and `existing` only uses one that is there.",
     )
     start_timeout: float = Field(
         default=300, gt=0, description="Seconds to wait for Neo4j to start, recovery included."
@@ -36,3 +42,7 @@ class LocalNeo4jSettings(BaseSettings):
     @property
     def jar_folder(self) -> Path:
         return self.cache_dir.expanduser().resolve() / "jars"
+
+    @property
+    def aot_folder(self) -> Path:
+        return self.jar_folder.with_name("aot")
