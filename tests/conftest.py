@@ -23,6 +23,8 @@ for _name in list(os.environ):
         del os.environ[_name]
 # A test's Neo4j ends before Java's optimizing compiler could repay the core that it takes.
 os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m"
+# Nor could it repay the minutes that a build of Java's ahead-of-time cache takes.
+os.environ["ENGRAM_NEO4J_AOT_CACHE"] = "existing"
 
 # They need Node and the frameworks, so they run only when they are named.
 collect_ignore = ["integrations"]

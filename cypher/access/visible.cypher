@@ -6,6 +6,10 @@ true
 // name: memory_narrowed
 m.audience IN $audiences
 
+// name: memory_for_asker
+// The same, in a query that answers several callers. `asked.audiences` is null unless narrowed.
+(asked.audiences IS NULL OR m.audience IN asked.audiences)
+
 // name: condition
 // For a list of conditions, which may stand inside a vector search.
 
@@ -35,6 +39,12 @@ true
 (entity.audience = $ownAudience OR entity.audience = 'TEAM' AND (NOT entity.implicit OR EXISTS {
   (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(naming) WHERE naming.audience IN $audiences
 }))
+
+// name: entity_for_asker
+(asked.audiences IS NULL OR entity.audience = asked.ownAudience
+  OR entity.audience = 'TEAM' AND (NOT entity.implicit OR EXISTS {
+    (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(naming) WHERE naming.audience IN asked.audiences
+  }))
 
 // name: concept
 true

@@ -1,10 +1,11 @@
 // name: append
+// Lists come in a map, because Neo4j plans a query anew for each size of a list.
 MATCH (workspace:Workspace {id: $workspace})
 CALL (workspace) {
-  FILTER size($records) > 0
-  SET workspace.auditLength = $records[-1].sequence, workspace.auditHash = $records[-1].hash
+  FILTER size($appended.records) > 0
+  SET workspace.auditLength = $appended.records[-1].sequence, workspace.auditHash = $appended.records[-1].hash
   WITH workspace
-  UNWIND $records AS properties
+  UNWIND $appended.records AS properties
   CREATE (record:AuditRecord)
   SET record = properties {.*, at: datetime(properties.at)}
 }

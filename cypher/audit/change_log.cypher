@@ -3,10 +3,10 @@
 // name: append
 {{ chain.append }}
 CALL (workspace) {
-  FILTER size($entries) > 0
-  SET workspace.logPosition = $entries[-1][1]
+  FILTER size($appended.entries) > 0
+  SET workspace.logPosition = $appended.entries[-1][1]
   WITH workspace
-  UNWIND $entries AS entry
+  UNWIND $appended.entries AS entry
   CREATE (:ChangeLogEntry {
     workspaceId: $workspace, previous: entry[0], position: entry[1], targetId: entry[2],
     touch: entry[3], at: datetime(entry[4])

@@ -1,39 +1,45 @@
 // name: known
-CALL () {
-  UNWIND $ids AS id
+LET asked = $asked
+{{ entity_lookup.known_to_asker }}
+
+// name: known_to_asker
+CALL (asked) {
+  UNWIND asked.entityIds AS id
   MATCH (named:Entity {workspaceId: $workspace, id: id})
   RETURN named
   UNION
-  UNWIND $ids AS id
+  UNWIND asked.entityIds AS id
   MATCH (named:EntityAlias {workspaceId: $workspace, formerId: id})
   USING INDEX named:EntityAlias(workspaceId, formerId)
   RETURN named
   UNION
-  UNWIND $externalIds AS id
+  UNWIND asked.externalIds AS id
   MATCH (named:Entity {workspaceId: $workspace, externalId: id})
   USING INDEX named:Entity(workspaceId, externalId, audience)
-  WHERE named.audience IN $owners
+  WHERE named.audience IN asked.owners
   RETURN named
   UNION
-  UNWIND $externalIds AS id
+  UNWIND asked.externalIds AS id
   MATCH (named:EntityAlias {workspaceId: $workspace, externalId: id})
   USING INDEX named:EntityAlias(workspaceId, externalId)
   RETURN named
   UNION
-  UNWIND $phrases AS phrase
+  UNWIND asked.phrases AS phrase
   MATCH (named:Entity {workspaceId: $workspace, phrase: phrase})
   USING INDEX named:Entity(workspaceId, phrase)
   RETURN named
   UNION
-  UNWIND $phrases AS phrase
+  UNWIND asked.phrases AS phrase
   MATCH (named:EntityAlias {workspaceId: $workspace, phrase: phrase})
   USING INDEX named:EntityAlias(workspaceId, phrase)
   RETURN named
 }
 LET entity = {{ entity_lookup.bearer }}
-FILTER entity.audience IN $owners AND {{ visible.entity }}
-RETURN entity {.id, .name, .type, .user}, named {.name, .type, .formerId, .externalId} AS called,
-       entity.implicit AS implicit
+FILTER entity.audience IN asked.owners AND {{ visible.entity_for_asker }}
+RETURN {
+  entity: entity {.id, .name, .type, .user}, called: named {.name, .type, .formerId, .externalId},
+  implicit: entity.implicit
+} AS found
 
 // name: bearer
 // `named` is an entity, or an alias of one.

@@ -22,28 +22,32 @@ LET memory = {{ memories.fields }}
 RETURN collect(memory) AS memories
 
 // name: related_to
+LET asked = $asked
+{{ memories.related_for_asker }}
+
+// name: related_for_asker
 // All that a write may repeat or replace.
-CALL () {
-  UNWIND $ids AS id
+CALL (asked) {
+  UNWIND asked.ids AS id
   MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
   RETURN m
   UNION
-  UNWIND $idempotencyKeys AS key
+  UNWIND asked.idempotencyKeys AS key
   MATCH (m:AgentMemory {workspaceId: $workspace, idempotencyKey: key})
   USING INDEX m:AgentMemory(workspaceId, idempotencyKey)
   RETURN m
   UNION
-  UNWIND $fingerprints AS fingerprint
+  UNWIND asked.fingerprints AS fingerprint
   MATCH (m:AgentMemory {workspaceId: $workspace, fingerprint: fingerprint})
   USING INDEX m:AgentMemory(workspaceId, fingerprint)
   RETURN m
   UNION
-  UNWIND $slots AS slot
+  UNWIND asked.slots AS slot
   MATCH (m:AgentMemory {workspaceId: $workspace, slot: slot, status: 'ACTIVE'})
   USING INDEX m:AgentMemory(workspaceId, slot, status)
   RETURN m
 }
-FILTER {{ visible.memory }}
+FILTER {{ visible.memory_for_asker }}
 RETURN {{ memories.fields }} AS memory
 
 // name: in_slots
@@ -102,13 +106,16 @@ CALL (m) {
   DELETE edge
 }
 
-// name: insert
-UNWIND $rows AS row
+// name: create
 CREATE (m:AgentMemory)
 {{ memories.set_properties }}
 {{ memories.set_vector }}
 {{ memories.draw_edges }}
-RETURN collect([m.id, CASE m.status WHEN 'PROPOSED' THEN 'PROPOSED' ELSE 'CREATED' END]) AS touched
+
+// name: insert
+UNWIND $rows AS row
+{{ memories.create }}
+RETURN collect([m.id, row.firstTouch]) AS touched
 
 // name: revise
 UNWIND $rows AS row

@@ -13,7 +13,7 @@ import sys
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, Any
@@ -30,6 +30,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1
+TRAINING_DELAY_SECONDS = 10
+"""The first requests after a start need the cores more."""
+TRAINING_NICENESS = 10
+_METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _METRICS_PREFIX = "engram-metrics-"
 
 
@@ -60,6 +64,7 @@ async def _serve_as_first(
         """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
         await announce(server)
         await warm_up(server.runtime)
+        await _train_if_needed(settings)
 
     async with open_server(settings) as server:
         workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))
@@ -71,6 +76,41 @@ async def _serve_as_first(
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _train_if_needed(settings: Settings) -> None:
+    """Build Java's ahead-of-time cache in another process, for the starts after this one."""
+    from engram.local_neo4j import LocalNeo4jSettings, has_aot_cache
+    from engram.store.database import PrivateDatabaseSettings
+
+    neo4j = LocalNeo4jSettings()
+    if neo4j.aot_cache != "auto" or not isinstance(settings.database, PrivateDatabaseSettings):
+        return
+    await asyncio.sleep(TRAINING_DELAY_SECONDS)
+    if has_aot_cache(neo4j):
+        return
+    training = multiprocessing.get_context("spawn").Process(target=_train, args=(settings,))
+    training.start()
+    try:
+        while training.is_alive():  # noqa: ASYNC110
+            await asyncio.sleep(CHECK_SECONDS)
+    finally:
+        training.terminate()
+        await asyncio.to_thread(training.join)
+
+
+def _train(settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which ends this.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    os.environ.pop(_METRICS_VARIABLE, None)  # Its requests are none of the server's.
+    if sys.platform != "win32":
+        os.nice(TRAINING_NICENESS)
+    logs.configure(settings.server.log_level)
+    with suppress(KeyboardInterrupt):
+        from engram.server.training import train_if_possible
+
+        train_if_possible(settings)
 
 
 async def _keep_worker(server: "Server") -> None:
@@ -109,7 +149,8 @@ def _stop_with_parent() -> None:
     """A worker that outlived a killed server would keep its port from the next."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        shutil.rmtree(os.environ["PROMETHEUS_MULTIPROC_DIR"], ignore_errors=True)
+        if folder := os.environ.get(_METRICS_VARIABLE):
+            shutil.rmtree(folder, ignore_errors=True)
         os.kill(os.getpid(), signal.SIGTERM)
 
 
@@ -121,7 +162,7 @@ def _shared_metrics(workers: int) -> Iterator[None]:
         yield
         return
     with TemporaryDirectory(prefix=f"{_METRICS_PREFIX}{os.getpid()}-") as folder:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        os.environ[_METRICS_VARIABLE] = folder
         yield
 
 

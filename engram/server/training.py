@@ -1,9 +1,13 @@
 """The training run for Java's ahead-of-time cache: the usual requests, on a throwaway database."""
 
 import asyncio
+import logging
 from dataclasses import replace
 from pathlib import Path
 
+from filelock import Timeout
+
+from engram.domain.errors import EngramError, SetupError
 from engram.domain.knowledge.entities import EntityRef
 from engram.domain.memories.drafts import MemoryDraft
 from engram.local_neo4j import LocalNeo4jSettings, ServerAddress, build_aot_cache
@@ -17,7 +21,21 @@ from engram.service.runtime import open_runtime
 from engram.service.settings import Settings
 from engram.service.warmup import warm_up
 
+logger = logging.getLogger(__name__)
+
 _TEXTS = ("The ferry leaves at noon.", "The ferry leaves at one.", "The ferry is full on Fridays.")
+
+
+def train_if_possible(settings: Settings) -> None:
+    """Neo4j works without the cache, and the next start tries again."""
+    try:
+        train(settings)
+    except Timeout:
+        return  # Another server is building it.
+    except (EngramError, SetupError, OSError) as error:
+        logger.warning("Java's ahead-of-time cache was not built, so starts are slower. %s", error)
+    else:
+        logger.info("Java's ahead-of-time cache is built, so the next start will be faster.")
 
 
 def train(settings: Settings) -> None:

@@ -9,8 +9,8 @@ from engram.domain import limits
 from engram.domain.access.end_users import require_own
 from engram.domain.access.permissions import Actor
 from engram.domain.audit import chain, states
-from engram.domain.audit.chain import AuditEntry, Checkpoint, Details, Outcome
-from engram.domain.audit.change_log import START, Subject, Touch, Touched
+from engram.domain.audit.chain import AuditEntry, AuditRecord, Checkpoint, Details, Outcome
+from engram.domain.audit.change_log import START, LogEntry, Subject, Touch, Touched
 from engram.domain.errors import InvalidInput
 from engram.domain.ids import new_id
 from engram.domain.memories.memory import Memory
@@ -99,6 +99,12 @@ class Change:
             await memories.insert(self.graph, items)
             await self._commit_to(items, None)
 
+    async def note_inserted(self, items: Sequence[Indexed]) -> None:
+        """In place of `insert`, for memories that go in the same query as the records."""
+        self._require_within_boundary(items)
+        self._touched.note((item.memory.id, memories.first_touch(item.memory)) for item in items)
+        await self._commit_to(items, None)
+
     async def revise(self, *versions: Memory | Indexed, action: str | None = None) -> None:
         """Store memories that came from `next_version`."""
         items = [Indexed(item) if isinstance(item, Memory) else item for item in versions]
@@ -114,9 +120,7 @@ class Change:
     async def store_records(self) -> None:
         """Extend the audit chain and the change log. The transaction's last step."""
         if self.has_records:
-            await self._add_states()
-            entries = self._touched.entries(self.log_position, self.now)
-            await change_log.append(self.graph, entries, chain.extend(self.head, self._entries))
+            await change_log.append(self.graph, *await records_of([self]))
 
     async def _add_states(self) -> None:
         """They go into the last record, and into further ones if they are many."""
@@ -153,3 +157,13 @@ class Change:
                 commitment=state.commitment,
                 details=chain.held(memory) if is_submitted else None,
             )
+
+
+async def records_of(changes: Sequence[Change]) -> tuple[list[LogEntry], list[AuditRecord]]:
+    """What changes that began at the same head, and commit together, add to the two logs."""
+    first, entries = changes[0], list[LogEntry]()
+    for change in changes:
+        await change._add_states()
+        position = entries[-1].position if entries else first.log_position
+        entries += change._touched.entries(position, change.now)
+    return entries, chain.extend(first.head, [it for change in changes for it in change._entries])

@@ -88,24 +88,35 @@ class Caller:
         """Commit `work` with its audit records, or nothing. `work` may be run more than once."""
 
         async def as_prepared(change: Change) -> T:
-            if self.operation and self.operation.capability in _WRITES_TEXT:
-                _require_same_screening(self.actor, change.actor.policy)
+            self.require_still_allowed(change.actor)
             return await work(change)
 
-        return await self._transact(as_prepared)
+        return await self.transact_as(self.writing_operation().name, as_prepared)
 
-    async def _transact(self, work: Callable[[Change], Awaitable[T]]) -> T:
+    def writing_operation(self) -> Operation:
+        """The operation that is about to write, unless the disk is too full for it."""
         if self.operation is None:
             raise RuntimeError("Only a declared operation may write.")
-        authorize = self.operation.authorize
         if self.operation.is_ordinary_write:
             disk.require_room(self.runtime.settings)
+        return self.operation
+
+    def require_still_allowed(self, current: Actor) -> None:
+        """`current` is what its key stands for under the workspace's lock."""
+        if self.operation:
+            self.operation.authorize(current)
+            if self.operation.capability in _WRITES_TEXT:
+                _require_same_screening(self.actor, current.policy)
+
+    async def _transact(self, work: Callable[[Change], Awaitable[T]]) -> T:
+        """For work of which nothing was prepared before the lock."""
+        operation = self.writing_operation()
 
         async def authorized(change: Change) -> T:
-            authorize(change.actor)
+            operation.authorize(change.actor)
             return await work(change)
 
-        return await self.transact_as(self.operation.name, authorized)
+        return await self.transact_as(operation.name, authorized)
 
     async def transact_as(self, action: str, work: Callable[[Change], Awaitable[T]]) -> T:
         """For Engram's own bookkeeping: no capability is checked."""

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -23,6 +24,7 @@ from engram.providers.embedder_factory import open_embedder
 from engram.providers.embeddings import Embedder
 from engram.providers.identity import IdentityProvider
 from engram.providers.language import LanguageModel, open_language_model
+from engram.service.group_queue import GroupQueue
 from engram.service.memories.encryption_keys import read_keys
 from engram.service.settings import Settings
 from engram.store import migrations, monitoring
@@ -64,6 +66,10 @@ class Runtime:
         default_factory=partial(LRUCache, maxsize=10_000)
     )
     """By workspace, member and hour: those whose further denials are not audited."""
+    write_groups: WeakValueDictionary[str, GroupQueue[Any, Any]] = field(
+        default_factory=WeakValueDictionary
+    )
+    """By workspace: the single writes that wait for their turn."""
     _denial_queues: WeakValueDictionary[str, DenialQueue] = field(
         default_factory=WeakValueDictionary
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from typing import TypeVar
 
 from engram.domain.access.key_cache import KEY_CACHE_TTL
@@ -13,7 +14,8 @@ from engram.service import disk
 from engram.service.change import Change
 from engram.service.runtime import Runtime
 from engram.store.access import members
-from engram.store.database import Run
+from engram.store.access.workspaces import WorkspaceState
+from engram.store.database import Graph, Run
 
 T = TypeVar("T")
 
@@ -42,13 +44,10 @@ async def commit(
     async def locked(transaction: Run) -> tuple[T, bool]:
         graph = runtime.graph(workspace_id, transaction, actor.user)
         if (held := await members.lock(graph, actor, runtime.clock())) is None:
-            raise Unauthenticated(BAD_KEY)
+            raise bad_key()
         deadline.reschedule(None)
         current, state = held
-        if state.is_restoring and action not in _BESIDE_A_RESTORE:
-            raise WorkspaceBusy(BEING_RESTORED)
-        current, now = current.narrowed_to(actor.user), runtime.clock()
-        change = Change(graph, current, now, action, state.audit, state.log_position)
+        change = begin(graph, current.narrowed_to(actor.user), state, runtime.clock(), action)
         result = await work(change)
         if change.has_records:
             disk.require_room(runtime.settings, urgent=True)
@@ -66,6 +65,17 @@ async def commit(
     if alters_access:
         await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
     return result
+
+
+def begin(graph: Graph, actor: Actor, state: WorkspaceState, now: datetime, action: str) -> Change:
+    """The actor and the state are as they were read under the lock."""
+    if state.is_restoring and action not in _BESIDE_A_RESTORE:
+        raise WorkspaceBusy(BEING_RESTORED)
+    return Change(graph, actor, now, action, state.audit, state.log_position)
+
+
+def bad_key() -> Unauthenticated:
+    return Unauthenticated(BAD_KEY)
 
 
 def waited_too_long() -> WorkspaceBusy:

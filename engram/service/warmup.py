@@ -38,6 +38,9 @@ class _InOneTransaction(Database):
     async def run_on_leader(self, query: str, parameters: dict[str, Any]) -> list[Row]:
         return await self._transaction(query, parameters)
 
+    async def commit(self, query: str, parameters: dict[str, Any]) -> list[Row]:
+        return await self._transaction(query, parameters)
+
     async def transact(self, work: Callable[[Run], Awaitable[T]]) -> T:
         return await work(self._transaction)
 

@@ -4,6 +4,8 @@ It is one end user's, or SHARED with every user, or the TEAM's alone. A caller t
 reads all three. cypher/access/visible.cypher holds the conditions for one that is.
 """
 
+from typing import Any
+
 from engram.domain.access.end_users import is_shared
 from engram.domain.memories.memory import Memory
 
@@ -22,3 +24,8 @@ def of_memory(memory: Memory) -> str:
 
 def open_to(user: str) -> list[str]:
     return [SHARED, of_user(user)]
+
+
+def of_asker(user: str | None) -> dict[str, Any]:
+    """For a query that answers several callers: what `asked` holds of each."""
+    return {"audiences": None if user is None else open_to(user), "ownAudience": of_user(user)}

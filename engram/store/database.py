@@ -30,6 +30,8 @@ Run = Callable[[str, dict[str, Any]], Awaitable[list[Row]]]
 OLDEST_NEO4J = (2026, 8)
 TRANSACTION_SECONDS = 600
 """Neo4j then ends a transaction, and so frees the locks of a process that has frozen."""
+QUERY_SECONDS = 30
+"""How long a query that commits by itself may wait for a lock. Its sender can't take it back."""
 _CONNECTION_LOST = (exceptions.ServiceUnavailable, exceptions.SessionExpired)
 _OUTAGES = (
     *_CONNECTION_LOST,
@@ -41,6 +43,10 @@ _OUTAGES = (
 _PANICKED = "Neo.DatabaseError.Transaction.TransactionStartFailed"
 _NOT_STARTED = "Neo.TransientError.General.DatabaseUnavailable"
 _TOUCHED = "touched"
+_MAY_BE_STORED = (
+    "The database failed while it stored this, so it may or may not be stored. "
+    "Look before you send it again, unless it is safe to repeat."
+)
 
 
 class WrongPassword(SetupError):
@@ -136,6 +142,18 @@ class Database:
         """
         return await self._auto_commit(query, parameters, neo4j.WRITE_ACCESS)
 
+    async def commit(self, query: str, parameters: dict[str, Any]) -> list[Row]:
+        """Auto-commit a query that writes. It is sent once, and has committed when this returns."""
+        is_sent = False
+        try:
+            async with self._reaching(), self._session() as session:
+                is_sent = True
+                return await _rows(session, neo4j.Query(query, timeout=QUERY_SECONDS), parameters)
+        except (DatabaseUnavailable, exceptions.DatabaseError) as error:
+            if is_sent and not _was_rolled_back(error):
+                raise OutcomeUnknown(_MAY_BE_STORED) from error
+            raise
+
     async def transact(self, work: Callable[[Run], Awaitable[T]]) -> T:
         """Commit all of `work` or none. It is run again after a deadlock or a change of leader."""
 
@@ -153,11 +171,8 @@ class Database:
             async with self._reaching(), self._session() as session:
                 return await session.execute_write(attempt)
         except (DatabaseUnavailable, exceptions.DatabaseError) as error:
-            if is_committing and not isinstance(error.__cause__, exceptions.TransientError):
-                raise OutcomeUnknown(
-                    "The database failed while it stored this, so it may or may not be stored. "
-                    "Look before you send it again, unless it is safe to repeat."
-                ) from error
+            if is_committing and not _was_rolled_back(error):
+                raise OutcomeUnknown(_MAY_BE_STORED) from error
             raise
 
     async def aclose(self) -> None:
@@ -256,9 +271,10 @@ def _unprinted(value: object) -> object:
 
 async def _rows(
     runner: neo4j.AsyncSession | neo4j.AsyncManagedTransaction,
-    query: str,
+    query: Any,
     parameters: dict[str, Any],
 ) -> list[Row]:
+    """The query is a text or, for a session, a `neo4j.Query`."""
     quiet = {name: _unprinted(value) for name, value in parameters.items()}
     return [row async for row in await runner.run(query, quiet)]
 
@@ -270,6 +286,11 @@ async def _rows_or_again(
         return await _rows(session, query, parameters)
     except _CONNECTION_LOST:  # A pooled connection may date from before a restart.
         return await _rows(session, query, parameters)
+
+
+def _was_rolled_back(error: Exception) -> bool:
+    is_of_statement = _code_of(error).startswith("Neo.DatabaseError.Statement.")
+    return is_of_statement or isinstance(error.__cause__, exceptions.TransientError)
 
 
 def _code_of(error: BaseException | None) -> str:

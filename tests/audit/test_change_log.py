@@ -24,7 +24,7 @@ RETURN n.id AS id, properties(n) AS stored, CASE WHEN n:AgentMemory THEN COLLECT
 NOT_LOGGED = {
     "the logs themselves": "chain.append portability.cut_chain",
     "parts of logged queries": "memories.set_properties memories.set_vector memories.draw_edges "
-    "memories.remove_relation_edge entities.remove_aliases change_log.append",
+    "memories.create memories.remove_relation_edge entities.remove_aliases change_log.append",
     "derived or counted": "search.add_accesses consolidation.advance consolidation.claim "
     "members.count_denials portability.save_restoration "
     "portability.forget_restoration maintenance.set_sealed",

@@ -85,7 +85,7 @@ def test_a_commit_without_an_answer_is_reported_as_unknown(team, relay, caplog):
 
     assert error["extensions"] == {"code": "OUTCOME_UNKNOWN", "retryable": False}
     assert team.owner.count() == 1
-    assert {"neo4j": "IncompleteCommit"} in [getattr(r, "details", None) for r in caplog.records]
+    assert {"neo4j": "ServiceUnavailable"} in [getattr(r, "details", None) for r in caplog.records]
 
 
 def test_the_client_repeats_such_a_write_without_storing_it_twice(team, relay):

@@ -6,6 +6,8 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"
+GROUP_COMMIT = b"RETURN true AS stored"
+"""The end of the query that stores a group of writes, and commits by itself."""
 
 
 class Relay:
@@ -40,7 +42,7 @@ class Relay:
         with source, suppress(OSError):
             while (data := source.recv(65_536)) and not doomed.is_set():
                 self.flowing.wait()
-                if self.loses_next_commit and data == COMMIT:
+                if self.loses_next_commit and (data == COMMIT or GROUP_COMMIT in data):
                     self.loses_next_commit = False
                     doomed.set()
                 sink.sendall(data)

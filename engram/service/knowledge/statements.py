@@ -14,8 +14,7 @@ from engram.domain.memories.memory import Written
 from engram.domain.review.policy import EntityTool
 from engram.service.gate import Caller, operation
 from engram.service.knowledge.entities import named
-from engram.service.memories.preparation import prepare
-from engram.service.memories.writing import commit_all
+from engram.service.memories.writing import write_one
 
 
 @operation("entity.add_fact", Capability.WRITE)
@@ -47,6 +46,4 @@ async def add_relation(caller: Caller, draft: RelationDraft) -> Written:
 
 
 async def _write(caller: Caller, claim: Claim, *, held: bool) -> Written:
-    prepared = await prepare(caller, [claim.replace(propose=claim.propose or held)])
-    [written] = await caller.transact(partial(commit_all, items=prepared))
-    return written
+    return await write_one(caller, claim.replace(propose=claim.propose or held))

@@ -17,10 +17,11 @@ from engram.domain.review.consequences import edit_warning
 from engram.domain.values import Id, Version
 from engram.service.change import Change
 from engram.service.gate import Caller, operation, transaction
+from engram.service.memories.batch import authorship
 from engram.service.memories.effects import close_gap, confirmation, promotion_of
 from engram.service.memories.prepared_edit import PreparedEdit, editable_fields
 from engram.service.memories.reading import existing
-from engram.service.memories.writing import admission_of, authorship
+from engram.service.memories.writing import admission_of
 from engram.store.memories import history, memories
 from engram.store.memories.memories import Indexed
 
@@ -147,7 +148,7 @@ async def propose_change(
     is_fact = target.memory_class is MemoryClass.FACT
     copy = Memory.model_validate(
         editable_fields(wanted)
-        | authorship(change)
+        | authorship(change.actor, change.now)
         | {
             "status": Status.PROPOSED,
             "memory_class": promotion.unconfirmed_class(wanted) if is_fact else target.memory_class,

@@ -18,6 +18,10 @@ class Revisions:
         self._stored: dict[str, Memory] = {}
         self._next: dict[str, tuple[Memory, str]] = {}
 
+    @property
+    def versions(self) -> list[Memory]:
+        return [memory for memory, _ in self._next.values()]
+
     def add(self, before: Memory, after: Memory, action: str) -> Memory:
         if after == before:
             return before

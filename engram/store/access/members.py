@@ -32,7 +32,7 @@ async def actors_by_key(
     graph: Graph, key_ids: Iterable[str | None], now: datetime
 ) -> dict[str | None, Actor]:
     rows = await graph.run("members.actors_by_key", keyIds=list(key_ids), now=now.isoformat())
-    return {row["keyId"]: _actor_and_state(row)[0] for row in rows}
+    return {row["keyId"]: actor_and_state(row)[0] for row in rows}
 
 
 async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, WorkspaceState] | None:
@@ -44,7 +44,7 @@ async def lock(graph: Graph, actor: Actor, now: datetime) -> tuple[Actor, Worksp
         state = await workspaces.lock(graph)
         return (actor, state) if state else None
     rows = await graph.run("members.actor_under_lock", keyId=actor.key_id, now=now.isoformat())
-    return _actor_and_state(rows[0]) if rows else None
+    return actor_and_state(rows[0]) if rows else None
 
 
 async def list_members(graph: Graph, *, with_removed: bool = False) -> list[Member]:
@@ -131,15 +131,15 @@ def load_member(stored: Mapping[str, Any]) -> Member:
 
 
 def load_actor(rows: list[Row]) -> Actor | None:
-    return _actor_and_state(rows[0])[0] if rows else None
+    return actor_and_state(rows[0])[0] if rows else None
 
 
 def load_actors(rows: list[Row]) -> list[Actor]:
-    return [_actor_and_state(row)[0] for row in rows]
+    return [actor_and_state(row)[0] for row in rows]
 
 
-def _actor_and_state(row: Row) -> tuple[Actor, WorkspaceState]:
-    key_id, stored_workspace, holder, human, key = row
+def actor_and_state(row: Row) -> tuple[Actor, WorkspaceState]:
+    key_id, stored_workspace, holder, human, key, *_ = row
     state = workspaces.load(stored_workspace)
     actor = Actor(
         key_id=key_id,

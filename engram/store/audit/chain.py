@@ -12,7 +12,7 @@ _PAST_THE_END = 2**63 - 1
 
 
 async def append(graph: Graph, records: Sequence[chain.AuditRecord]) -> None:
-    await graph.run("chain.append", records=rows_of(graph, records))
+    await graph.run("chain.append", appended={"records": rows_of(graph, records)})
 
 
 def rows_of(graph: Graph, records: Sequence[chain.AuditRecord]) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engram.domain.audit.chain import AuditRecord
 from engram.domain.audit.change_log import LogEntry, LogPage, Touch
@@ -26,8 +26,14 @@ async def append(
     graph: Graph, entries: Sequence[LogEntry], records: Sequence[AuditRecord] = ()
 ) -> None:
     """Under the workspace's lock. The commit's audit records go in the same round trip."""
+    await graph.run("change_log.append", appended=appended(graph, entries, records))
+
+
+def appended(
+    graph: Graph, entries: Sequence[LogEntry], records: Sequence[AuditRecord]
+) -> dict[str, Any]:
     rows = [[e.previous, e.position, e.target_id, str(e.touch), e.at.isoformat()] for e in entries]
-    await graph.run("change_log.append", entries=rows, records=chain.rows_of(graph, records))
+    return {"entries": rows, "records": chain.rows_of(graph, records)}
 
 
 async def heads(database: Database, workspace_ids: Iterable[str]) -> dict[str, Head]:

@@ -1,11 +1,12 @@
 """Finds entities by what callers call them."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple, Self, TypeVar
 
 from engram.domain.ids import is_id
 from engram.domain.knowledge.entities import (
     Alias,
+    Entity,
     EntityRef,
     EntitySummary,
     phrase_of,
@@ -24,6 +25,54 @@ CANDIDATES = 20
 _LONG_CHARS = 2000
 
 
+class Names(NamedTuple):
+    """What finds every entity that some references could mean, or that some texts name."""
+
+    ids: Set[str]
+    external_ids: Set[str]
+    phrases: Set[str]
+    users: Set[str | None]
+    """Whose own entities count, besides the team's and the asker's."""
+
+    @classmethod
+    def of(
+        cls,
+        references: Sequence[EntityRef],
+        texts: Sequence[str] = (),
+        users: Iterable[str | None] = (),
+        first_words: Set[str] | None = None,
+    ) -> Self:
+        phrases = {phrase_of(reference.name) for reference in references if reference.name}
+        return cls(
+            {it.id or it.name or "" for it in references if it.id or is_id(it.name)},
+            {reference.external_id for reference in references if reference.external_id},
+            phrases.union(*(phrases_in(text, first_words) for text in texts)),
+            set(users),
+        )
+
+    @staticmethod
+    def keys_to(stored: Iterable[EntitySummary]) -> set[str]:
+        """One whose `keys` hold any of these would find one of those entities."""
+        keys = set()
+        for entity in stored:
+            keys |= {entity.id, phrase_of(entity.name)}
+            if isinstance(entity, Entity) and entity.external_id:
+                keys.add(entity.external_id)
+        return keys
+
+    @property
+    def keys(self) -> set[str]:
+        return {*self.ids, *self.external_ids, *self.phrases}
+
+    def asked_by(self, user: str | None) -> dict[str, Any]:
+        return audiences.of_asker(user) | {
+            "entityIds": list(self.ids),
+            "externalIds": list(self.external_ids),
+            "phrases": list(self.phrases),
+            "owners": _owners(user, self.users),
+        }
+
+
 async def resolver(
     graph: Graph,
     references: Sequence[EntityRef],
@@ -34,24 +83,22 @@ async def resolver(
 
     Those are the team's, and for `EntityResolver.for_user` the `users`' own.
     """
-    phrases = {phrase_of(reference.name) for reference in references if reference.name}
     first_words = await _first_words(graph, texts) if sum(map(len, texts)) > _LONG_CHARS else None
-    await work_on(texts, lambda: phrases.update(*(phrases_in(it, first_words) for it in texts)))
-    rows = await graph.run(
-        "entity_lookup.known",
-        ids=list({it.id or it.name for it in references if it.id or is_id(it.name)}),
-        externalIds=list({reference.external_id for reference in references} - {None}),
-        phrases=list(phrases),
-        owners=_owners(graph, users),
-    )
+    names = await work_on(texts, lambda: Names.of(references, texts, users, first_words))
+    rows = await graph.run("entity_lookup.known", asked=names.asked_by(graph.user))
+    return resolver_of(graph, (row["found"] for row in rows))
+
+
+def resolver_of(graph: Graph, found: Iterable[Mapping[str, Any]]) -> EntityResolver:
+    """Read what the `entity_lookup.known_to_asker` fragment returns."""
     known = EntityResolver(graph.user)
-    for row in rows:
-        known.add(EntitySummary(**row["entity"]), Alias(**row["called"]), implicit=row["implicit"])
+    for it in found:
+        known.add(EntitySummary(**it["entity"]), Alias(**it["called"]), implicit=it["implicit"])
     return known
 
 
-def _owners(graph: Graph, users: Iterable[str | None]) -> list[str]:
-    return [audiences.of_user(user) for user in {None, graph.user, *users}]
+def _owners(asker: str | None, users: Iterable[str | None]) -> list[str]:
+    return [audiences.of_user(user) for user in {None, asker, *users}]
 
 
 async def _first_words(graph: Graph, texts: Sequence[str]) -> set[str]:
@@ -79,7 +126,7 @@ async def fitting(
         phrase=phrase,
         type=reference.type,
         shortened=shortened,
-        owners=_owners(graph, [user]),
+        owners=_owners(graph.user, [user]),
         limit=CANDIDATES,
     )
     return [EntitySummary(**row["entity"]) for row in rows]

@@ -1,9 +1,10 @@
 """Reads and writes of `AgentMemory` nodes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any, NamedTuple, Self
 
+from engram.domain.audit.change_log import Touch
 from engram.domain.knowledge.entities import edge_type
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.recall.terms import index_terms, workspace_token
@@ -40,6 +41,42 @@ class Indexed(NamedTuple):
     """More words to find it by. None keeps those that it has."""
 
 
+class Likeness(NamedTuple):
+    """What finds the stored memories that new ones could repeat or replace."""
+
+    ids: Set[str]
+    idempotency_keys: Set[str]
+    fingerprints: Set[str]
+    slots: Set[str]
+
+    @classmethod
+    def of(cls, graph: Graph, memories: Sequence[Memory]) -> Self:
+        return cls(
+            {memory.supersedes_id for memory in memories if memory.supersedes_id},
+            {memory.idempotency_key for memory in memories if memory.idempotency_key},
+            {
+                graph.keyring.digest(duplicate_key, blind=memory.sensitive)
+                for memory in memories
+                for duplicate_key in (memory.duplicate_key, *memory.rejection_keys)
+            },
+            {memory.slot for memory in memories if memory.slot},
+        )
+
+    @staticmethod
+    def keys_to(graph: Graph, stored: Iterable[Memory]) -> set[str]:
+        """One whose `keys` hold any of these would find one of those memories."""
+        keys = ((m.id, m.idempotency_key, _fingerprint(graph, m), m.slot) for m in stored)
+        return {key for its in keys for key in its if key}
+
+    @property
+    def keys(self) -> set[str]:
+        return set[str]().union(*self)
+
+    def asked_by(self, user: str | None) -> dict[str, Any]:
+        names = ("ids", "idempotencyKeys", "fingerprints", "slots")
+        return dict(zip(names, map(list, self), strict=True)) | audiences.of_asker(user)
+
+
 def load(graph: Graph, stored: Mapping[str, Any]) -> Memory:
     """Read what the `memories.fields` fragment returns."""
     if graph.user is not None and stored["audience"] not in audiences.open_to(graph.user):
@@ -60,21 +97,8 @@ async def get(graph: Graph, ids: Iterable[str]) -> dict[str, Memory]:
 
 async def related_to(graph: Graph, memories: Sequence[Memory]) -> list[Memory]:
     """The stored memories that these could repeat or replace, or that were rejected before."""
-
-    def fingerprints() -> list[str]:
-        return [
-            graph.keyring.digest(duplicate_key, blind=memory.sensitive)
-            for memory in memories
-            for duplicate_key in (memory.duplicate_key, *memory.rejection_keys)
-        ]
-
-    rows = await graph.run(
-        "memories.related_to",
-        ids=[memory.supersedes_id for memory in memories if memory.supersedes_id],
-        idempotencyKeys=[memory.idempotency_key for memory in memories if memory.idempotency_key],
-        fingerprints=await work_on((memory.content for memory in memories), fingerprints),
-        slots=[memory.slot for memory in memories if memory.slot],
-    )
+    likeness = await work_on((m.content for m in memories), lambda: Likeness.of(graph, memories))
+    rows = await graph.run("memories.related_to", asked=likeness.asked_by(graph.user))
     return load_all(graph, rows)
 
 
@@ -107,13 +131,7 @@ async def set_counters(graph: Graph, memories: Iterable[Memory]) -> None:
 
 def properties(graph: Graph, memory: Memory) -> dict[str, Any]:
     """A memory's node, without its vector and terms."""
-    duplicate_key = (
-        memory.rejection_key if memory.status is Status.REJECTED else memory.duplicate_key
-    )
-    is_compared = memory.status in _COMPARED_STATUSES
-    fingerprint = (
-        graph.keyring.digest(duplicate_key, blind=memory.sensitive) if is_compared else None
-    )
+    fingerprint = _fingerprint(graph, memory)
     sealed = None
     if memory.sensitive:
         sealed = graph.keyring.seal(memory.model_dump(include=_SEALED_FIELDS), owner=memory.id)
@@ -167,7 +185,19 @@ def _row_of(graph: Graph, item: Indexed, unchanged: set[str]) -> dict[str, Any]:
             for position, e in enumerate(memory.entities)
         ],
         "relationEdge": relation_edge(memory),
+        "firstTouch": str(first_touch(memory)),
     }
+
+
+def first_touch(memory: Memory) -> Touch:
+    return Touch.PROPOSED if memory.status is Status.PROPOSED else Touch.CREATED
+
+
+def _fingerprint(graph: Graph, memory: Memory) -> str | None:
+    if memory.status not in _COMPARED_STATUSES:
+        return None
+    key = memory.rejection_key if memory.status is Status.REJECTED else memory.duplicate_key
+    return graph.keyring.digest(key, blind=memory.sensitive)
 
 
 def _caption(memory: Memory) -> str:
