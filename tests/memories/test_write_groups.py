@@ -180,14 +180,14 @@ def test_of_two_replacements_of_one_memory_the_second_is_too_late(team, together
 
 
 def test_a_user_finds_nothing_that_was_looked_up_for_another_in_the_group(team, together):
-    teams_own = {"scope": {"type": "PRODUCT", "name": "vault"}}
-    hidden = team.owner.write("It opens.", entities=[{"name": "Project Kestrel"}], **teams_own)
+    private = {"scope": {"type": "USER", "name": "cy"}}
+    hidden = team.owner.write("It opens.", entities=[{"name": "Project Kestrel"}], **private)
     anas = team.agent.user("ana").write("I like tea.", entities=[{"name": "Uncle Bo"}])
     ana, ben = team.agent.user("ana"), team.agent.user("ben")
     text = "Project Kestrel and Uncle Bo are late."
 
     of_team, of_ana, of_ben, replacing = together(
-        note(team.owner, text, **teams_own),
+        note(team.owner, text, **private),
         note(ana, text),
         note(ben, text),
         note(ben, "I like coffee.", supersedes=anas["id"]),
