@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 TEAM = Path(__file__).parents[1] / "tests" / "data" / "team"
 UPDATES = TEAM.with_name("updates")
+LANGUAGES = TEAM.with_name("languages")
 HELD_OUT = ("held-out", "held-out-hard")
 ADVERSARIAL = 5
 """LoCoMo's category of questions that have no answer."""
@@ -52,6 +53,27 @@ class Conversation:
     def texts(self) -> dict[str, str]:
         turns = (turn for session in self.sessions.values() for turn in session)
         return {turn["externalId"]: f"{turn['speaker']}: {turn['text']}" for turn in turns}
+
+
+@dataclass(frozen=True)
+class Language:
+    """The same texts exist in each. All are model-written and model-labelled."""
+
+    questions: dict[str, str]
+    """By the memory that answers each."""
+    contradictions: dict[str, str]
+    """By the rule that each contradicts."""
+    off_topic: list[str]
+
+
+def language(code: str) -> Language:
+    lines = (LANGUAGES / f"{code}.jsonl").read_text(encoding="utf-8").splitlines()
+    rows = [json.loads(line) for line in lines]
+    return Language(
+        {row["memory"]: row["question"] for row in rows if "memory" in row},
+        {row["rule"]: row["contradiction"] for row in rows if "rule" in row},
+        [row["off_topic"] for row in rows if "off_topic" in row],
+    )
 
 
 def team() -> Team:

@@ -3,10 +3,24 @@
 from collections.abc import Sequence
 from typing import Protocol
 
+from engram.domain.recall.similarity import ModelProfile
 from engram.providers.settings import EmbeddingSettings
 
 Vector = list[float]
 """An embedding of unit length, so that a dot product is a cosine."""
+
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PROBE = "How long is a vector?"
+"""The first text that a model embeds."""
+
+# A folder or a server may call a model anything, so it is known by the signs of its first numbers
+# for the probe. Quantizing changes a few of them, and another model about half.
+_SIGNS = 128
+_CHANGED_SIGNS = 24
+_PROFILES = {
+    0x6AC4DE9977F07EA9C6213BB3D71E0C23: ModelProfile(multilingual=False),  # The default model.
+    0x59F6E68D45E77AB485B1368BF310AD85: ModelProfile(exponent=0.75),  # The multilingual one.
+}
 
 
 class Embedder(Protocol):
@@ -16,6 +30,7 @@ class Embedder(Protocol):
     """What the store records. Vectors are comparable when this and `dimensions` are the same."""
 
     dimensions: int
+    profile: ModelProfile
 
     async def embed_documents(self, texts: Sequence[str]) -> list[Vector]:
         """One vector for each text to be stored, in order."""
@@ -34,3 +49,10 @@ def model_identity(name: str, settings: EmbeddingSettings) -> str:
     if settings.document_prefix:
         name += f" prefix={settings.document_prefix!r}"
     return name
+
+
+def profile_of(probed: Vector) -> ModelProfile:
+    """By a model's vector for `PROBE`. The cosines of an unknown one are taken as they are."""
+    signs = sum(1 << at for at, value in enumerate(probed[:_SIGNS]) if value > 0)
+    known = (it for key, it in _PROFILES.items() if (key ^ signs).bit_count() <= _CHANGED_SIGNS)
+    return next(known, ModelProfile())

@@ -21,7 +21,7 @@ from fastembed.common.utils import available_cpu_count
 from huggingface_hub import snapshot_download
 
 from engram.domain.errors import SetupError
-from engram.providers.embeddings import Vector, model_identity
+from engram.providers.embeddings import PROBE, Vector, model_identity, profile_of
 from engram.providers.settings import EmbeddingSettings
 
 logger = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class LocalEmbedder:
         self._settings = settings
         try:
             self._onnx = self._for_questions = _load(name, settings)
-            self.dimensions = len(self._embed_query("How long is a vector?"))
+            probed = self._embed_query(PROBE)
         except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
             raise SetupError(
                 f"The embedding model {name} could not be loaded: {error}\n"
@@ -57,6 +57,7 @@ class LocalEmbedder:
                 "the name and the network, or set ENGRAM_EMBEDDING_MODEL to a folder that holds "
                 "onnx/model.onnx, tokenizer.json and tokenizer_config.json."
             ) from error
+        self.dimensions, self.profile = len(probed), profile_of(probed)
         if settings.dimensions not in (None, self.dimensions):
             raise SetupError(
                 f"{name} makes vectors of {self.dimensions} dimensions, not "

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from engram import metrics
 from engram.domain.errors import ModelUnavailable, SetupError
-from engram.providers.embeddings import Vector, model_identity
+from engram.domain.recall.similarity import ModelProfile
+from engram.providers.embeddings import PROBE, Vector, model_identity, profile_of
 from engram.providers.model_server import ModelServer
 from engram.providers.settings import EmbeddingSettings
 
@@ -37,16 +38,18 @@ class RemoteEmbedder:
         self._server = ModelServer(settings, role="embedding model", retries_timeouts=False)
         self.model = model_identity(self._name, settings)
         self.dimensions = settings.dimensions or 0
+        self.profile = ModelProfile()
 
     @classmethod
     async def connect(cls, settings: EmbeddingSettings) -> Self:
         """Ask for one vector, which proves the settings and shows the model's dimensions."""
         embedder = cls(settings)
         try:
-            embedder.dimensions = len(await embedder._embed_query("How long is a vector?"))
+            probed = await embedder._embed_query(PROBE)
         except ModelUnavailable as error:
             await embedder.aclose()
             raise SetupError(error.message) from None
+        embedder.dimensions, embedder.profile = len(probed), profile_of(probed)
         return embedder
 
     async def embed_query(self, text: str) -> Vector:

@@ -11,6 +11,10 @@ from engram.domain.values import Record
 from engram.store import indexes, system_nodes
 from engram.store.database import Database, Row
 from engram.store.queries import CYPHER_DIR, cypher
+from engram.store.recall import stored_terms
+
+_STEPS_BEFORE = {11: stored_terms.renew}
+"""What a migration needs done that Cypher can't do."""
 
 
 class StoreState(Record):
@@ -63,6 +67,8 @@ async def migrate(database: Database) -> None:
     state, known = await describe(database), known_migrations()
     state.check_age()
     for number in sorted(known.keys() - state.migrations):
+        if step := _STEPS_BEFORE.get(number):
+            await step(database)
         for statement in known[number]:
             if dropped := indexes.dropped_by(statement):
                 earlier = _needed(range(1, number))[dropped]

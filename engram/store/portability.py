@@ -11,6 +11,7 @@ from engram.domain.audit.chain import ABANDONMENT
 from engram.domain.knowledge.entity_drafts import EntityFilter
 from engram.domain.memories.memory import Citation, Evidence, Promotion
 from engram.domain.portability import ExportedMemory, ExportedRevision, MemoryLink, pack_vector
+from engram.domain.recall.terms import with_grams
 from engram.domain.values import Record
 from engram.store import system_nodes
 from engram.store.access import members
@@ -141,5 +142,5 @@ async def _rows(
 ) -> list[dict[str, Any]]:
     rows = await memories.rows_of(graph, list(map(Indexed, items, vectors)), unchanged=set())
     for row, item in zip(rows, items, strict=True):
-        row["properties"]["contextTerms"] = item.context_terms
+        row["properties"]["contextTerms"] = item.context_terms and with_grams(item.context_terms)
     return rows

@@ -26,7 +26,7 @@ NOT_LOGGED = {
     "parts of logged queries": "memories.set_properties memories.set_vector memories.draw_edges "
     "memories.create memories.remove_relation_edge entities.remove_aliases change_log.append",
     "derived or counted": "search.add_accesses consolidation.advance consolidation.claim "
-    "members.count_denials portability.save_restoration "
+    "members.count_denials portability.save_restoration stored_terms.renew "
     "portability.forget_restoration maintenance.set_sealed",
     "usage": "usage.add_recalls usage.add_questions usage.keep_latest_questions "
     "usage.delete_questions usage.delete_expired_questions usage.delete_expired_recalls",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engram.domain.recall.question import MAX_TERMS, Question
+from engram.domain.recall.question import MAX_GRAMS, MAX_TERMS, Question
 
 NOW = datetime(2026, 3, 11, 12, tzinfo=UTC)
 
@@ -29,7 +29,7 @@ def test_codes(text, codes):
 
 def test_a_long_query_keeps_its_code():
     question = read(" ".join(a + b + "x" for a in "bcdfghjklm" for b in "bcdfghjklm") + " OPS-1")
-    assert len(question.terms) == MAX_TERMS
+    assert len(question.terms) == MAX_TERMS + MAX_GRAMS
     assert question.codes == {"ops_1"}
 
 

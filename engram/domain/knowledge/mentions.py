@@ -2,7 +2,7 @@
 
 import re
 
-from engram.domain.recall.terms import STOP_WORDS
+from engram.domain.recall.function_words import STOP_WORDS
 
 # Common words that are also names of people, companies, languages and tools. Any other name
 # counts in any letter case, since people write "redis" and "anna".

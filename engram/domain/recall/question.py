@@ -9,10 +9,14 @@ from typing import Self
 
 from engram.domain.knowledge.entities import phrases_in
 from engram.domain.knowledge.mentions import is_used_as_name
+from engram.domain.recall.function_words import STOP_WORDS
+from engram.domain.recall.languages import Language, guess
 from engram.domain.recall.periods import Span, span_named_in
-from engram.domain.recall.terms import STOP_WORDS, analyse, tokenise
+from engram.domain.recall.terms import analyse, content_tokens, grams_of
 
 MAX_TERMS = 64
+MAX_GRAMS = 128
+GRAM_SHARE = 0.8
 _NAMING_CHARS = 500
 
 # Has a digit and a letter, a separator that prose lacks, or a number too long for a year.
@@ -38,13 +42,15 @@ class Question:
     """The terms that identify one thing, such as a ticket id, an error code or a version."""
     span: Span | None
     asks_when: bool
+    language: Language
     speakers: frozenset[str] = frozenset()
     speaker_terms: frozenset[str] = frozenset()
 
     @classmethod
     def read(cls, text: str, now: datetime) -> Self:
         terms, codes = _terms_of(text)
-        return cls(text, terms, codes, span_named_in(text, now), bool(_ASKS_WHEN.match(text)))
+        span, asks_when = span_named_in(text, now), bool(_ASKS_WHEN.match(text))
+        return cls(text, terms, codes, span, asks_when, guess(text).language)
 
     @property
     def words_besides_codes(self) -> int:
@@ -89,13 +95,18 @@ def _terms_of(text: str) -> tuple[dict[str, float], frozenset[str]]:
     """Of a long text's terms, the codes and then the first are kept."""
     shares: dict[str, float] = {}
     codes: dict[str, float] = {}
-    for token, terms in tokenise(text):
+    grams: dict[str, float] = {}
+    language, function_words = guess(text)
+    for token, terms in content_tokens(text, function_words):
+        if len(grams) < MAX_GRAMS:
+            of_token = grams_of(token, in_any_script=language is not Language.ENGLISH)
+            grams |= dict.fromkeys(of_token, GRAM_SHARE)
         for term in terms:
             shares[term] = max(shares.get(term, 0), len(terms) ** -0.5)
         if terms and _CODE.search(token) and not _QUANTITY.fullmatch(token):
             codes[terms[0]] = 1
     kept = dict(islice((codes | shares | codes).items(), MAX_TERMS))
-    return kept, frozenset(codes.keys() & kept.keys())
+    return kept | grams, frozenset(codes.keys() & kept.keys())
 
 
 def _is_whole(phrase: str) -> bool:

@@ -12,9 +12,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from engram.domain.memories.memory import MemoryClass, Weight
+from engram.domain.recall.languages import Language
 from engram.domain.recall.periods import MONTHS, Span
 from engram.domain.recall.question import Question
-from engram.domain.recall.terms import JOINER, analyse, is_character_pair
+from engram.domain.recall.terms import JOINER, analyse, is_character_pair, is_gram, is_not_english
 
 # The scale is the cosine's: a memory that says just what was asked has a meaning of 1.
 KEYWORDS = 0.6
@@ -27,6 +28,14 @@ EMBEDDED_TERMS = 100
 PASSAGE_TERMS = 30
 PASSAGE = 0.6
 """The meaning assumed for a passage beyond that, if it holds all of the question's words."""
+
+TERMS_A_WORD = 5
+"""With its n-grams, in another language than English."""
+
+# Where the model reads neither the question nor the memory, keywords take the place of meaning.
+UNREAD_MEANING = 0.3
+UNREAD_KEYWORDS = 1.6
+UNREAD_LENGTH_DISCOUNT = 0.5
 
 # A turn takes these shares of its relevance from its conversation, in place of its own.
 FROM_QUESTION_BEFORE = 0.12
@@ -57,6 +66,7 @@ RECENCY_HALF_LIFE = timedelta(days=90)
 
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_COVERAGE = 0.6
+RELEVANT_UNREAD_COVERAGE = 0.2
 TASK_WORDS = 3
 RELEVANT_SHARE = 0.5
 """Beside the best hit, one with less than this share of its score is filler."""
@@ -140,12 +150,19 @@ def rank(
     candidates: Sequence[Candidate],
     shared_entities: Iterable[SharedEntity],
     now: datetime,
+    *,
+    multilingual: bool = False,
 ) -> Ranking:
+    """`multilingual` says whether the model that gave the similarities reads more than English."""
     if not candidates:
         return Ranking()
-    keywords = _Keywords(question, candidates)
+    keywords = _Keywords(question, candidates, multilingual=multilingual)
     parts = {
-        each.id: ScoreParts(max(each.similarity, 0), keywords.score(each), keywords.exact(each))
+        each.id: ScoreParts(
+            max(each.similarity, 0) * (UNREAD_MEANING if each.id in keywords.unread else 1),
+            keywords.score(each),
+            keywords.exact(each),
+        )
         for each in candidates
     }
     _read_in_conversation(candidates, parts, keywords)
@@ -171,41 +188,55 @@ class _Keywords:
     A term's rarity is taken from the candidates. The index's own statistics span all workspaces.
     """
 
-    def __init__(self, question: Question, candidates: Sequence[Candidate]) -> None:
+    def __init__(
+        self, question: Question, candidates: Sequence[Candidate], *, multilingual: bool
+    ) -> None:
         self.codes = question.codes
         asked = frozenset(question.terms)
         self.matches = {each.id: asked.intersection(each.terms) for each in candidates}
         self.counts = Counter(term for terms in self.matches.values() for term in terms)
-        weights = {
+        self._not_english = {each.id for each in candidates if is_not_english(each.terms)}
+        is_read = multilingual or question.language is Language.ENGLISH
+        self.unread = set() if is_read else self._not_english
+        """The candidates whose similarity is mostly that of any two texts in their language."""
+        self._weights = {
             term: share * math.log((len(candidates) + 1) / (self.counts[term] + 0.5))
             for term, share in question.terms.items()
             if self.counts[term] or not is_character_pair(term)
         }
-        whole = sum(weights.values())
-        self._shares = {term: weight / whole for term, weight in weights.items()}
-        self._usual_length = max(sum(len(each.terms) for each in candidates) / len(candidates), 1)
+        self._whole = sum(self._weights.values())
+        self._of_words = sum(weight for term, weight in self._weights.items() if not is_gram(term))
+        self._usual_length = max(sum(map(self._length, candidates)) / len(candidates), 1)
 
-    def coverage(self, terms: Iterable[str]) -> float:
-        return math.fsum(map(self._shares.__getitem__, terms))
+    def coverage(self, id: str, terms: Iterable[str] | None = None) -> float:
+        """By a candidate's matches, or by these terms. English is not expected to hold n-grams."""
+        held = math.fsum(map(self._weights.__getitem__, terms or self.matches[id]))
+        return held and min(held / (self._whole if id in self._not_english else self._of_words), 1)
 
     def score(self, candidate: Candidate) -> float:
-        if not (terms := self.matches[candidate.id]):
+        if not self.matches[candidate.id]:
             return 0
-        bulk = len(candidate.terms) / (len(candidate.terms) + self._usual_length)
-        brevity = 1 - LENGTH_DISCOUNT * bulk
-        return KEYWORDS * self._strength(terms) * brevity + self._unembedded(candidate)
+        coverage, length = self.coverage(candidate.id), self._length(candidate)
+        bulk = length / (length + self._usual_length)
+        if candidate.id in self.unread:
+            return UNREAD_KEYWORDS * coverage * (1 - UNREAD_LENGTH_DISCOUNT * bulk)
+        strength = math.pow(coverage, COVERAGE_POWER)
+        return KEYWORDS * strength * (1 - LENGTH_DISCOUNT * bulk) + self._unembedded(candidate)
+
+    def _length(self, candidate: Candidate) -> float:
+        return len(candidate.terms) / (TERMS_A_WORD if candidate.id in self._not_english else 1)
 
     def _unembedded(self, candidate: Candidate) -> float:
         """Makes up for a vector that says nothing about the end of a long text."""
-        tail, matched = candidate.terms[EMBEDDED_TERMS:], self.matches[candidate.id]
-        if not tail or PASSAGE * self._strength(matched) <= candidate.similarity:
+        id, matched = candidate.id, self.matches[candidate.id]
+        scale = TERMS_A_WORD if id in self._not_english else 1
+        tail, size = candidate.terms[EMBEDDED_TERMS * scale :], PASSAGE_TERMS * scale
+        if not tail or PASSAGE * self.coverage(id) ** COVERAGE_POWER <= candidate.similarity:
             return 0
-        starts = range(0, len(tail), PASSAGE_TERMS // 2)
-        passages = {matched.intersection(tail[at : at + PASSAGE_TERMS]) for at in starts}
-        return max(PASSAGE * max(map(self._strength, passages)) - max(candidate.similarity, 0), 0)
-
-    def _strength(self, terms: Iterable[str]) -> float:
-        return math.pow(self.coverage(terms), COVERAGE_POWER)
+        starts = range(0, len(tail), size // 2)
+        passages = filter(None, {matched.intersection(tail[at : at + size]) for at in starts})
+        best = max((self.coverage(id, passage) for passage in passages), default=0)
+        return max(PASSAGE * math.pow(best, COVERAGE_POWER) - max(candidate.similarity, 0), 0)
 
     def exact(self, candidate: Candidate) -> float:
         """A code that many memories hold is a subject, more than it is an identifier."""
@@ -232,7 +263,7 @@ def _read_in_conversation(
                 asked = step == -1 and turns[neighbour].asks
                 blend += (FROM_EACH_NEIGHBOUR + FROM_QUESTION_BEFORE * asked) * parts[neighbour].own
                 exchange |= keywords.matches[neighbour]
-        blend += EXCHANGE_KEYWORDS * keywords.coverage(exchange)
+        blend += EXCHANGE_KEYWORDS * keywords.coverage(id, exchange)
         parts[id].conversation = blend * (ASKING if turn.asks else TELLING) - own
 
 
@@ -290,7 +321,9 @@ def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:
 
 
 def _is_on_topic(candidate: Candidate, keywords: _Keywords) -> bool:
-    coverage = keywords.coverage(keywords.matches[candidate.id])
+    coverage = keywords.coverage(candidate.id)
+    if candidate.id in keywords.unread:
+        return coverage >= RELEVANT_UNREAD_COVERAGE
     return candidate.similarity >= RELEVANT_SIMILARITY or coverage >= RELEVANT_COVERAGE
 
 

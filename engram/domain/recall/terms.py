@@ -2,28 +2,30 @@
 
 Analysis happens here and not in Lucene, whose analyzers each get one of accents, identifiers
 or CJK wrong. The index only splits on spaces, so memories and queries always agree on a term.
-Terms are stored: a change to these rules needs every memory to be indexed again.
+Terms are stored: a change to these rules needs a migration that indexes every memory again.
+
+English words are stemmed. Those of other languages also give their runs of four letters, which the
+forms of a word and the compounds that hold it have in common, whatever the language is.
 """
 
 import hashlib
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
 
+from engram.domain.recall.function_words import STOP_WORDS
+from engram.domain.recall.languages import INDIC, UNSPACED, Language, guess, is_other_script
+
 MAX_TERM_LENGTH = 80
 JOINER = "_"
-
-STOP_WORDS = frozenset(
-    """
-    a about am an and any are as at be been being but by can could did do does doing for from had
-    has have having he her hers him his how i if in into is it its me my of on or our ours she
-    should so some such than that the their theirs them then there these they this those to us
-    was we were what when where which who whom whose why will with would you your yours
-    """.split()  # noqa: SIM905
-)
+NOT_ENGLISH = "~"
+"""The last term of a text in another language, and the first character of each n-gram."""
+GRAM_LENGTH = 4
+SHORT_GRAM_LENGTH = 3
+"""In Arabic and Hebrew letters, which leave out most vowels."""
 
 # A question says "did she buy" where its answer says "bought", and no stemmer joins the two.
 # Forms that are mostly another word, such as "left" and "bit", are missing on purpose.
@@ -49,30 +51,49 @@ _BASE_FORMS = {
     for form in forms
 }
 
-# Scripts that don't put spaces between words: Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
-    "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U000323af"
-)
-# `\w` leaves out the vowel signs of Indic scripts.
-_WORD = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0971-\u0dff])+"
+_WORD = rf"(?:[^\W_{UNSPACED}]|[{INDIC}])+"
 _TOKEN = re.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)"
+    rf"(?P<unspaced>[{UNSPACED}]+)"
     rf"|(?P<spaced>{_WORD}(?:[-_./:@]{{1,2}}{_WORD})*(?:\+\+\d*|#(?!\w))?)"
 )
-_CHARACTER_PAIR = re.compile(rf"[{_UNSPACED}]{{2}}")
+_SPACED_WORD = re.compile(rf"{_WORD}(?:[-_./:@]{{1,2}}{_WORD})*")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_DIGIT = re.compile(r"\d")
+_CHARACTER_PAIR = re.compile(rf"[{UNSPACED}]{{2}}")
 _PART = re.compile(rf"{_WORD}(?:\+\+|#)?")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _CONTRACTION = re.compile(r"(?<=\w)['’](?:s|d|m|ll|re|ve)\b|\b[a-z]{2,6}n['’]t\b", re.IGNORECASE)
 _STROKED_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_ARABIC_OR_HEBREW = re.compile("[\u05d0-\u06ff]")
+_ARABIC_SPELLINGS = str.maketrans({"ة": "ه", "ى": "ي", "ی": "ي", "ک": "ك", "ـ": None})
+_ARABIC_ARTICLE = re.compile("^(?:[وف]?[بك]?ال|[وف]?لل)(?=...)")
 
 _stemmer = SnowballStemmer("english")
 
 
 def index_terms(text: str) -> str:
     """Return the value of a memory's `terms` property."""
-    return " ".join(analyse(text))
+    language, function_words = guess(text)
+    is_other = language is Language.OTHER
+    terms = []
+    for token, words in content_tokens(text, function_words):
+        terms += words
+        if is_other or not token.isascii():
+            terms += grams_of(token, in_any_script=is_other)
+    return " ".join([*terms, NOT_ENGLISH] if is_other else terms)
+
+
+def with_grams(terms: str) -> str:
+    """Add the n-grams that release 0.1.0 didn't store, where the text itself is not kept."""
+    if NOT_ENGLISH in terms:
+        return terms
+    return " ".join([terms, *filter(is_gram, index_terms(terms).split())]).removesuffix(" ~")
+
+
+def is_not_english(terms: Sequence[str]) -> bool:
+    """Of a memory's stored terms."""
+    return bool(terms) and terms[-1] == NOT_ENGLISH
 
 
 def workspace_token(workspace_id: str) -> str:
@@ -81,7 +102,7 @@ def workspace_token(workspace_id: str) -> str:
 
 
 def analyse(text: str) -> list[str]:
-    """Return a text's terms in order."""
+    """Return the terms of a text's words in order, without n-grams."""
     return [term for _, terms in tokenise(text) for term in terms]
 
 
@@ -92,7 +113,39 @@ def tokenise(text: str) -> Iterator[tuple[str, tuple[str, ...]]]:
         if match.lastgroup == "spaced":
             yield token, _word_terms(token)
         else:
-            yield from ((gram, (gram,)) for gram in _ngrams(token))
+            yield from ((gram, (gram,)) for gram in _characters_and_pairs(token))
+
+
+def content_tokens(
+    text: str, function_words: frozenset[str]
+) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The same, without these words, unless it has no others."""
+    if not function_words:
+        return tokenise(text)
+    # Before the accents go, which tell many a Vietnamese word from a function word.
+    rest = _SPACED_WORD.sub(
+        lambda word: "" if _is_among(word[0], function_words) else word[0],
+        unicodedata.normalize("NFKC", text),
+    )
+    kept = [it for it in tokenise(rest) if not (it[0] in function_words and _is_unspaced(it[0]))]
+    return iter(kept) if kept else tokenise(text)
+
+
+@lru_cache(maxsize=4096)
+def grams_of(token: str, *, in_any_script: bool) -> tuple[str, ...]:
+    """A word in Latin letters has them only if asked to. Its start and end count as letters."""
+    grams: list[str] = []
+    for word in map(_lower, _PART.findall(token)):
+        is_wanted = (in_any_script and word not in STOP_WORDS) or is_other_script(word)
+        if is_wanted and len(word) <= MAX_TERM_LENGTH and not _DIGIT.search(word):
+            edged = JOINER + _ARABIC_ARTICLE.sub("", word.translate(_ARABIC_SPELLINGS)) + JOINER
+            size = SHORT_GRAM_LENGTH if _ARABIC_OR_HEBREW.match(word) else GRAM_LENGTH
+            grams += (NOT_ENGLISH + edged[at : at + size] for at in range(len(edged) - size + 1))
+    return tuple(grams)
+
+
+def is_gram(term: str) -> bool:
+    return term.startswith(NOT_ENGLISH)
 
 
 def is_character_pair(term: str) -> bool:
@@ -100,11 +153,20 @@ def is_character_pair(term: str) -> bool:
     return _CHARACTER_PAIR.fullmatch(term) is not None
 
 
+def _is_among(word: str, function_words: frozenset[str]) -> bool:
+    """MIT is not the German "mit"."""
+    return word.lower() in function_words and (len(word) == 1 or not word.isupper())
+
+
+def _is_unspaced(token: str) -> bool:
+    return _UNSPACED.match(token) is not None
+
+
 def _without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-def _ngrams(run: str) -> Iterator[str]:
+def _characters_and_pairs(run: str) -> Iterator[str]:
     yield from run
     yield from (run[start : start + 2] for start in range(len(run) - 1))
 

@@ -12,6 +12,7 @@ from functools import cached_property
 
 from engram.domain.knowledge.entities import Link
 from engram.domain.memories.memory import Memory, Weight
+from engram.domain.recall.similarity import is_compared_by_terms
 from engram.domain.recall.terms import analyse
 from engram.domain.recall.updates import ordering
 from engram.domain.review import promotion
@@ -94,7 +95,10 @@ class NearPair:
 
 def kind_of(one: str, another: str) -> NearMatchKind:
     """A conflict if only one is negated, if each has a number or a name that the other lacks, or
-    if one word stands in the place of another."""
+    if one word stands in the place of another. In other languages any word may be a negation."""
+    if is_compared_by_terms(one) and is_compared_by_terms(another):
+        is_same = set(analyse(one)) == set(analyse(another))
+        return NearMatchKind.DUPLICATE if is_same else NearMatchKind.CONFLICT
     negated = bool(_NEGATION.search(one)) != bool(_NEGATION.search(another))
     disagree = _has_own_details(one, another) and _has_own_details(another, one)
     is_conflict = negated or disagree or _swaps_a_word(one, another)

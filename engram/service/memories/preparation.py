@@ -14,7 +14,7 @@ from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller
-from engram.store.review import resemblance
+from engram.service.review.resemblance import resembled
 
 REDACTED_FIELDS = ("content", "title", "metadata", "tags")
 _ENTITY_CHARS = 250
@@ -85,10 +85,7 @@ async def embed_and_compare(
         return []
     texts, users = zip(*whose_texts, strict=True)
     vectors = await caller.runtime.embedder.embed_documents(list(texts))
-    alike = {}
-    if not caller.actor.is_human:
-        threshold = caller.actor.policy.resemblance_threshold
-        alike = await resemblance.closest_settled(caller.graph, vectors, users, threshold)
+    alike = {} if caller.actor.is_human else await resembled(caller, texts, vectors, users)
     return [Embedded(vector, alike.get(position)) for position, vector in enumerate(vectors)]
 
 

@@ -1,6 +1,7 @@
 """Recalls memories: gathers candidates, ranks them, and reads the best."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -100,9 +101,9 @@ async def best_matches(
     if question.text != asked.text:
         found = await search.find(question, await embed(question.text))
 
-    ranking = await work_for_recall(
-        found.chars, lambda: rank(question, found.candidates, found.shared_entities, search.moment)
-    )
+    ranked = partial(rank, question, found.candidates, found.shared_entities, search.moment)
+    multilingual = caller.runtime.embedder.profile.multilingual
+    ranking = await work_for_recall(found.chars, lambda: ranked(multilingual=multilingual))
     if degraded := bool(vectors and vectors.has_failed):
         ranking = _by_keywords_alone(ranking)
     parts = dict(ranking.best_first)

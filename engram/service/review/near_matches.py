@@ -18,6 +18,7 @@ from engram.domain.errors import (
 )
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
+from engram.domain.recall.similarity import is_compared_by_terms
 from engram.domain.recall.updates.ordering import LEAST_COSINE
 from engram.domain.review.near_matches import (
     NearMatch,
@@ -28,6 +29,7 @@ from engram.domain.review.near_matches import (
 )
 from engram.domain.review.resolutions import prevailing, surviving
 from engram.domain.values import Id, Version
+from engram.long_texts import work_on
 from engram.service.change import Change
 from engram.service.gate import Caller, engram_itself, operation, transaction
 from engram.service.memories.effects import Revisions
@@ -36,7 +38,7 @@ from engram.service.recall import updates
 from engram.service.runtime import Runtime
 from engram.store.access import members
 from engram.store.audit import chain
-from engram.store.review import consolidation
+from engram.store.review import consolidation, shared_terms
 
 MATCHES = 3
 CHANGES_AT_ONCE = 250
@@ -203,9 +205,7 @@ async def _neighbours(
     unrelated = caller.runtime.settings.server.unrelated_cosine
     least = min(threshold, unrelated + LEAST_COSINE * (1 - unrelated))
     kept = defaultdict(list)
-    for written, other, cosine in await consolidation.neighbours(
-        caller.graph, ids, least, caller.now(), with_shared=with_shared
-    ):
+    for written, other, cosine in await _similar(caller, ids, least, with_shared=with_shared):
         # A shared memory is compared as if they had one scope, and then only a change counts.
         given = written if written.scope == other.scope else written.replace(scope=other.scope)
         if given is not written and not NearMatch.of(given, other, cosine).possibly_outdated:
@@ -215,3 +215,25 @@ async def _neighbours(
         if is_near and are_comparable(given, other):
             kept[given.id].append((given, other, cosine))
     return [match for matches in kept.values() for match in matches[:MATCHES]]
+
+
+async def _similar(
+    caller: Caller, ids: Sequence[str], least: float, *, with_shared: bool
+) -> list[tuple[Memory, Memory, float]]:
+    """Closest first. A text in another language than English is also looked up by its terms."""
+    graph, now, profile = caller.graph, caller.now(), updates.model_profile(caller)
+    found = await consolidation.neighbours(
+        graph, ids, profile.cosine_at(least), now, with_shared=with_shared
+    )
+    written = {given.id: given for given, _, _ in found}.values()
+    if others := [memory for memory in written if is_compared_by_terms(memory.text)]:
+        found += await shared_terms.neighbours(graph, others, now)
+
+    def measured() -> list[tuple[Memory, Memory, float]]:
+        pairs = {(one.id, other.id): (one, other, cosine) for one, other, cosine in found}.values()
+        return [
+            (a, b, round(profile.similarity(a.text, b.text, cosine), 4)) for a, b, cosine in pairs
+        ]
+
+    pairs = await work_on((other.text for _, other, _ in found), measured)
+    return sorted((pair for pair in pairs if pair[2] >= least), key=lambda pair: -pair[2])

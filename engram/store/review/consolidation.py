@@ -34,7 +34,7 @@ async def neighbours(
         limit=NEIGHBOURS,
         shared=[WHOLE_WORKSPACE.key] if with_shared else [],
     )
-    return await _loaded(graph, sorted(rows, key=lambda row: -row["cosine"]))
+    return await loaded(graph, sorted(rows, key=lambda row: -row["cosine"]))
 
 
 async def changed(graph: Graph, after: int, through: int) -> list[str]:
@@ -71,7 +71,7 @@ async def waiting(
     graph: Graph, limit: int, only: PairFilter | Literal["identical"] | None = None
 ) -> list[NearPair]:
     rows = await graph.run("consolidation.pairs", _conditions(only), limit=limit)
-    return [NearPair(*found) for found in await _loaded(graph, rows)]
+    return [NearPair(*found) for found in await loaded(graph, rows)]
 
 
 async def count_waiting(graph: Graph, only: PairFilter | None = None) -> tuple[int, int, int]:
@@ -101,7 +101,7 @@ def _conditions(only: str | None) -> dict[str, tuple[str, ...]]:
     return {"conditions": (f"consolidation.{only.lower()}",) if only else ()}
 
 
-async def _loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory, float]]:
+async def loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory, float]]:
     found = await memories.get(graph, (id for row in rows for id in row[:2])) if rows else {}
     return [
         (found[one], found[another], min(round(cosine, 4), 1))

@@ -22,14 +22,15 @@ async def closest_settled(
 
     `users` says whose each text is. A user's rule is compared with that user's texts alone.
     """
-    compared = [
-        audiences.open_to(graph.user)
-        if graph.user
-        else [audiences.SHARED, audiences.TEAM, audiences.of_user(user)]
-        for user in users
-    ]
+    compared = [audiences_compared(graph, user) for user in users]
     closest = await _closest(graph, vectors, compared)
     return {at: id for at, id, cosine in closest if cosine >= threshold}
+
+
+def audiences_compared(graph: Graph, user: str | None) -> list[str]:
+    if graph.user:
+        return audiences.open_to(graph.user)
+    return [audiences.SHARED, audiences.TEAM, audiences.of_user(user)]
 
 
 async def _closest(

@@ -10,7 +10,8 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
-from engram.domain.recall.terms import STOP_WORDS, analyse
+from engram.domain.recall.function_words import STOP_WORDS
+from engram.domain.recall.terms import analyse
 from engram.domain.recall.updates import vocabulary as words
 from engram.domain.recall.updates.sentences import Sentence, sentences_of
 
