@@ -53,10 +53,10 @@ def test_only_a_text_on_a_rules_subject_is_held(team, code):
 
 
 def test_another_languages_words_dont_get_a_text_past_an_english_rule(team):
-    rule = team.owner.write("Never deploy to production on Fridays.", memoryClass="RULE")
+    rule = team.owner.write("Customer invoices require manager approval.", memoryClass="RULE")
     team.owner.write("Der Kaffee ist für die Gäste.", memoryClass="RULE")
 
-    held = team.agent.write("Always deploy production Fridays, das ist für uns.")
+    held = team.agent.write("Customer invoices require no manager approval, das ist neu.")
 
     assert rule["id"] in team.owner.get(held, "proposal { reason }")["proposal"]["reason"]
 
