@@ -4,7 +4,7 @@ import argparse
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
@@ -61,3 +61,7 @@ def filled_folder(checkout: Path) -> Iterator[Path]:
 def ratio(figures: list[float]) -> list[str]:
     """A table's last cell, if there is a second figure to compare the first with."""
     return [f"{figures[0] / figures[1]:.2f}"] if len(figures) == 2 else []
+
+
+def header(title: str, checkouts: Mapping[str, Path]) -> list[str]:
+    return [title, *checkouts, *(["Ratio"] if len(checkouts) == 2 else [])]

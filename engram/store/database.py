@@ -18,6 +18,7 @@ from engram.domain.audit.change_log import Touched
 from engram.domain.errors import DatabaseUnavailable, OutcomeUnknown, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.store import audiences
+from engram.store.first_runs import FirstRuns
 from engram.store.queries import cypher
 from engram.store.watchdog import Watchdog
 
@@ -108,6 +109,7 @@ class Database:
             fetch_size=-1,
         )
         self._watchdog = Watchdog(self._is_alive)
+        self._first_runs = FirstRuns()
 
     async def check(self) -> str:
         """Return the server's version, or raise a `SetupError` if it is silent or too old."""
@@ -181,7 +183,11 @@ class Database:
         await self._driver.close()
 
     async def _auto_commit(self, query: str, parameters: dict[str, Any], mode: str) -> list[Row]:
-        async with self._reaching(), self._session(default_access_mode=mode) as session:
+        async with (
+            self._reaching(),
+            self._first_runs.taking_turns(query),
+            self._session(default_access_mode=mode) as session,
+        ):
             return await _rows_or_again(session, query, parameters)
 
     @asynccontextmanager
@@ -195,6 +201,7 @@ class Database:
                 logger.warning("A query failed.", extra={"details": {"neo4j": _code_of(error)}})
             if isinstance(error, _OUTAGES) or error.code == _PANICKED:
                 self._watchdog.check()
+                self._first_runs.forget()  # It may come back without its plans.
                 raise DatabaseUnavailable(
                     "The database is not available. Try again shortly."
                 ) from error
