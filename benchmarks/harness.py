@@ -141,6 +141,7 @@ def serving(
         command = [Path(sys.executable).with_name("engram"), "serve", "--data-dir", data_dir]
         # A developer's own settings must not point a benchmark at real data.
         inherited = {name: v for name, v in os.environ.items() if not name.startswith("NEO4J_")}
+        inherited["ENGRAM_NEO4J_AOT_CACHE"] = "existing"  # A build would take the cores.
         log, began = Path(folder, "log"), time.perf_counter()
         with (
             log.open("w") as errors,

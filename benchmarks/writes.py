@@ -1,34 +1,40 @@
-"""Measures the start, idle memory, and single and batched writes, each against its floor."""
+"""Measures idle memory, and single and batched writes against their floors or another checkout.
+
+python -m benchmarks.writes [--small] [--only floors|clients] [--against CHECKOUT]
+"""
 
 import argparse
 import asyncio
-import shutil
-import tempfile
+import json
+import os
+import subprocess
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 
-from benchmarks import corpus
+from benchmarks import corpus, releases
 from benchmarks.harness import (
     Client,
     Engram,
-    bolt,
-    filled_store,
     in_turns,
     print_table,
     seconds,
     serving,
-    throughput,
 )
+from benchmarks.releases import STORED
+from engram.credentials import Credentials
 from engram.domain import limits
 from engram.domain.recall.terms import index_terms
-from engram.local_neo4j import LocalNeo4j
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.embeddings import Embedder
 from engram.providers.settings import EmbeddingSettings
-from engram.server.startup import NEO4J_FOLDER
 
 WRITE = "mutation ($input: MemoryInput!) { memoryWrite(input: $input) { memory { id } } }"
 WRITE_MANY = """mutation ($inputs: [MemoryInput!]!) {
@@ -38,7 +44,17 @@ BARE_COMMIT = """CYPHER 25
 CREATE (m:AgentMemory {workspaceId: 'floor', id: $text, content: $text, terms: $terms})
 WITH m CALL db.create.setNodeVectorProperty(m, 'embedding', $vector)"""
 
-STORED = 1000
+TIMED_WRITES = """
+import json, sys, time
+from engram import Engram
+with Engram() as engram:
+    for text in map(json.loads, sys.stdin):
+        began = time.perf_counter()
+        engram.write(text)
+        print(time.perf_counter() - began)
+"""
+
+CLIENTS = 16
 IDLE_SECONDS = 20
 BATCHES = 8
 """The first three warm the JVM."""
@@ -48,47 +64,80 @@ Row = list[str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="Only try that it runs.")
-    small = parser.parse_args().small
-    rows = [_starts(1 if small else 3)]
+    parser.add_argument("--only", choices=["floors", "clients"])
+    releases.add_option(parser)
+    arguments = parser.parse_args()
+    if arguments.only != "clients":
+        _against_floors(arguments.small)
+    if arguments.only != "floors":
+        _from_clients(releases.checkouts(arguments.against), 32 if arguments.small else 320)
+
+
+def _against_floors(small: bool) -> None:
+    rows = []
     with serving(memories=STORED) as engram, asyncio.Runner() as runner:
         time.sleep(0 if small else IDLE_SECONDS)
         idle = engram.resident_megabytes()
         rows.append(["Idle memory, with Neo4j", "under 1,000 MB", f"{idle:.0f} MB"])
         embedder = runner.run(open_embedder(EmbeddingSettings()))
         count = 20 if small else 300
-        texts = corpus.filler(STORED + 7 * count + BATCHES * limits.BATCH)[STORED:]
+        texts = corpus.filler(STORED + 4 * count + BATCHES * limits.BATCH)[STORED:]
         rows += _single_writes(engram, runner, embedder, texts[: 4 * count])
-        rows += _ceiling(engram, texts[4 * count : 7 * count])
         rows += _batches(
-            engram, runner, embedder, texts[7 * count :], 40 if small else limits.BATCH
+            engram, runner, embedder, texts[4 * count :], 40 if small else limits.BATCH
         )
     print_table(["Measure", "Target", "Result"], rows)
 
 
-def _starts(rounds: int) -> Row:
-    times = [(_start_of_engram(), *_start_of_neo4j()) for _ in range(rounds)]
-    ours, listening, printing_answer = map(median, zip(*times, strict=True))
-    result = (
-        f"{ours:.1f} s. Neo4j alone listens at {listening:.1f} and answers at {printing_answer:.1f}"
+def _from_clients(checkouts: Mapping[str, Path], count: int) -> None:
+    """The servers run side by side and take turns. Only the last of three rounds counts."""
+    texts = iter(corpus.filler(STORED + 15 * count)[STORED:])
+    with ExitStack() as stack:
+        servers, clocks = [], {}
+        for name, checkout in checkouts.items():
+            data_dir = stack.enter_context(releases.filled_folder(checkout))
+            servers.append(stack.enter_context(releases.server_of(checkout, data_dir)).credentials)
+            clocks[name] = stack.enter_context(_python_client(checkout, servers[-1]))
+        for _ in range(3):
+            own, *shared = (list(islice(texts, size)) for size in (count // 4, count, count))
+            people = [_rate(it.url, it.owner_key, shared[0]) for it in servers]
+            agents = [_rate(it.url, it.agent_key, shared[1]) for it in servers]
+            timings = in_turns(clocks, own).values()
+    measures = {
+        "An agent's write through the Python client, p50 in ms": [it.p50 for it in timings],
+        f"Single writes a second, from {CLIENTS} clients with a person's key": people,
+        "The same with an agent's key": agents,
+    }
+    print_table(
+        releases.header("Measure", checkouts),
+        ([it, *(f"{n:.1f}" for n in ns), *releases.ratio(ns)] for it, ns in measures.items()),
     )
-    return ["Warm start", "Neo4j's own + 5 s", result]
 
 
-def _start_of_engram() -> float:
-    with serving(memories=STORED) as engram:
-        return engram.start_seconds
+@contextmanager
+def _python_client(checkout: Path, server: Credentials) -> Iterator[Callable[[str], float]]:
+    """Times a write by that checkout's own client, which asks for near matches too."""
+    environment = os.environ | {"ENGRAM_URL": server.url, "ENGRAM_KEY": server.agent_key}
+    command = [sys.executable, "-u", "-c", TIMED_WRITES]
+    with subprocess.Popen(
+        command, cwd=checkout, env=environment, stdin=PIPE, stdout=PIPE, text=True
+    ) as client:
+
+        def clock(text: str) -> float:
+            print(json.dumps(text), file=client.stdin, flush=True)
+            return float(client.stdout.readline())
+
+        yield clock
 
 
-def _start_of_neo4j() -> tuple[float, float]:
-    """On the same store, until it listens and until it has answered `RETURN 1`."""
-    with tempfile.TemporaryDirectory() as folder:
-        home = shutil.copytree(filled_store(STORED) / NEO4J_FOLDER, Path(folder, "home"))
-        began = time.perf_counter()
-        with LocalNeo4j(home) as server:
-            listening = time.perf_counter() - began
-            with bolt(server.address) as session:
-                session.run("RETURN 1").consume()
-            return listening, time.perf_counter() - began
+def _rate(url: str, key: str, texts: list[str]) -> float:
+    def work(first: int) -> None:
+        with closing(Client(url, key)) as client:
+            for text in texts[first::CLIENTS]:
+                _write(client, text)
+
+    with ThreadPoolExecutor(CLIENTS) as threads:
+        return len(texts) / seconds(lambda: list(threads.map(work, range(CLIENTS))))
 
 
 def _write(client: Client, text: str) -> None:
@@ -117,11 +166,6 @@ def _single_writes(
     for writer, timing in timings.items():
         result = f"{timing.p50 / bare:.2f} times: {timing.p50:.1f} ms against {bare:.1f}"
         yield [f"One write by {writer}, p50", "2 times an embedding and a bare commit", result]
-
-
-def _ceiling(engram: Engram, texts: list[str]) -> Iterator[Row]:
-    rate = throughput(engram, _write, texts)
-    yield ["Single writes to one workspace, 16 clients", "", f"{rate:.0f} a second"]
 
 
 def _batches(

@@ -32,9 +32,10 @@ WHERE m.status = 'ACTIVE' AND m.session IS NULL
 RETURN id
 
 // name: progress
-MATCH (workspace:Workspace {id: $workspace})
+OPTIONAL MATCH (workspace:Workspace {id: $workspace})
 OPTIONAL MATCH (state:Consolidation {workspaceId: $workspace})
-RETURN coalesce(state.comparedThrough, 0) AS compared, workspace.auditLength AS written
+RETURN coalesce(state.comparedThrough, 0) AS compared,
+       coalesce(workspace.auditLength, 0) AS written
 
 // name: advance
 MERGE (state:Consolidation {workspaceId: $workspace})

@@ -9,13 +9,19 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from engram.domain.errors import EngramError
+from engram.domain.ids import new_id
 from engram.domain.memories.drafts import MemoryDraft, MemoryFilter
+from engram.domain.memories.memory import Status
+from engram.domain.overview.figures import OverviewList
 from engram.service.access import workspaces
-from engram.service.gate import authenticate
-from engram.service.memories import reading, writing
+from engram.service.gate import Caller, authenticate, engram_itself
+from engram.service.memories import editing, reading, writing
+from engram.service.overview import figures, questions
 from engram.service.recall import context, search
 from engram.service.runtime import Runtime
+from engram.store.access import workspaces as stored_workspaces
 from engram.store.database import Database, Row, Run
+from engram.store.memories import write_groups
 
 T = TypeVar("T")
 
@@ -46,15 +52,48 @@ class _InOneTransaction(Database):
 
 
 async def warm_up(runtime: Runtime) -> None:
+    """What agents need comes first. Requests are served meanwhile."""
+    for step in (_search_latest_workspace, _plan_single_writes, _rehearse_the_rest):
+        with suppress(EngramError, _RollBack):
+            await step(runtime)
+
+
+async def _search_latest_workspace(runtime: Runtime) -> None:
+    """That also loads its search index."""
+    if states := await stored_workspaces.every(runtime.database):
+        latest = max(states, key=lambda state: state.log_position)
+        await _search(await engram_itself(runtime, latest.workspace.id))
+
+
+async def _plan_single_writes(runtime: Runtime) -> None:
+    nowhere = runtime.graph(new_id("wsp"), runtime.database.run_on_leader)
+    await write_groups.plan(nowhere, runtime.clock())
+
+
+async def _rehearse_the_rest(runtime: Runtime) -> None:
+    """In a workspace that is never committed, and so looks empty to every plain read."""
+
     async def run(transaction: Run) -> None:
         in_transaction = replace(runtime, database=_InOneTransaction(runtime.database, transaction))
         created = await workspaces.create_first(in_transaction, "Warm-up", "Owner")
         caller = await authenticate(in_transaction, created.owner_key)
-        await writing.write(caller, MemoryDraft(content=_TEXT))
-        await search.recall(caller, search.RecallRequest(query=_TEXT))
-        await context.context(caller, context.ContextRequest(query=_TEXT))
-        await reading.page(caller, MemoryFilter())
+        await _search(caller)
+        await _open_console(caller)
+        written = await writing.write(caller, MemoryDraft(content=_TEXT))
+        await editing.archive(caller, written.memory.id)
         raise _RollBack
 
-    with suppress(_RollBack, EngramError):
-        await runtime.database.transact(run)
+    await runtime.database.transact(run)
+
+
+async def _search(caller: Caller) -> None:
+    await search.recall(caller, search.RecallRequest(query=_TEXT), is_trial=True)
+    await context.context(caller, context.ContextRequest(query=_TEXT), is_trial=True)
+
+
+async def _open_console(caller: Caller) -> None:
+    await figures.overview(caller)
+    await figures.page(caller, OverviewList.MOST_USED)
+    await questions.unanswered(caller)
+    await reading.count(caller, MemoryFilter(statuses=(Status.PROPOSED,)))
+    await reading.page(caller, MemoryFilter())

@@ -94,13 +94,19 @@ def test_a_second_server_on_the_folder_is_refused_and_harms_nothing(server, home
     assert query(server, "RETURN 1") == [1]
 
 
-def test_a_killed_server_comes_back_at_its_address_with_its_data(server, home):
+def test_a_killed_server_comes_back_with_its_data_despite_a_damaged_aot_cache(
+    server, home, tmp_path, monkeypatch
+):
     query(server, "CREATE (:Survivor {name: 'Ada'})")
+    damaged = tmp_path / "damaged.aot"
+    damaged.write_bytes(bytes(range(256)) * 1000)
+    monkeypatch.setattr(server.java.aot_cache, "file", damaged)
     before = server.address
     psutil.Process(before.pid).kill()
     wait_until(lambda: server.pid != before.pid)
     assert query(before, "MATCH (n:Survivor) RETURN n.name") == ["Ada"]
     assert running_server(home).pid == server.pid
+    assert not damaged.exists()
 
 
 def test_the_server_ends_with_its_owner_and_a_lost_password_is_replaced(server, home):

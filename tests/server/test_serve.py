@@ -151,6 +151,7 @@ def test_the_rehearsal_runs_its_operations_and_leaves_nothing(new_settings, cyph
 
     request_info = asyncio.run(warmed_up())
 
-    assert {"memory.write", "memory.recall", "memory.list"} <= request_info.operations
+    rehearsed = {"memory.write", "memory.archive", "memory.recall", "memory.list", "overview.get"}
+    assert rehearsed <= request_info.operations
     assert request_info.error is None
     assert cypher("MATCH (w:Workspace {name: 'Warm-up'}) RETURN w") == []

@@ -68,3 +68,9 @@ async def store(
     }
     appended = change_log.appended(graph, entries, records)
     return bool(await graph.run("write_groups.store", group=group, appended=appended))
+
+
+async def plan(graph: Graph, now: datetime) -> None:
+    """Have Neo4j plan both queries. The graph is that of a workspace which doesn't exist."""
+    await look_up(graph, [], now)
+    await graph.run("write_groups.store", group={}, appended={})
