@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"
 GROUP_COMMIT = b"RETURN true AS stored"
 """The end of the query that stores a group of writes, and commits by itself."""
+COMMITTED = b"bookmark"
 
 
 class Relay:
@@ -40,7 +41,11 @@ class Relay:
 
     def _copy(self, source, sink, doomed):
         with source, suppress(OSError):
-            while (data := source.recv(65_536)) and not doomed.is_set():
+            while data := source.recv(65_536):
+                if doomed.is_set():
+                    if COMMITTED in data:
+                        break
+                    continue
                 self.flowing.wait()
                 if self.loses_next_commit and (data == COMMIT or GROUP_COMMIT in data):
                     self.loses_next_commit = False
