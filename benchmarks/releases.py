@@ -40,7 +40,7 @@ def server_of(checkout: Path, data_dir: Path, **environment: str) -> ServeProces
     """The checkout comes first on the path, even before the current folder."""
     usual = {"NEO4J_URI": "", "ENGRAM_NEO4J_AOT_CACHE": "existing"}
     path = {"PYTHONPATH": str(checkout), "PYTHONSAFEPATH": "1"}
-    return ServeProcess(data_dir, **usual | path | environment)
+    return ServeProcess(data_dir, until="is ready", **usual | path | environment)
 
 
 @contextmanager

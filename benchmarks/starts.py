@@ -39,7 +39,7 @@ def _start(checkout: Path, pause: float) -> dict[str, float]:
         began = time.perf_counter()
         with releases.server_of(checkout, data_dir) as server:
             agent = server.agent
-            times = {"Until the console's link is printed": time.perf_counter() - began}
+            times = {"Until it is ready": time.perf_counter() - began}
             time.sleep(pause)
             times |= {
                 "The first recall": seconds(agent.recall, QUESTION),

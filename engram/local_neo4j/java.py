@@ -34,6 +34,15 @@ REQUIRED_FLAGS = (
 SERVER_FLAGS = ("-Xms128m", "-XX:G1PeriodicGCInterval=60000")
 # The jars match their checksums, and checking each class again would add seconds to every start.
 UNVERIFIED = ("-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
+# Java's optimizing compiler would take a third of a start's work, mostly for code that plans each
+# query once. Where no core is spare, it waits until a method is ten times as busy.
+FEW_CORES = 2
+PATIENT_COMPILER = (
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=200000",
+)
 ADMIN_FLAGS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 
 # Its standard input is a pipe from Engram, which closes however Engram ends, kill -9 included.
@@ -84,6 +93,8 @@ class Java:
 
     def launch_server(self, *flags: str) -> ServerProcess:
         folders = f"--home-dir={self._home.path}", f"--config-dir={self._home.config_file.parent}"
+        if (os.cpu_count() or 1) <= FEW_CORES:
+            flags += PATIENT_COMPILER
         return self._launch(*flags, *SERVER_FLAGS, SERVER_CLASS, *folders, "--console-mode")
 
     def create_aot_cache(self, recording: Path) -> None:

@@ -15,8 +15,8 @@ from tests.support.waiting import wait_until
 class ServeProcess:
     """Use as a context manager. Once it has ended, `start` brings it back on the same port."""
 
-    def __init__(self, data_dir, *flags, **environment):
-        self.data_dir, self._flags = data_dir, flags
+    def __init__(self, data_dir, *flags, until="Try this", **environment):
+        self.data_dir, self._flags, self._until = data_dir, flags, until
         self._environment = os.environ | {"PYTHONUNBUFFERED": "1"} | environment
         self._log = data_dir.with_name(f"{data_dir.name}.log")
         self._port = 0
@@ -49,7 +49,7 @@ class ServeProcess:
                 stdout=log,
                 stderr=log,
             )
-        wait_until(lambda: "Try this" in self.output or self.process.poll() is not None)
+        wait_until(lambda: self._until in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
         self.credentials = Credentials.read(self.data_dir)
         self._port = httpx2.URL(self.credentials.url).port
