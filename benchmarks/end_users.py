@@ -88,6 +88,7 @@ def main() -> None:
     population = Population(20 if is_small else 1000)
     store = cached_store(f"end-users-{population.size}", population.fill)
     with asyncio.Runner() as runner, serving(store=store) as engram:
+        engram.await_index()
         asker = Asker(engram.client())
         rows = [
             *_misses(population, asker, Vectors(runner), users=1 if is_small else 3),

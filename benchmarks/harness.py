@@ -7,6 +7,7 @@ import asyncio
 import http.client
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -88,6 +89,12 @@ class Client:
             if self._connection.getresponse().status != 200:
                 raise RuntimeError("The server is not ready.")
 
+    def searches_by_index(self) -> float:
+        self._connection.request("GET", "/metrics")
+        page = self._connection.getresponse().read().decode()
+        count = re.search(r'^engram_searches_total\{by="index"\} (.+)', page, re.MULTILINE)
+        return float(count[1]) if count else 0
+
     def close(self) -> None:
         self._connection.close()
 
@@ -112,6 +119,14 @@ class Engram:
     def bolt(self) -> AbstractContextManager[neo4j.Session]:
         """A session on the server's own Neo4j, for the bare queries that set a floor."""
         return bolt(running_server(self.data_dir / NEO4J_FOLDER))
+
+    def await_index(self) -> None:
+        """Until the search index has loaded the filler's workspace, Neo4j answers."""
+        with closing(self.client()) as client:
+            before = client.searches_by_index()
+            while client.searches_by_index() == before:
+                time.sleep(0.5)
+                client.run('{ recall(query: "Is it loaded?") { lowConfidence } }')
 
     def resident_megabytes(self) -> float:
         """Of the server and all that it started, Neo4j included."""

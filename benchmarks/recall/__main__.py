@@ -3,14 +3,15 @@
 import argparse
 import asyncio
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from benchmarks import datasets
 from benchmarks.corpus import Vectors
 from benchmarks.harness import print_table, serving
 from benchmarks.recall import agent_view, quality, speed
-from benchmarks.recall.mem0_baseline import both_stores
+from benchmarks.recall.mem0_baseline import on_pgvector, on_qdrant
 from benchmarks.recall.quality import Figure
 
 COMPARED_SIZE = 10_000
@@ -38,11 +39,13 @@ def main() -> None:
 
 def _measure(part: str, options: argparse.Namespace, vectors: Vectors) -> Iterator[Figure]:
     size = SMALL_SIZE if options.small else LARGE_SIZE if part == "large" else COMPARED_SIZE
-    is_compared = options.mem0 and part != "large"
-    with (
-        both_stores(options.mem0, vectors) if is_compared else nullcontext([]) as baselines,
-        serving(memories=0 if part == "quality" else size) as engram,
-    ):
+    memories = 0 if part == "quality" else size
+    with ExitStack() as stack:
+        stores = [partial(on_pgvector, memories=memories), *([] if memories else [on_qdrant])]
+        baselines = [
+            stack.enter_context(on(options.mem0, vectors)) for on in stores if options.mem0
+        ]
+        engram = stack.enter_context(serving(memories=memories))
         if part != "quality":
             yield from speed.measure(engram, size, baselines, vectors, small=options.small)
             return

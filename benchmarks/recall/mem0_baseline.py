@@ -1,9 +1,14 @@
-"""mem0 on two of its stores, from the environment that install_mem0.sh builds."""
+"""mem0 on two of its stores, from the environment that install_mem0.sh builds.
 
+`python -m benchmarks.recall.mem0_baseline FOLDER 10000` fills pgvector ahead of time.
+"""
+
+import asyncio
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +18,11 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.corpus import Vectors
+from benchmarks.corpus import CACHE, Vectors
+from benchmarks.harness import filled_texts
 from engram.providers.settings import EmbeddingSettings
+
+USER = "filler"
 
 
 @dataclass(frozen=True)
@@ -47,16 +55,27 @@ class Mem0:
 
 
 @contextmanager
-def both_stores(environment: Path, vectors: Vectors) -> Iterator[list[Mem0]]:
-    """Empty stores, as mem0 sets them up: pgvector with HNSW and keywords, and its default."""
-    with _postgres(environment) as address, tempfile.TemporaryDirectory() as qdrant:
-        pgvector = {"provider": "pgvector", "config": {"connection_string": address}}
-        embedded = {"provider": "qdrant", "config": {"path": qdrant}}
-        with (
-            _worker("pgvector", environment, vectors, pgvector) as first,
-            _worker("embedded Qdrant", environment, vectors, embedded) as second,
-        ):
-            yield [first, second]
+def on_qdrant(environment: Path, vectors: Vectors) -> Iterator[Mem0]:
+    """Its default store, empty."""
+    with tempfile.TemporaryDirectory() as folder:
+        store = {"provider": "qdrant", "config": {"path": folder}}
+        with _worker("embedded Qdrant", environment, vectors, store) as mem0:
+            yield mem0
+
+
+@contextmanager
+def on_pgvector(environment: Path, vectors: Vectors, memories: int = 0) -> Iterator[Mem0]:
+    """As mem0 sets it up, with HNSW and keywords. `USER` has `filled_texts(memories)`."""
+    cached = CACHE / f"pgvector-{memories}"
+    with _postgres(environment, cached if memories else None) as address:
+        store = {"provider": "pgvector", "config": {"connection_string": address}}
+        with _worker("pgvector", environment, vectors, store) as mem0:
+            if memories and not cached.exists():
+                batches, file = filled_texts(memories), mem0.folder / "vectors.npy"
+                np.save(file, np.concatenate([vectors.of_documents(it.values()) for it in batches]))
+                texts = {id: text for batch in batches for id, text in batch.items()}
+                mem0.call("add_in_bulk", user=USER, texts=texts, vectors_file=str(file))
+            yield mem0
 
 
 @contextmanager
@@ -85,20 +104,37 @@ def _worker(name: str, environment: Path, vectors: Vectors, store: dict) -> Iter
 
 
 @contextmanager
-def _postgres(environment: Path) -> Iterator[str]:
-    """A throwaway server that listens only on a socket in its own folder."""
+def _postgres(environment: Path, cached: Path | None) -> Iterator[str]:
+    """A throwaway server that listens only on a socket in its own folder.
+
+    It starts from a copy of `cached`, or else leaves its data there.
+    """
     user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "data")
 
         def run(program: str, *arguments: str) -> None:
-            command = [environment / "bin" / program, "-D", f"{folder}/data", *arguments]
+            command = [environment / "bin" / program, "-D", data, *arguments]
             subprocess.run(command, user=user, cwd=folder, stdout=subprocess.DEVNULL, check=True)
 
-        if user:
-            shutil.chown(folder, user)
-        run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8")
-        run("pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -k {folder}")
+        if cached and cached.exists():
+            shutil.copytree(cached, data)
+        for path in (folder, *Path(folder).rglob("*")) if user else ():
+            shutil.chown(path, user)
+        if not data.exists():
+            run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8")
+        room = "-c shared_buffers=1GB -c maintenance_work_mem=1GB"  # It all stays in memory.
+        run("pg_ctl", "start", "--log=log", "-o", f"-c listen_addresses='' -k {folder} {room}")
         try:
             yield f"dbname=postgres user=postgres host={folder}"
         finally:
-            run("pg_ctl", "stop", "--mode=immediate")
+            run("pg_ctl", "stop", "--mode=fast", "--timeout=600")
+        if cached and not cached.exists():
+            shutil.move(data, cached)
+
+
+if __name__ == "__main__":
+    with asyncio.Runner() as runner:
+        for size in sys.argv[2:]:
+            with on_pgvector(Path(sys.argv[1]), Vectors(runner), int(size)) as filled:
+                print(f"{filled.name}: {size} memories")

@@ -14,6 +14,7 @@ import numpy as np
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
 from mem0 import Memory
+from pydantic_core import to_json
 
 
 class Worker:
@@ -43,6 +44,24 @@ class Worker:
         ):
             for key, text in texts.items():
                 self._memory.add(text, user_id=user, metadata={"key": key}, infer=False)
+
+    def add_in_bulk(self, user: str, texts: dict[str, str], vectors_file: str) -> None:
+        """The rows that `add` makes, copied into pgvector. mem0 then builds its indexes anew."""
+        store = self._memory.vector_store
+        store.create_col()
+        table = store.collection_name
+        with store._get_cursor(commit=True) as cursor:
+            cursor.execute(f"DROP INDEX {table}_hnsw_idx, {table}_text_lemmatized_idx")
+            with cursor.copy(f"COPY {table} (id, vector, payload) FROM STDIN") as copy:
+
+                def insert(vectors: list, payloads: list, ids: list) -> None:
+                    copy.write_row((ids[0], to_json(vectors[0]).decode(), json.dumps(payloads[0])))
+
+                with patch.object(store, "insert", insert):
+                    self.add(user, texts, vectors_file)
+        store.create_col()
+        with store._get_cursor(commit=True) as cursor:
+            cursor.execute("ANALYZE")
 
     def search(self, user: str, query: str) -> list[str]:
         found = self._memory.search(query, filters={"user_id": user}, top_k=10)

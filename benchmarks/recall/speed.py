@@ -2,9 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from statistics import mean
 
 import numpy as np
@@ -14,6 +13,7 @@ from benchmarks.corpus import Vectors
 from benchmarks.datasets import Asked
 from benchmarks.harness import (
     TICKET_SHARE,
+    Client,
     Engram,
     Timing,
     filled_texts,
@@ -21,97 +21,107 @@ from benchmarks.harness import (
     seconds,
     throughput,
 )
-from benchmarks.recall.mem0_baseline import Mem0
-from benchmarks.recall.quality import ENGRAM, LIMIT, Figure, ask, average, recall
-from engram.store.recall.search import POOL, depth_for
+from benchmarks.recall.mem0_baseline import USER, Mem0
+from benchmarks.recall.quality import ENGRAM, LIMIT, WRITE, Figure, ask, average, recall
+from engram.store.recall.search import POOL
+from engram.store.search_index import vectors as indexed
 
-FLOOR = "Floor"
-USER = "filler"
 CLIENTS = 16
 TICKETS_ASKED = 40
-
-BARE_SEARCH = """CYPHER 25
-MATCH (m:AgentMemory)
-SEARCH m IN (
-  VECTOR INDEX memory_embedding FOR $vector
-  WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' LIMIT $depth
-) SCORE AS score
-WITH m ORDER BY score DESC LIMIT $limit
-RETURN m.externalId"""
-
-Search = Callable[[str], list[str]]
+RULES = 10
+CONTEXT = "query ($query: String!, $user: String) { context(query: $query, user: $user) { text } }"
 
 
 def measure(
     engram: Engram, size: int, baselines: Sequence[Mem0], vectors: Vectors, *, small: bool
 ) -> Iterator[Figure]:
-    batches = filled_texts(size)
-    for mem0 in baselines:
-        for batch in batches:
-            mem0.add(USER, batch)
-    client = engram.client()
-    count, warm_up = (40, 20) if small else (200, 2000)
-    questions = corpus.questions(warm_up + 3 * count)
-    timed, crowded = questions[warm_up : warm_up + count], questions[warm_up + count :]
+    client, count = engram.client(), 40 if small else 200
+    _add_rules(client)
+    unloaded = engram.process.memory_info().rss
+    yield _of_engram("Loading the search index, s", "", f"{seconds(engram.await_index):.1f}")
+    grown = (engram.process.memory_info().rss - unloaded) / 1e6
+    yield _of_engram("The process grows by, MB", "200 for 100,000", f"{grown:.0f}")
 
-    with _bare_search(engram, vectors, size) as floor:
-        for question in questions[:warm_up]:  # The JVM compiles what it runs often.
-            recall(client, question)
-            floor(question)
-        clocks = {ENGRAM: partial(seconds, recall, client), FLOOR: partial(seconds, floor)}
-        clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in baselines}
-        yield from _latency(f"{size:,} memories", in_turns(clocks, timed))
-        yield _index_against_exact(partial(floor, limit=POOL), batches, vectors)
+    questions = iter(corpus.questions(12 * count))  # No system is asked one twice.
 
+    def some(times: int) -> list[str]:
+        return list(islice(questions, times * count))
+
+    clocks = {ENGRAM: partial(seconds, recall, client)}
+    clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in baselines}
+    throughput(engram, recall, some(3), CLIENTS)  # The JVM compiles what it runs often.
+    in_turns(clocks, some(1))
+    yield from _latency(f"{size:,} memories", in_turns(clocks, some(1)))
+
+    crowded = some(3)
     rates = {ENGRAM: throughput(engram, recall, crowded, CLIENTS)} | {
-        mem0.name: mem0.throughput(USER, timed, CLIENTS) for mem0 in baselines
+        mem0.name: mem0.throughput(USER, crowded, CLIENTS) for mem0 in baselines
     }
     yield Figure(f"Recalls a second, {CLIENTS} clients", "", _rounded(rates))
+    yield _multiples("Engram's rate as a multiple of theirs", "1.5", rates)
+    yield from _contexts(client, partial(next, questions), count)
 
     tickets = random.Random(0).sample(list(corpus.tickets(size // TICKET_SHARE)), TICKETS_ASKED)
     asked = [Asked(f"What happened in {id}?", frozenset({id})) for id in tickets]
     answers = ask(client, baselines, USER, asked)
     yield average("An exact ticket id: first", "1", answers, lambda each: each.recall_at(1))
-    yield average("An exact ticket id: in the top 10", "", answers, lambda each: each.recall_at(10))
-    megabytes = {ENGRAM: f"{engram.resident_megabytes():.0f}"}
-    yield Figure("Resident memory with Neo4j, MB", "under 2,000", megabytes)
+    answers = ask(client, baselines, USER, datasets.team().questions)
+    yield average("The team facts among them: R@5", "", answers, lambda each: each.recall_at(5))
+    yield _index_against_exact(size, vectors)
+    megabytes = f"{engram.resident_megabytes():.0f}"
+    yield _of_engram("Resident memory with Neo4j, MB", "under 2,000", megabytes)
 
 
-@contextmanager
-def _bare_search(engram: Engram, vectors: Vectors, size: int) -> Iterator[Search]:
-    """The least that a recall could do: embed, and ask the server's vector index for ten ids."""
-    with engram.bolt() as session:
-        run = partial(session.run, BARE_SEARCH, workspace=engram.credentials.workspace)
-
-        def search(query: str, limit: int = LIMIT) -> list[str]:
-            return run(vector=vectors.of_query(query), depth=depth_for(size), limit=limit).value()
-
-        yield search
+def _add_rules(client: Client) -> None:
+    for number, thing in enumerate(corpus.WORDS["thing"][:RULES]):
+        rule = {"content": f"Never send the {thing} unsigned.", "enforcement": 10 * number + 5}
+        client.run(WRITE, input=rule | {"memoryClass": "RULE"})
 
 
 def _latency(name: str, timings: dict[str, Timing]) -> Iterator[Figure]:
-    yield Figure(f"{name}: p50, ms", "", _rounded({s: each.p50 for s, each in timings.items()}))
+    medians = {system: each.p50 for system, each in timings.items()}
+    yield Figure(f"{name}: p50, ms", "", _rounded(medians))
     yield Figure(f"{name}: p95, ms", "", _rounded({s: each.p95 for s, each in timings.items()}))
-    ours = timings.pop(ENGRAM).p50
-    yield Figure(
-        "Engram's p50 as a multiple of theirs",
-        "floor: 2" + ("; pgvector: under 1; embedded: 0.2" if len(timings) > 1 else ""),
-        {system: f"{ours / each.p50:.2f}" for system, each in timings.items()},
-    )
+    yield _multiples("Engram's p50 as a multiple of theirs", "0.8; 1 for 100,000", medians)
 
 
-def _index_against_exact(search: Search, batches: list[dict[str, str]], vectors: Vectors) -> Figure:
-    """Recall orders the index's best by their exact cosines, so any true one among them counts."""
-    ids = list(chain.from_iterable(batches))
-    stored = np.concatenate([vectors.of_documents(batch.values()) for batch in batches])
+def _contexts(client: Client, question: Callable[[], str], count: int) -> Iterator[Figure]:
+    clocks = {
+        "A recall": lambda _: seconds(recall, client, question()),
+        "A context": lambda _: seconds(client.run, CONTEXT, query=question()),
+        "A context for a user": lambda _: seconds(client.run, CONTEXT, query=question(), user="bo"),
+    }
+    in_turns(clocks, range(count // 4))
+    timings = in_turns(clocks, range(count // 2))
+    usual = timings.pop("A recall").p50
+    for name, timing in timings.items():
+        yield _of_engram(f"{name}: p50, ms", "", f"{timing.p50:.1f}")
+        yield _of_engram(f"{name}, as a multiple of a recall", "1.5", f"{timing.p50 / usual:.2f}")
 
-    def agreement(question: Asked) -> float:
-        exact = np.argsort(-(stored @ np.float32(vectors.of_query(question.text))))[:LIMIT]
-        return len({ids[at] for at in exact}.intersection(search(question.text))) / LIMIT
 
-    share = mean(map(agreement, datasets.team().questions))
-    name = "The index's top 10 against exact search, team questions"
-    return Figure(name, ".98", {ENGRAM: f"{share:.3f}"})
+def _index_against_exact(size: int, vectors: Vectors) -> Figure:
+    stored = np.concatenate([vectors.of_documents(it.values()) for it in filled_texts(size)])
+    index, rows = indexed.Vectors(stored.shape[1]), np.arange(len(stored))
+    for row, vector in enumerate(stored):
+        index.put(row, vector)
+
+    def agreement(question: str) -> float:
+        asked = np.float32(vectors.of_query(question))
+        exact = np.argsort(-(stored @ asked))[:LIMIT]
+        return float(np.isin(exact, index.nearest(indexed.Quantized.of(asked), rows, POOL)).mean())
+
+    questions = chain((each.text for each in datasets.team().questions), corpus.questions(70))
+    name = "Share of the exact top 10 that is among the index's candidates"
+    return _of_engram(name, ".98", f"{mean(map(agreement, questions)):.3f}")
+
+
+def _multiples(name: str, target: str, values: dict[str, float]) -> Figure:
+    others = {system: value for system, value in values.items() if system != ENGRAM}
+    return Figure(name, target, {s: f"{values[ENGRAM] / value:.2f}" for s, value in others.items()})
+
+
+def _of_engram(name: str, target: str, result: str) -> Figure:
+    return Figure(name, target, {ENGRAM: result})
 
 
 def _rounded(values: dict[str, float]) -> dict[str, str]:

@@ -1,5 +1,5 @@
 // One condition on `m` for each field of a filter. Only those in use go into a query, so that the
-// planner can choose the best index.
+// planner can choose the best index. `store.search_index.conditions` reads these too.
 
 // name: status
 AND m.status = $statuses[0]
@@ -17,7 +17,7 @@ AND m.source IN $sources
 AND m.scopeKey IN $scopes
 
 // name: scopes_narrowed
-AND (m.scopeKey IN $scopes OR m.withinType + ':' + m.withinName IN $scopes)
+AND (m.scopeKey IN $scopes OR {{ filters.within_key }} IN $scopes)
 // name: tags
 AND all(tag IN $tags WHERE tag IN m.tags)
 // name: collection
@@ -25,7 +25,7 @@ AND m.collection = $collection
 // name: created_by
 AND m.createdById = $created_by
 // name: entity
-AND EXISTS { (m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(:Entity {workspaceId: $workspace, id: $entity}) }
+AND {{ filters.has_entity }}
 // name: external_id
 AND m.externalId = $external_id
 // name: session
@@ -43,6 +43,12 @@ AND (m.validUntil IS NULL OR m.validUntil > datetime($valid_at))
 AND all(pair IN $metadata WHERE pair IN m.metadataPairs)
 // name: min_confidence
 AND {{ filters.confidence }} >= $min_confidence
+
+// name: within_key
+m.withinType + ':' + m.withinName
+
+// name: has_entity
+EXISTS { (m)-[:ABOUT|MENTIONS|HAS_OBJECT]->(:Entity {workspaceId: $workspace, id: $entity}) }
 
 // name: confidence
 // The formula of `domain.confidence`. A test holds the two together.

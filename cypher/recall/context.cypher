@@ -47,4 +47,4 @@ RETURN COLLECT {
 
 // name: own_turns
 AND (m.session IS NULL OR m.session IN $sessions
-  OR m.scopeKey = 'USER:' + $reader OR m.speaker = $reader)
+  OR m.scopeKey = $readerScope OR m.speaker = $reader)

@@ -18,7 +18,8 @@ LET matching = COLLECT {
 }
 LET neighbours = COLLECT {
   UNWIND near[..10] + matching[..10] AS seed
-  MATCH (seed)-[:NEXT]-(beside)
+  MATCH (seed)-[:NEXT]-(m) WHERE {{ search.is_searched }}
+  WITH seed, m AS beside
   UNWIND [beside] + [(seed)-[:NEXT]->(beside)-[:NEXT]->(later) | later] AS m
   {{ search.wanted }}
   RETURN m
@@ -41,7 +42,10 @@ LET entities = COLLECT {
     WHERE {{ visible.entity }}
     RETURN entity, [] AS seeds, phrase LIMIT 5
   }
-  LET degree = COUNT { (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-() }
+  LET degree = COUNT {
+    MATCH (entity)<-[:ABOUT|MENTIONS|HAS_OBJECT]-(m) WHERE {{ search.is_searched }}
+    RETURN DISTINCT m LIMIT 51
+  }
   // What half the workspace mentions leads nowhere in particular.
   FILTER phrase IS NOT NULL OR degree <= 50
   RETURN entity {.name, phrase, degree, seeds, members: COLLECT {
@@ -65,17 +69,23 @@ RETURN
       .id, .terms, .contextTerms, .memoryClass, .weight, .baseConfidence, .evidenceAt, .datedAt,
       .session, .turnIndex, .speaker, .content
     }
-    RETURN [
-      found.id, 2 * {{ search.closeness }} - 1,
-      coalesce(found.contextTerms + ' ', '') + found.terms,
-      found.memoryClass, found.weight, found.baseConfidence,
-      found.evidenceAt.epochSeconds, found.datedAt.epochSeconds,
-      CASE WHEN found.turnIndex IS NOT NULL THEN [
-        found.session, found.turnIndex, found.speaker,
-        found.content CONTAINS '?' OR found.content CONTAINS '？'
-      ] END
-    ]
+    RETURN [{{ search.summary }}, 2 * {{ search.closeness }} - 1]
   } AS candidates
+
+// name: summary
+// The `Summary` of `found`.
+[
+  found.id, coalesce(found.contextTerms + ' ', '') + found.terms,
+  found.memoryClass, found.weight, found.baseConfidence,
+  found.evidenceAt.epochSeconds, found.datedAt.epochSeconds,
+  CASE WHEN found.turnIndex IS NOT NULL THEN [
+    found.session, found.turnIndex, found.speaker,
+    found.content CONTAINS '?' OR found.content CONTAINS '？'
+  ] END
+]
+
+// name: is_searched
+m.status = 'ACTIVE' AND m.terms IS NOT NULL
 
 // name: wanted
 // Sensitive memories have no terms and no vector.

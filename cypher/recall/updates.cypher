@@ -1,13 +1,13 @@
-// name: cosines
-// Of each pair that no admin has decided to keep both of. The caller has read these memories.
-UNWIND $pairs AS pair
-MATCH (older:AgentMemory {workspaceId: $workspace, id: pair[0]})
-MATCH (newer:AgentMemory {workspaceId: $workspace, id: pair[1]})
-FILTER NOT EXISTS {
-  MATCH (older)-[near:NEAR]-(newer)
+// name: vectors
+// The caller has read these memories.
+UNWIND $asked.ids AS id
+MATCH (m:AgentMemory {workspaceId: $workspace, id: id})
+WHERE m.embedding IS NOT NULL
+RETURN collect([id, {{ updates.kept_apart }}, m.embedding]) AS vectors
+
+// name: kept_apart
+// An admin's choice to keep both holds while each says what it said, and so names the other here.
+[(m)-[near:NEAR]-(other)
   WHERE near.dismissed
-    AND near.fingerprints = [startNode(near).fingerprint, endNode(near).fingerprint]
-}
-RETURN collect([
-  older.id, newer.id, 2 * vector.similarity.cosine(older.embedding, newer.embedding) - 1
-]) AS pairs
+    AND near.fingerprints[CASE startNode(near) WHEN m THEN 0 ELSE 1 END] = m.fingerprint
+  | other.id]

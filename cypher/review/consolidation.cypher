@@ -62,14 +62,18 @@ UNWIND $pairs AS pair
 MATCH (older:AgentMemory {workspaceId: $workspace, id: pair.older})
 MATCH (newer:AgentMemory {workspaceId: $workspace, id: pair.newer})
 MERGE (older)-[near:NEAR]->(newer)
-WITH pair, near, coalesce(near.fingerprints = pair.fingerprints, false) AS isKnown
-SET near.dismissed = $dismissed OR (isKnown AND near.dismissed)
+WITH pair, near, coalesce(near.fingerprints = pair.fingerprints, false) AS isKnown,
+     coalesce(near.dismissed, false) AS wasDismissed
+SET near.dismissed = $dismissed OR (isKnown AND wasDismissed)
 SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
     near.similarity = pair.similarity, near.identical = pair.identical,
     near.conflict = pair.conflict
-FILTER pair.conflict AND NOT isKnown AND NOT $dismissed
-SET near.conflictAt = $now
-RETURN collect([pair.newer, 'CONTRADICTING']) AS touched
+LET isNewConflict = pair.conflict AND NOT isKnown AND NOT $dismissed
+LET isDecisionChanged = $dismissed OR near.dismissed <> wasDismissed
+FOREACH (_ IN CASE WHEN isNewConflict THEN [1] END | SET near.conflictAt = $now)
+RETURN collect(CASE WHEN isNewConflict THEN [pair.newer, 'CONTRADICTING'] END)
+  + collect(CASE WHEN isDecisionChanged THEN [pair.older, 'ANNOTATED'] END)
+  + collect(CASE WHEN isDecisionChanged THEN [pair.newer, 'ANNOTATED'] END) AS touched
 
 // name: open_pairs
 MATCH (older)-[near:NEAR {workspaceId: $workspace, dismissed: false}]->(newer)

@@ -114,6 +114,12 @@ class ServerSettings(BaseSettings):
         description="The cosine that the embedding model gives unrelated texts, from which recall "
         "measures meaning. It is 0 for the default model, and about 0.7 for the e5 models.",
     )
+    search_index_mb: int = Field(
+        default=512,
+        ge=0,
+        description="The megabytes that each process may spend on its "
+        "[search index](scaling.md#the-search-index). With 0, Neo4j answers every search.",
+    )
     consolidation_hours: float = Field(
         default=24,
         ge=0,

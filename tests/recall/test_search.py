@@ -138,8 +138,10 @@ def crowded(server):
     )
 
 
-def test_every_filter_holds_before_the_cut(crowded):
+@pytest.mark.parametrize("answering", ["server", "unindexed"])
+def test_every_filter_holds_before_the_cut(crowded, request, answering):
     team, note = crowded
+    api = request.getfixturevalue(answering).api(team.owner.key)
     filters = {
         "classes": ["RULE"],
         "kinds": ["gotcha"],
@@ -156,12 +158,10 @@ def test_every_filter_holds_before_the_cut(crowded):
         "minConfidence": 50,
         "validAt": "2019-01-01T00:00:00Z",
     }
-    found = {
-        name: team.owner.recall("cache expiry", filter={name: filters[name]}) for name in filters
-    }
+    found = {name: api.recall("cache expiry", filter={name: filters[name]}) for name in filters}
     assert found == {name: [NOTE] for name in filters}
     everything = filters | {"createdBefore": "2999-01-01T00:00:00Z"}
-    assert team.owner.recall("cache expiry in May 2025", filter=everything) == [NOTE]
+    assert api.recall("cache expiry in May 2025", filter=everything) == [NOTE]
 
 
 def test_a_small_workspace_beside_a_crowded_one_gets_only_its_own(crowded, team):

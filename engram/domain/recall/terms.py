@@ -144,6 +144,12 @@ def grams_of(token: str, *, in_any_script: bool) -> tuple[str, ...]:
     return tuple(grams)
 
 
+def forget_words() -> None:
+    """Empty the caches, which may hold words that have been erased."""
+    grams_of.cache_clear()
+    _word_terms.cache_clear()
+
+
 def is_gram(term: str) -> bool:
     return term.startswith(NOT_ENGLISH)
 

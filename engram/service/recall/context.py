@@ -12,7 +12,6 @@ from pydantic import Field
 
 from engram.domain.access.permissions import Capability
 from engram.domain.knowledge.profiles import SESSION_KIND, session_user
-from engram.domain.memories.drafts import MemoryFilter
 from engram.domain.memories.memory import Memory, Scope, ScopeType
 from engram.domain.recall.context import (
     ContextFormat,
@@ -30,9 +29,10 @@ from engram.long_texts import work_for_recall
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
-from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_matches
+from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_in, search_for
 from engram.store.memories import listing
 from engram.store.recall import context as stored
+from engram.store.recall.search import Search
 
 _SHORTEST_LINE = 15  # Tokens. It bounds how many rules are worth reading.
 _COMPARED_RULES = 100
@@ -59,19 +59,21 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     """A trial counts neither as a recall nor as a memory's access."""
     now, policy = caller.now(), caller.actor.policy
     user = request.user or caller.actor.user
-    teams_session, own_turns = await _conversations_of(caller, user, request)
-    scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
-    in_scope = MemoryFilter(scopes=scopes, valid_at=now)
-    where = listing.conditions(in_scope, policy, now)
-    wanted = RecallRequest(query=request.query, limit=request.limit or 1, filter=in_scope)
-    most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
     vectors = QueryVectors(caller.runtime.embedder)
-    vector = await vectors.of(request.query)
-    (rules, unread), wishes, recalled, (profile, session) = await asyncio.gather(
-        stored.rules(caller.graph, where, vector, most_rules),
-        _wishes(caller, user, where),
-        best_matches(caller, wanted, vectors, own_turns),
+    wanted = RecallRequest(query=request.query, limit=request.limit or 1)
+    vector, search, (teams_session, own_turns), (profile, session) = await asyncio.gather(
+        vectors.of(request.query),
+        search_for(caller, wanted),
+        _conversations_of(caller, user, request),
         profile_and_session(caller, user, request.session),
+    )
+    scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
+    search = replace(search, wanted=search.wanted.replace(scopes=scopes))
+    most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
+    (rules, unread), wishes, recalled = await asyncio.gather(
+        stored.rules(caller.graph, search.answering_index, search.where, vector, most_rules),
+        _wishes(search, user),
+        best_in(caller, replace(search, also=own_turns), request.query, vectors),
     )
     session = [part for part in session if teams_session or part.user]
     hits = [
@@ -80,7 +82,7 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
         if not _is_of_another_session(hit.memory, user)
     ]
     hits = await _with_prevailing_facts(caller, hits, scopes)
-    marks = await _marks(caller, [*wishes, *rules], hits, scopes)
+    marks = await _marks(caller, search, [*wishes, *rules], hits)
     if request.format is ContextFormat.COMPACT:
         hits = [hit for hit in hits if hit.relevant]
 
@@ -130,8 +132,11 @@ async def _conversations_of(
     return session, stored.own_turns(user, filter(None, (session, *listed, *sessions.own)))
 
 
-async def _wishes(caller: Caller, user: str | None, where: listing.Conditions) -> list[Memory]:
-    return await stored.wishes(caller.graph, user, where, _LATEST_WISHES) if user else []
+async def _wishes(search: Search, user: str | None) -> list[Memory]:
+    index = search.answering_index
+    return (
+        await stored.wishes(search.graph, index, user, search.where, _LATEST_WISHES) if user else []
+    )
 
 
 def _is_of_another_session(memory: Memory, user: str | None) -> bool:
@@ -168,13 +173,14 @@ def _with_newer(entries: Iterable[Entry], marks: Mapping[str, Memory]) -> Iterat
 
 
 async def _marks(
-    caller: Caller, standing: list[Memory], hits: list[Hit], scopes: Sequence[Scope]
+    caller: Caller, search: Search, standing: list[Memory], hits: list[Hit]
 ) -> dict[str, Memory]:
     """Recall has marked its hits, but a rule or a wish is shown whether it was recalled or not."""
     recalled, compared = [hit.memory for hit in hits], standing[:_COMPARED_RULES]
-    guesses = await updates.among(caller, compared, [*compared, *recalled], scopes)
+    guesses = await updates.among(caller, search, compared, [*compared, *recalled])
     of_hits = {hit.memory.id: newer for hit in hits if (newer := hit.possibly_outdated_by)}
-    return ordering.marks(guesses) | of_hits
+    ids = {memory.id for memory in compared}
+    return ordering.marks(it for it in guesses if it.older.id in ids) | of_hits
 
 
 async def _with_prevailing_facts(

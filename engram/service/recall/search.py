@@ -1,11 +1,13 @@
 """Recalls memories: gathers candidates, ranks them, and reads the best."""
 
-from dataclasses import dataclass, field, replace
+import asyncio
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
+from engram import metrics
 from engram.domain.access.permissions import Capability
 from engram.domain.errors import ModelUnavailable
 from engram.domain.memories.drafts import MemoryFilter
@@ -18,8 +20,8 @@ from engram.long_texts import work_for_recall
 from engram.providers.embeddings import Embedder, Vector
 from engram.service.gate import Caller, operation
 from engram.service.recall import updates
+from engram.service.recall.search_indexes import current_index
 from engram.store.knowledge import entity_lookup
-from engram.store.memories.listing import Conditions
 from engram.store.recall.search import Found, Search
 
 RUNNERS_UP = 8
@@ -60,6 +62,7 @@ class QueryVectors:
     """Those of one request. Once the model has failed there are none, and no more waiting."""
 
     embedder: Embedder
+    may_fail: bool = True
     has_failed: bool = False
     _known: dict[str, Vector] = field(default_factory=dict)
 
@@ -68,6 +71,8 @@ class QueryVectors:
             try:
                 self._known[text] = await self.embedder.embed_query(text)
             except ModelUnavailable:
+                if not self.may_fail:
+                    raise
                 self.has_failed = True
         return self._known.get(text)
 
@@ -75,7 +80,7 @@ class QueryVectors:
 @operation("memory.recall", Capability.RECALL)
 async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False) -> Recall:
     """A trial counts neither as a recall nor as a memory's access."""
-    found = await best_matches(caller, request, QueryVectors(caller.runtime.embedder))
+    found = await best_matches(caller, request, may_degrade=True)
     if request.as_of is None and not is_trial:
         ids, now = [hit.memory.id for hit in found.hits if hit.relevant], caller.now()
         caller.runtime.access_counts.note(caller.actor.workspace.id, ids, now)
@@ -85,36 +90,18 @@ async def recall(caller: Caller, request: RecallRequest, is_trial: bool = False)
 
 
 async def best_matches(
-    caller: Caller,
-    request: RecallRequest,
-    vectors: QueryVectors | None = None,
-    also: Conditions | None = None,
+    caller: Caller, request: RecallRequest, *, may_degrade: bool = False
 ) -> Recall:
-    """For an operation that counts accesses itself. Without `vectors`, it needs the model."""
+    """For an operation that counts accesses itself."""
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
-    search = replace(await _search_for(caller, request), also=also)
-    asked = Question.read(request.query, search.moment)
-    embed = vectors.of if vectors else caller.runtime.embedder.embed_query
-    found = await search.find(asked, await embed(asked.text))
-    question = asked.about_speakers(found.speakers)
-    if question.text != asked.text:
-        found = await search.find(question, await embed(question.text))
-
-    ranked = partial(rank, question, found.candidates, found.shared_entities, search.moment)
-    multilingual = caller.runtime.embedder.profile.multilingual
-    ranking = await work_for_recall(found.chars, lambda: ranked(multilingual=multilingual))
-    if degraded := bool(vectors and vectors.has_failed):
-        ranking = _by_keywords_alone(ranking)
-    parts = dict(ranking.best_first)
-    memories = await _read_best(search, ranking, found)
-    guesses = await updates.among(caller, memories, memories, request.filter.scopes)
-    ordering.reorder(parts, [it for it in guesses if it.is_dispute or not question.asks_history])
-    hits = _hits(memories, ranking, guesses)[: request.limit]
-    return Recall(hits, ranking.low_confidence, degraded)
+    vectors = QueryVectors(caller.runtime.embedder, may_degrade)
+    _, search = await asyncio.gather(vectors.of(request.query), search_for(caller, request))
+    return await best_in(caller, search, request.query, vectors)
 
 
-async def _search_for(caller: Caller, request: RecallRequest) -> Search:
+async def search_for(caller: Caller, request: RecallRequest) -> Search:
+    """It waits for Neo4j, to learn that the index is current. So embed the query meanwhile."""
     moment = request.as_of or caller.now()
     valid_at = request.valid_at or request.filter.valid_at or moment
     wanted = await entity_lookup.following_merges(caller.graph, request.filter)
@@ -127,7 +114,31 @@ async def _search_for(caller: Caller, request: RecallRequest) -> Search:
         limit=request.limit,
         audit_length=caller.actor.audit_length,
         unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
+        index=None if request.as_of else await current_index(caller),
     )
+
+
+async def best_in(caller: Caller, search: Search, query: str, vectors: QueryVectors) -> Recall:
+    metrics.SEARCHES.labels("index" if search.answering_index else "neo4j").inc()
+    asked = Question.read(query, search.moment)
+    found = await search.find(asked, await vectors.of(asked.text))
+    question = asked.about_speakers(found.speakers)
+    if question.text != asked.text:
+        found = await search.find(question, await vectors.of(question.text))
+
+    ranked = partial(rank, question, found.candidates, found.shared_entities, search.moment)
+    multilingual = caller.runtime.embedder.profile.multilingual
+    ranking = await work_for_recall(found.chars, lambda: ranked(multilingual=multilingual))
+    if degraded := vectors.has_failed:
+        ranking = _by_keywords_alone(ranking)
+    parts = dict(ranking.best_first)
+    memories = await _read_best(search, ranking, found)
+    # A runner-up rises only if it changes a hit, or if a hit disputes it.
+    olders = [it for place, it in enumerate(memories) if place < search.limit or it.is_settled]
+    guesses = await updates.among(caller, search, olders, memories)
+    ordering.reorder(parts, [it for it in guesses if it.is_dispute or not question.asks_history])
+    hits = _hits(memories, ranking, guesses)[: search.limit]
+    return Recall(hits, ranking.low_confidence, degraded)
 
 
 def _by_keywords_alone(ranking: Ranking) -> Ranking:

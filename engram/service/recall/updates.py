@@ -1,35 +1,57 @@
 """Finds the memories that a newer one seems to change."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from engram.domain.memories.memory import Memory, Scope
+from engram.domain.memories.memory import Memory
 from engram.domain.recall.similarity import ModelProfile
-from engram.domain.recall.updates.ordering import Update, is_a_persons_word, suspected
+from engram.domain.recall.updates.ordering import (
+    LEAST_COSINE,
+    POSSIBLE,
+    Update,
+    is_a_persons_word,
+    is_free_text,
+    suspected,
+)
 from engram.long_texts import work_for_recall
 from engram.service.gate import Caller
 from engram.store.memories import history
 from engram.store.recall import updates
+from engram.store.recall.search import Search
 
 _EVERY = 2**31 - 1
 
 
 async def among(
-    caller: Caller, olders: Iterable[Memory], newers: Sequence[Memory], scopes: Collection[Scope]
+    caller: Caller, search: Search, olders: Iterable[Memory], memories: Iterable[Memory]
 ) -> list[Update]:
-    chars = sum(len(memory.content) for memory in newers)
-    found = await work_for_recall(chars, lambda: list(suspected(olders, newers, scopes)))
-    suspects = {(it.older.id, it.newer.id): it for it in found}
-    cosines = await updates.cosines(caller.graph, suspects) if suspects else {}
-    guesses = [_measured(caller, suspects[ids], cosine) for ids, cosine in cosines.items()]
+    """Those that change one of `olders`, and in turn those that change them."""
+    compared = {memory.id: memory for memory in memories if is_free_text(memory)}
+    asked = [memory for memory in olders if memory.id in compared]
+    if not asked or len(compared) < 2:
+        return []
+    closeness = await updates.closeness(caller.graph, search.answering_index, compared)
+    profile = model_profile(caller)
+    least = profile.cosine_at(least_similarity(caller))
+
+    def possible() -> Iterator[Update]:
+        seen = {memory.id for memory in asked}
+        for older in asked:  # It grows meanwhile.
+            closest = ((compared[id], it) for id, it in closeness.closest_to(older.id, least))
+            for update in suspected(older, closest, search.wanted.scopes):
+                alike = profile.similarity(older.text, update.newer.text, update.cosine)
+                guess = Update(older, update.newer, update.signals, similarity(caller, alike))
+                if guess.log_odds >= POSSIBLE:
+                    yield guess
+                    if guess.newer.id not in seen:
+                        seen.add(guess.newer.id)
+                        asked.append(guess.newer)
+
+    chars = sum(len(memory.content) for memory in compared.values())
+    guesses = await work_for_recall(chars, lambda: list(possible()))
     disputing = {it.newer.id: it.newer for it in guesses if it.is_likely and it.is_dispute}
     vouched = await _a_persons_words(caller, disputing.values())
-    return [replace(it, is_a_persons_word=it.newer.id in vouched) for it in guesses]
-
-
-def _measured(caller: Caller, update: Update, cosine: float) -> Update:
-    alike = model_profile(caller).similarity(update.older.text, update.newer.text, cosine)
-    return replace(update, cosine=similarity(caller, alike))
+    return [replace(it, is_a_persons_word=True) if it.newer.id in vouched else it for it in guesses]
 
 
 async def _a_persons_words(caller: Caller, memories: Collection[Memory]) -> set[str]:
@@ -48,6 +70,12 @@ async def _a_persons_words(caller: Caller, memories: Collection[Memory]) -> set[
 def model_profile(caller: Caller) -> ModelProfile:
     unrelated = caller.runtime.settings.server.unrelated_cosine
     return replace(caller.runtime.embedder.profile, unrelated_cosine=unrelated)
+
+
+def least_similarity(caller: Caller) -> float:
+    """Of two texts of which one may change the other."""
+    unrelated = caller.runtime.settings.server.unrelated_cosine
+    return unrelated + LEAST_COSINE * (1 - unrelated)
 
 
 def similarity(caller: Caller, cosine: float) -> float:

@@ -19,7 +19,6 @@ from engram.domain.errors import (
 from engram.domain.memories.memory import Memory, Status
 from engram.domain.pages import DEFAULT_PAGE_SIZE, PageSize
 from engram.domain.recall.similarity import is_compared_by_terms
-from engram.domain.recall.updates.ordering import LEAST_COSINE
 from engram.domain.review.near_matches import (
     NearMatch,
     NearPair,
@@ -35,6 +34,7 @@ from engram.service.gate import Caller, engram_itself, operation, transaction
 from engram.service.memories.effects import Revisions
 from engram.service.memories.reading import existing
 from engram.service.recall import updates
+from engram.service.recall.search_indexes import current_index
 from engram.service.runtime import Runtime
 from engram.store.access import members
 from engram.store.audit import chain
@@ -202,8 +202,7 @@ async def _neighbours(
 ) -> list[tuple[Memory, Memory, float]]:
     """A change may be worded so differently that it is not within the policy's threshold."""
     threshold = caller.actor.policy.resemblance_threshold
-    unrelated = caller.runtime.settings.server.unrelated_cosine
-    least = min(threshold, unrelated + LEAST_COSINE * (1 - unrelated))
+    least = min(threshold, updates.least_similarity(caller))
     kept = defaultdict(list)
     for written, other, cosine in await _similar(caller, ids, least, with_shared=with_shared):
         # A shared memory is compared as if they had one scope, and then only a change counts.
@@ -223,7 +222,12 @@ async def _similar(
     """Closest first. A text in another language than English is also looked up by its terms."""
     graph, now, profile = caller.graph, caller.now(), updates.model_profile(caller)
     found = await consolidation.neighbours(
-        graph, ids, profile.cosine_at(least), now, with_shared=with_shared
+        graph,
+        await current_index(caller),
+        ids,
+        profile.cosine_at(least),
+        now,
+        with_shared=with_shared,
     )
     written = {given.id: given for given, _, _ in found}.values()
     if others := [memory for memory in written if is_compared_by_terms(memory.text)]:

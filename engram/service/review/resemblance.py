@@ -6,6 +6,7 @@ from engram.domain.recall.similarity import is_compared_by_terms
 from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.gate import Caller
+from engram.service.recall.search_indexes import current_index
 from engram.service.recall.updates import model_profile
 from engram.store.review import resemblance, shared_terms
 
@@ -16,7 +17,8 @@ async def resembled(
     """Ids by the position of each text that reaches the policy's threshold."""
     graph, profile = caller.graph, model_profile(caller)
     threshold = caller.actor.policy.resemblance_threshold
-    alike = await resemblance.closest_settled(graph, vectors, users, profile.cosine_at(threshold))
+    index, least = await current_index(caller), profile.cosine_at(threshold)
+    alike = await resemblance.closest_settled(graph, index, vectors, users, least)
     others = await work_on(
         texts, lambda: [at for at, it in enumerate(texts) if is_compared_by_terms(it)]
     )

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from engram.domain.access.end_users import PREFERENCE_KIND
 from engram.domain.knowledge.profiles import ANY_SESSION_SLOT, RecordSlots
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, Scope
 from engram.domain.review.promotion import BINDING_ENFORCEMENT
 from engram.store import audiences
 from engram.store.database import Graph
 from engram.store.memories import memories
 from engram.store.memories.listing import Conditions
+from engram.store.search_index import lookups
+from engram.store.search_index.index import SearchIndex
 
 
 class Sessions(NamedTuple):
@@ -20,9 +22,15 @@ class Sessions(NamedTuple):
 
 
 async def rules(
-    graph: Graph, where: Conditions, vector: Sequence[float] | None, limit: int
+    graph: Graph,
+    index: SearchIndex | None,
+    where: Conditions,
+    vector: Sequence[float] | None,
+    limit: int,
 ) -> tuple[list[Memory], int]:
     """The binding ones by strictness, then the others by closeness, and how many more there are."""
+    if index:
+        return lookups.rules(index, graph, where, vector, limit)
     [row] = await graph.run(
         "context.rules",
         {"conditions": where.fragments},
@@ -35,8 +43,12 @@ async def rules(
     return found, row["count"] - len(found)
 
 
-async def wishes(graph: Graph, user: str, where: Conditions, limit: int) -> list[Memory]:
+async def wishes(
+    graph: Graph, index: SearchIndex | None, user: str, where: Conditions, limit: int
+) -> list[Memory]:
     """Newest first."""
+    if index:
+        return lookups.wishes(index, graph, user, where, limit)
     rows = await graph.run(
         "context.wishes",
         {"conditions": where.fragments},
@@ -63,4 +75,5 @@ async def sessions(graph: Graph, user: str, named: str | None) -> Sessions:
 
 def own_turns(user: str, sessions: Iterable[str]) -> Conditions:
     """Leaves out the turns that are neither this user's nor of these sessions."""
-    return Conditions(("context.own_turns",), {"reader": user, "sessions": list(sessions)})
+    reader = {"reader": user, "readerScope": Scope.of_user(user).key}
+    return Conditions(("context.own_turns",), reader | {"sessions": list(sessions)})

@@ -5,17 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from neo4j.vector import Vector
 
 from engram.domain.memories.confidence import decayed, half_life_days
 from engram.domain.memories.drafts import MemoryFilter
-from engram.domain.memories.memory import Memory, MemoryClass, Weight
+from engram.domain.memories.memory import Memory, MemoryClass
 from engram.domain.recall.access_counts import AccessCount
 from engram.domain.recall.question import Question
-from engram.domain.recall.ranking import TOLD_WITHIN, Candidate, SharedEntity, Turn
+from engram.domain.recall.ranking import TOLD_WITHIN, Candidate, SharedEntity
 from engram.domain.recall.terms import analyse, workspace_token
 from engram.domain.review.policy import Policy
 from engram.long_texts import work_for_recall
@@ -23,11 +25,13 @@ from engram.store import audiences
 from engram.store.database import Graph, Row
 from engram.store.memories import memories
 from engram.store.memories.listing import Conditions, conditions
+from engram.store.recall.candidates import Gathered, Summary, boosts_of
+from engram.store.search_index.candidates import gather
+from engram.store.search_index.index import SearchIndex
 
 POOL = 40
 """How many of each index's results are ranked, unless more hits are wanted."""
 
-_CODE_BOOST = 20
 _SECONDS_A_DAY = 86_400
 # The conditions that the vector index can hold itself.
 _INDEXED = frozenset(
@@ -65,39 +69,61 @@ class Search:
     unrelated_cosine: float
     also: Conditions | None = None
     """What no filter can express."""
+    index: SearchIndex | None = None
+    """Without one, and for an earlier moment, Neo4j searches."""
 
     async def find(self, question: Question, vector: Sequence[float] | None) -> Found:
         """Without a vector, none is found by its meaning, and each has a similarity of 0."""
-        row = await self._gather(question, vector, exactly=False)
-        if row["starved"]:  # A condition that no index holds removed most of what they found.
-            row = await self._gather(question, vector, exactly=True)
+        if index := self.answering_index:
+            allowed = index.matching(self.graph, self.where)
+            summaries, leads = gather(index, allowed, question, vector, self._pool)
+        else:
+            summaries, leads = await self._ask_neo4j(question, vector)
         shared_entities = []
         named: defaultdict[str, list[str]] = defaultdict(list)
-        for name, phrase, degree, ids in row["entities"]:
+        for name, phrase, degree, ids in leads:
             if phrase is None:
                 shared_entities.append(SharedEntity(name, ids, degree))
             else:
                 for id in ids:
                     named[id] += analyse(phrase)
-        chars = sum(len(each[2]) for each in row["candidates"])
-        candidates = await work_for_recall(
-            chars, lambda: [self._candidate(each, named[each[0]]) for each in row["candidates"]]
-        )
+        chars = sum(len(summary.terms) for summary, _ in summaries)
+        candidates = await work_for_recall(chars, lambda: self._candidates(summaries, named))
         return Found(candidates, shared_entities, chars)
 
     async def load(self, ids: list[str]) -> dict[str, Memory]:
+        if index := self.answering_index:
+            return index.get(self.graph, ids)
         if not self.is_past:
             return await memories.get(self.graph, ids)
         rows = await self.graph.run("search.as_they_read", ids=ids, asOf=self.moment)
         return {memory.id: memory for memory in memories.load_all(self.graph, rows)}
 
+    @cached_property
+    def where(self) -> Conditions:
+        fragments, parameters = conditions(self.wanted, self.policy, self.moment)
+        also = self.also or Conditions((), {})
+        return Conditions(fragments + also.fragments, parameters | also.parameters)
+
+    @cached_property
+    def answering_index(self) -> SearchIndex | None:
+        can_answer = not self.is_past and SearchIndex.can_apply(self.graph, self.where)
+        return self.index if can_answer else None
+
+    @property
+    def _pool(self) -> int:
+        return max(POOL, self.limit)
+
+    async def _ask_neo4j(self, question: Question, vector: Sequence[float] | None) -> Gathered:
+        row = await self._gather(question, vector, exactly=False)
+        if row["starved"]:  # A condition that no index holds removed most of what they found.
+            row = await self._gather(question, vector, exactly=True)
+        return msgspec.convert([row["candidates"], row["entities"]], Gathered)
+
     async def _gather(
         self, question: Question, vector: Sequence[float] | None, *, exactly: bool
     ) -> Row:
-        fragments, parameters = where = conditions(self.wanted, self.policy, self.moment)
-        if self.also:
-            fragments += self.also.fragments
-            parameters |= self.also.parameters
+        fragments, parameters = self.where.fragments, dict(self.where.parameters)
         extras = []
         if question.span:
             extras.append("search.dated")
@@ -117,7 +143,7 @@ class Search:
             "nearest": ("search.nearest_exactly" if exactly else "search.nearest_in_index",),
             "worded": ("search.worded" if question.terms else "search.nothing",),
             "extras": tuple(extras),
-            "start": (where.start,),
+            "start": (self.where.start,),
             "conditions": fragments,
             "indexed": tuple(indexed),
             "revision_conditions": tuple(
@@ -125,7 +151,7 @@ class Search:
                 for name in fragments
             ),
         }
-        pool = max(POOL, self.limit)
+        pool = self._pool
         [row] = await self.graph.run(
             "search.candidates",
             gaps,
@@ -145,22 +171,31 @@ class Search:
         )
         return row
 
-    def _candidate(self, values: list[Any], entity_terms: Iterable[str]) -> Candidate:
+    def _candidates(
+        self, summaries: Iterable[tuple[Summary, float | None]], named: Mapping[str, list[str]]
+    ) -> list[Candidate]:
         """A memory linked to an entity that the question names counts as holding that name."""
-        id, cosine, terms, class_name, weight, confidence, evidence_at, dated_at, turn = values
-        memory_class = MemoryClass(class_name)
-        days = (self.moment.timestamp() - evidence_at) / _SECONDS_A_DAY
-        half_life = half_life_days(memory_class, self.policy)
-        return Candidate(
-            id,
-            0 if cosine is None else (cosine - self.unrelated_cosine) / (1 - self.unrelated_cosine),
-            [*entity_terms, *terms.split()],
-            memory_class,
-            Weight(weight),
-            decayed(confidence, days, half_life, self.policy.confidence_floor),
-            datetime.fromtimestamp(dated_at, UTC),
-            turn and Turn(*turn),
-        )
+        now, unrelated = self.moment.timestamp(), self.unrelated_cosine
+        half_lives = {each: half_life_days(each, self.policy) for each in MemoryClass}
+        floor = self.policy.confidence_floor
+        return [
+            Candidate(
+                it.id,
+                0 if cosine is None else (cosine - unrelated) / (1 - unrelated),
+                [*named.get(it.id, ()), *it.terms.split()],
+                it.memory_class,
+                it.weight,
+                decayed(
+                    it.base_confidence,
+                    (now - it.evidence_at) / _SECONDS_A_DAY,
+                    half_lives[it.memory_class],
+                    floor,
+                ),
+                datetime.fromtimestamp(it.dated_at, UTC),
+                it.turn,
+            )
+            for it, cosine in summaries
+        ]
 
 
 def depth_for(audit_length: int) -> int:
@@ -176,9 +211,7 @@ async def add_accesses(graph: Graph, counts: Mapping[str, AccessCount]) -> None:
 
 def _lucene_query(question: Question, graph: Graph) -> str:
     """Terms hold no quote or backslash, so quoting them leaves no syntax."""
-    words = " ".join(
-        f'"{term}"^{_CODE_BOOST if term in question.codes else 1}' for term in question.terms
-    )
+    words = " ".join(f'"{term}"^{boost}' for term, boost in boosts_of(question).items())
     within = f"+workspaceToken:{workspace_token(graph.workspace_id)}^0"
     if graph.user is not None:
         phrases = (re.sub(r'["\\]', r"\\\g<0>", name) for name in audiences.open_to(graph.user))

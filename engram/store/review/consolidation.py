@@ -1,5 +1,6 @@
 """Finds similar and faded memories, and keeps the pairs that wait for an admin as `NEAR` edges."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -11,6 +12,8 @@ from engram.store.database import Database, Graph, Row
 from engram.store.memories import memories
 from engram.store.memories.listing import decay_parameters
 from engram.store.queries import cypher
+from engram.store.search_index import lookups
+from engram.store.search_index.index import SearchIndex
 
 NEIGHBOURS = 10
 
@@ -23,18 +26,39 @@ class Progress(NamedTuple):
 
 
 async def neighbours(
-    graph: Graph, ids: Sequence[str], threshold: float, now: datetime, *, with_shared: bool
+    graph: Graph,
+    index: SearchIndex | None,
+    ids: Sequence[str],
+    threshold: float,
+    now: datetime,
+    *,
+    with_shared: bool,
 ) -> list[tuple[Memory, Memory, float]]:
     """Each of these memories with each that is within the cosine `threshold`, closest first."""
-    rows = await graph.run(
-        "consolidation.neighbours",
-        ids=ids,
-        threshold=threshold,
-        now=now,
-        limit=NEIGHBOURS,
-        shared=[WHOLE_WORKSPACE.key] if with_shared else [],
-    )
-    return await loaded(graph, sorted(rows, key=lambda row: -row["cosine"]))
+    shared = [WHOLE_WORKSPACE.key] if with_shared else []
+    found: list[tuple[Memory, Memory, float]] = []
+    unindexed = []  # Such as a proposal.
+    for at, id in enumerate(ids):
+        if at:
+            await asyncio.sleep(0)  # Other requests get their turn.
+        if index and (given := index.get(graph, [id]).get(id)):
+            nearest = lookups.neighbours(index, graph, given, shared, now, NEIGHBOURS)
+            cosines = {other: cosine for other, cosine in nearest if cosine >= threshold}
+            others = index.get(graph, cosines).values()
+            found += ((given, other, _rounded(cosines[other.id])) for other in others)
+        else:
+            unindexed.append(id)
+    if unindexed:
+        rows = await graph.run(
+            "consolidation.neighbours",
+            ids=unindexed,
+            threshold=threshold,
+            now=now,
+            limit=NEIGHBOURS,
+            shared=shared,
+        )
+        found += await loaded(graph, rows)
+    return sorted(found, key=lambda neighbour: -neighbour[2])
 
 
 async def changed(graph: Graph, after: int, through: int) -> list[str]:
@@ -104,10 +128,14 @@ def _conditions(only: str | None) -> dict[str, tuple[str, ...]]:
 async def loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory, float]]:
     found = await memories.get(graph, (id for row in rows for id in row[:2])) if rows else {}
     return [
-        (found[one], found[another], min(round(cosine, 4), 1))
+        (found[one], found[another], _rounded(cosine))
         for one, another, cosine in rows
         if one in found and another in found  # One may have been erased since.
     ]
+
+
+def _rounded(cosine: float) -> float:
+    return min(round(cosine, 4), 1)
 
 
 def _rows(graph: Graph, pairs: Iterable[NearPair]) -> list[dict[str, Any]]:

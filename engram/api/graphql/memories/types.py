@@ -196,11 +196,21 @@ class MemoryType:
     session: str | None = doc("For a turn: its conversation.")
     speaker: str | None = doc("For a turn: who said it.")
     derived_from: list[ID] = doc("The turns that it was learned from.")
-    access_count: int = doc("How often it was recalled. It may lag by a few seconds.")
-    last_accessed_at: datetime | None = doc("When it was last recalled.")
     citation_count: int = doc("How often it was cited.")
     citation_score: float = doc("What its citations add up to. It ranks promotion candidates.")
     violation_count: int = doc("How often an agent deviated from it while it was binding.")
+
+    @field
+    @staticmethod
+    async def access_count(memory: Parent[Memory], info: Info) -> int:
+        """How often it was recalled. It may lag by a few seconds."""
+        return (await _with_access_counts(info, memory)).access_count
+
+    @field
+    @staticmethod
+    async def last_accessed_at(memory: Parent[Memory], info: Info) -> datetime | None:
+        """When it was last recalled."""
+        return (await _with_access_counts(info, memory)).last_accessed_at
 
     @field
     @staticmethod
@@ -293,6 +303,13 @@ class MemoryPayload(Payload):
             redacted=list(written.redacted),
             warning=written.warning,
         )
+
+
+async def _with_access_counts(info: Info, memory: Memory) -> Memory:
+    """One that comes from the search index has none."""
+    if "access_count" in memory.model_fields_set:
+        return memory
+    return await _linked(info, memory.id) or memory
 
 
 async def _linked(info: Info, id: str | None) -> Memory | None:

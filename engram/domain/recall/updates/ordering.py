@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+from functools import cached_property
+from itertools import islice, pairwise
 
 from engram.domain.access.permissions import PrincipalKind
 from engram.domain.knowledge.statements import ENTITY_FACT_KIND, EVENT_KIND
@@ -21,7 +22,9 @@ POSSIBLE = -1.0
 told how to replace the older."""
 NEARLY_AS_WELL = 0.6
 LEAST_COSINE = 0.3
-"""Texts that are further apart are neither marked nor brought to review."""
+"""Texts that are further apart are neither compared nor brought to review."""
+COMPARED = 3
+"""A hit is compared with so many of the newer ones, the closest first."""
 
 _HIGH_COSINE = 0.9
 _A_LITTLE = 0.001
@@ -35,12 +38,11 @@ class Update:
     older: Memory
     newer: Memory
     signals: frozenset[str]
-    cosine: float = _HIGH_COSINE
-    """A high one until it has been looked up."""
+    cosine: float
     is_a_persons_word: bool = False
     """Of `newer`. It is looked up only for a likely dispute."""
 
-    @property
+    @cached_property
     def log_odds(self) -> float:
         return log_odds(self.signals, self.cosine)
 
@@ -59,18 +61,13 @@ class Update:
 
 
 def suspected(
-    olders: Iterable[Memory], newers: Sequence[Memory], scopes: Collection[Scope] = ()
+    older: Memory, closest_first: Iterable[tuple[Memory, float]], scopes: Collection[Scope]
 ) -> Iterator[Update]:
-    """The pairs whose wording allows a change. `scopes` are those that the reader named."""
-    for older in filter(_is_free_text, olders):
-        for newer in newers:
-            if can_outdate(newer, older) and _speaks_for(newer.scope, older.scope, scopes):
-                found = signals(_statement(older), _statement(newer))
-                if (
-                    found is not None
-                    and (update := Update(older, newer, found)).log_odds >= POSSIBLE
-                ):
-                    yield update
+    """Those whose wording allows a change. `scopes` are those that the reader named."""
+    eligible = (it for it in closest_first if _is_eligible(it[0], older, scopes))
+    for newer, cosine in islice(eligible, COMPARED):
+        if (found := _signals_of(older, newer)) is not None:
+            yield Update(older, newer, found, cosine)
 
 
 def is_dispute(older: Memory, newer: Memory) -> bool:
@@ -94,16 +91,16 @@ def is_a_persons_word(versions: Sequence[Memory]) -> bool:
 
 
 def has_odds(least: float, older: Memory, newer: Memory, cosine: float) -> bool:
-    return any(log_odds(it.signals, cosine) >= least for it in suspected([older], [newer]))
+    return any(it.log_odds >= least for it in suspected(older, [(newer, cosine)], ()))
 
 
 def can_outdate(newer: Memory, older: Memory) -> bool:
     """Whatever the two say. Turns and events are history, and so is what had already ended."""
-    if not (_is_free_text(older) and _is_free_text(newer)) or older.kind == EVENT_KIND:
-        return False
-    (then, _), (later, _) = told_at(older), told_at(newer)
     if told_at(newer) <= told_at(older):
         return False
+    if not (is_free_text(older) and is_free_text(newer)) or older.kind == EVENT_KIND:
+        return False
+    (then, _), (later, _) = told_at(older), told_at(newer)
     if newer.source is Source.DOCUMENT and later == then:
         return False  # Further down in a document is not later.
     if newer.kind == EVENT_KIND and later > newer.created_at:
@@ -141,18 +138,27 @@ def told_at(memory: Memory) -> tuple[datetime, str]:
     return memory.occurred_at or memory.valid_from or memory.created_at, memory.id
 
 
+def _is_eligible(newer: Memory, older: Memory, scopes: Collection[Scope]) -> bool:
+    return can_outdate(newer, older) and _speaks_for(newer.scope, older.scope, scopes)
+
+
+def _signals_of(older: Memory, newer: Memory) -> frozenset[str] | None:
+    found = signals(_statement(older), _statement(newer))
+    return None if found is None or log_odds(found, _HIGH_COSINE) < POSSIBLE else found
+
+
 def _is_by_a_person(version: Memory) -> bool:
     return version.updated_by.kind is PrincipalKind.USER
 
 
-def _is_free_text(memory: Memory) -> bool:
+def is_free_text(memory: Memory) -> bool:
     """A slot's value is replaced by the next, and a concept's values add up."""
     return not (memory.session or memory.slot or memory.concept or memory.sensitive)
 
 
 def _speaks_for(newer: Scope, older: Scope, named: Collection[Scope]) -> bool:
     """What holds for one product outdates a shared memory only for who asks about that product."""
-    if newer == older:
+    if (newer.type, newer.name) == (older.type, older.name):  # Quicker than a model's `==`.
         return True
     if newer.type in _PERSONAL or older.type in _PERSONAL:
         return False

@@ -1,9 +1,10 @@
 """Splits an English sentence into subject, verb and the rest, well enough to compare two."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import chain, pairwise
 
 from engram.domain.recall.terms import analyse
 from engram.domain.recall.updates import vocabulary as words
@@ -26,6 +27,10 @@ _IRREGULAR_PAST = frozenset(
     left met bought built began became said told spent grew withdrew quit""".split()  # noqa: SIM905
 )
 _QUALIFIERS = ("for", "in", "on", "during", "when", "from", "to", "at")
+_BEFORE_A_NOUN = words.PREPOSITIONS | {"the", "a", "an", "my", "our"}
+_OPENS_AN_ORDER = words.AUXILIARIES | {"never", "always", "use"}
+_OPENS_A_VERB = words.AUXILIARIES | {":", "no", "now", "still", "just", "also", "finally"}
+_BEFORE_THE_MAIN_VERB = words.AUXILIARIES | words.ADVERBS | {":", "been", "be"}
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,25 @@ class Sentence:
     """It adds to something, weighs a possibility, or looks back."""
     is_about_a_name: bool
     """Its subject is "Ana", and not "Ana's manager" or "the upload limit"."""
+    stated: frozenset[str]
+    """The subject, the verb and the rest."""
 
-    @property
-    def stated(self) -> frozenset[str]:
-        return self.subject | self.verb | self.rest
+    # A recall compares a sentence with several others, so each of these is worked out once.
+
+    @cached_property
+    def values(self) -> frozenset[str]:
+        """Its numbers and times."""
+        return frozenset(filter(_is_value, self.stated))
+
+    @cached_property
+    def modifiers(self) -> dict[str, str]:
+        """For each word, the one just before it, unless either is a stop word or the verb."""
+        firsts = (terms[0] if terms else None for terms in map(terms_of_word, self.words))
+        return {
+            noun: modifier
+            for modifier, noun in pairwise(firsts)
+            if modifier and noun and modifier not in self.verb and noun not in self.verb
+        }
 
 
 @lru_cache(maxsize=4096)
@@ -72,13 +92,16 @@ def _read(text: str) -> Sentence:
     start = _verb_position(written, lowered)
     end = _verb_end(lowered, start)
     verbs = [word for word in lowered[start:end] if word not in words.ADVERBS]
-    terms, text = _terms([text]), text.lower()
+    terms, text = _terms(text.split()), text.lower()
+    subject, rest = _terms(lowered[:start]) - _ADVERB_TERMS, _terms(lowered[end:]) - _ADVERB_TERMS
+    verb = _terms([word for word in verbs if word not in words.AUXILIARIES])
     return Sentence(
         text=text,
         terms=terms,
-        subject=_terms(lowered[:start]) - _ADVERB_TERMS,
-        verb=_terms([word for word in verbs if word not in words.AUXILIARIES]),
-        rest=_terms(lowered[end:]) - _ADVERB_TERMS,
+        subject=subject,
+        verb=verb,
+        rest=rest,
+        stated=subject | verb | rest,
         names=_terms([word for word in written[1:] if _NAME.search(word)]) - words.VALUES,
         words=tuple(lowered),
         qualifiers=_qualifiers([*_WORD.findall(lead_in[0].lower() if lead_in else ""), ":"])
@@ -93,11 +116,20 @@ def _read(text: str) -> Sentence:
     )
 
 
-def _terms(texts: Sequence[str]) -> frozenset[str]:
-    return frozenset(analyse(" ".join(texts)))
+@lru_cache(maxsize=16_384)
+def terms_of_word(word: str) -> tuple[str, ...]:
+    return tuple(analyse(word))
 
 
-_ADVERB_TERMS = _terms([*words.ADVERBS])
+def _terms(written: Iterable[str]) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(terms_of_word, written)))
+
+
+def _is_value(term: str) -> bool:
+    return term in words.VALUES or (not term.isalpha() and any(map(str.isdecimal, term)))
+
+
+_ADVERB_TERMS = _terms(words.ADVERBS)
 
 
 def _is_past(word: str) -> bool:
@@ -110,28 +142,32 @@ def _verb_position(written: list[str], lowered: list[str]) -> int:
         at
         for at in range(1, len(lowered))
         if not written[at][0].isupper()
-        and lowered[at - 1] not in ("the", "a", "an", "my", "our", *words.PREPOSITIONS)
+        and lowered[at - 1] not in _BEFORE_A_NOUN
         and not lowered[at - 1].endswith(("'s", "s'"))
     ]
-    if not lowered or lowered[0] in (*words.AUXILIARIES, "never", "always", "use"):
+    if not lowered or lowered[0] in _OPENS_AN_ORDER:
         return 0
     if lowered[0] in words.PRONOUNS:
         return 1
     for at in may_be_verb:
         word, following = lowered[at], lowered[at + 1 : at + 2]
-        if word in (":", *words.AUXILIARIES, "no", "now", "still", "just", "also", "finally"):
+        if word in _OPENS_A_VERB:
             return at
         # "Crash reports go to Sentry" has its verb after the noun that looks like one.
         is_noun = bool(following) and _is_surely_verb(following[0], word)
         if not is_noun and (_is_past(word) or _agrees(word, lowered[at - 1])):
             return at
-    is_order = not words.VERBS.isdisjoint(analyse(lowered[0])) and not lowered[0].endswith("s")
+    is_order = not words.VERBS.isdisjoint(terms_of_word(lowered[0])) and not lowered[0].endswith(
+        "s"
+    )
     guesses = (at for at in may_be_verb if lowered[at].endswith("s") and "'" not in lowered[at])
     return 0 if is_order else next(guesses, 0)
 
 
 def _agrees(word: str, before: str) -> bool:
-    is_known = not words.VERBS.isdisjoint(analyse(word)) and not word.endswith(("ing", "'s", "s'"))
+    is_known = not words.VERBS.isdisjoint(terms_of_word(word)) and not word.endswith(
+        ("ing", "'s", "s'")
+    )
     return is_known and (word.endswith("s") or before.endswith("s"))
 
 
@@ -142,14 +178,13 @@ def _is_surely_verb(word: str, before: str) -> bool:
 def _verb_end(lowered: list[str], start: int) -> int:
     """Past any auxiliaries and adverbs, and the main verb if there is one."""
     at = start
-    skipped = (":", "been", "be", *words.AUXILIARIES, *words.ADVERBS)
-    while at < len(lowered) and lowered[at] in skipped:
+    while at < len(lowered) and lowered[at] in _BEFORE_THE_MAIN_VERB:
         at += 1
     if at == len(lowered):
         return at
     has_auxiliary = any(word not in words.ADVERBS for word in lowered[start:at])
     word = lowered[at]
-    is_verb = word.endswith(("ed", "ing")) or not words.VERBS.isdisjoint(analyse(word))
+    is_verb = word.endswith(("ed", "ing")) or not words.VERBS.isdisjoint(terms_of_word(word))
     return at + (is_verb or not has_auxiliary)
 
 

@@ -5,15 +5,15 @@ among others. The weights are a logistic regression's: `python -m benchmarks.upd
 them to tests/data/updates/tuning.jsonl. Keep the held-out pairs beside it out of any tuning.
 """
 
-from collections.abc import Iterable, Set
-from difflib import SequenceMatcher
+from collections.abc import Set
 from functools import lru_cache
-from itertools import pairwise
+
+from rapidfuzz.distance import Indel
 
 from engram.domain.recall.function_words import STOP_WORDS
-from engram.domain.recall.terms import analyse
+from engram.domain.recall.terms import analyse, forget_words
 from engram.domain.recall.updates import vocabulary as words
-from engram.domain.recall.updates.sentences import Sentence, sentences_of
+from engram.domain.recall.updates.sentences import Sentence, sentences_of, terms_of_word
 
 BIAS = -5.6
 COSINE = 7.7
@@ -54,6 +54,8 @@ _PARALLEL = 0.55
 """Two sentences that share so much of their wording, in order, are built alike."""
 _MUCH = 5
 _SAYS_LITTLE = frozenset(analyse("use get take go run user all every each only"))
+_WITH_OPPOSITES = frozenset(term for sides in words.OPPOSITES for side in sides for term in side)
+_OF_ATTRIBUTES = frozenset(term for group in words.ATTRIBUTES for term in group)
 
 
 def log_odds(found: Set[str], cosine: float) -> float:
@@ -80,14 +82,21 @@ def signals(older: str, newer: str) -> frozenset[str] | None:
     return frozenset(name for name, holds in found.items() if holds)
 
 
+def forget_texts() -> None:
+    """Empty the caches, which may hold texts that have been erased."""
+    for cached in (signals, sentences_of, terms_of_word):
+        cached.cache_clear()
+    forget_words()
+
+
 def _could_change(old: Sentence, new: Sentence) -> bool:
     """What happened stays true, and an addition, a plan or a memory of old changes nothing."""
     if old.is_past or old.stated.isdisjoint(new.terms):
         return False
     if new.changes_nothing or (new.subject - old.terms) & words.RELATIVES:
         return False
-    if _values(old.subject - new.terms) and _values(new.subject - old.terms):  # Another ticket.
-        return False
+    if (old.subject & old.values) - new.terms and (new.subject & new.values) - old.terms:
+        return False  # Another ticket.
     leaves_out = bool(old.stated - new.terms)
     return leaves_out or old.is_negated != new.is_negated or _announces_change(old, new)
 
@@ -98,21 +107,21 @@ def _announces_change(old: Sentence, new: Sentence) -> bool:
 
 def _of_subject(old: Sentence, new: Sentence) -> dict[str, object]:
     lost, gained = old.subject - new.terms, new.subject - old.terms
-    modifiers = _modifiers(new)
     return {
         "other subject": lost and gained,
         "other subject, same verb": lost and gained and old.verb == new.verb,
         # "Our home insurance", and then "our travel insurance".
-        "other kind of subject": any(
-            modifier in lost and modifiers.get(noun, modifier) not in old.terms
-            for noun, modifier in _modifiers(old).items()
+        "other kind of subject": lost
+        and any(
+            modifier in lost and new.modifiers.get(noun, modifier) not in old.terms
+            for noun, modifier in old.modifiers.items()
         ),
     }
 
 
 def _of_value(old: Sentence, new: Sentence) -> dict[str, object]:
     dropped, added = old.stated - new.terms, new.stated - old.terms
-    opposite = any(
+    opposite = _WITH_OPPOSITES & dropped and any(
         (one & dropped and other & added) or (other & dropped and one & added)
         for one, other in words.OPPOSITES
     )
@@ -122,29 +131,29 @@ def _of_value(old: Sentence, new: Sentence) -> dict[str, object]:
         if phrase & dropped and new.qualifiers.get(preposition, frozenset()) - old.terms
     ]
     negated = old.is_negated != new.is_negated
-    differs_besides = opposite or negated or _swaps(old, new) > 1
     has_known_subject = new.subject - _SAYS_LITTLE <= old.terms
     has_lost_subject = bool(old.subject) and old.subject.isdisjoint(new.terms)
     lost_name = dropped & old.names & old.rest
-    other_value = _values(dropped) and _values(added)
+    other_value = dropped & old.values and added & new.values
     return {
         "another name": lost_name and added & new.names and has_known_subject,
         "another quantity": other_value and not (_is_parallel(old, new) or has_lost_subject),
         # "Our CRM is HubSpot", and then "Salesforce is our CRM".
         "turned round": lost_name and not old.verb and frozenset() < old.subject <= new.rest,
         "leaves out much": len(dropped) >= _MUCH,
-        "same attribute": any(group & old.stated and group & added for group in words.ATTRIBUTES),
-        "only a number or time differs": _values(added) and dropped and dropped == _values(dropped),
+        "same attribute": _OF_ATTRIBUTES & added
+        and any(group & old.stated and group & added for group in words.ATTRIBUTES),
+        "only a number or time differs": other_value and dropped <= old.values,
         "opposite": opposite,
         "another prohibition": old.is_negated and new.is_negated,
         "only a negation differs": negated and not (dropped | added) - words.NEGATION_TERMS,
         # "10 MB for images", and then "50 MB for videos".
-        "other qualifier": differing and differs_besides,
+        "other qualifier": differing and (opposite or negated or _swaps(old, new) > 1),
     }
 
 
 def _of_announcement(old: Sentence, new: Sentence) -> dict[str, object]:
-    predicate = (old.rest | old.verb) - _SAYS_LITTLE - _values(old.rest)
+    predicate = (old.rest | old.verb) - _SAYS_LITTLE - (old.rest & old.values)
     given_up = {
         term
         for cue in words.GIVEN_UP.finditer(new.text)
@@ -169,7 +178,7 @@ def _of_restatement(old: Sentence, new: Sentence) -> dict[str, object]:
     same_frame = old.subject <= new.terms and new.subject <= old.terms and old.verb == new.verb
     swaps = _swaps(old, new)
     one_swap = same_frame and swaps == 1
-    details = _values(old.rest) | (old.names & old.rest)
+    details = (old.values | old.names) & old.rest
     purpose = old.qualifiers.get("for")
     is_passive = old.verb and not words.AUXILIARIES.isdisjoint(old.words)
     return {
@@ -179,7 +188,7 @@ def _of_restatement(old: Sentence, new: Sentence) -> dict[str, object]:
         "repeats the details": details
         and details <= new.terms
         and old.is_negated == new.is_negated,
-        "adds a detail": bool(_values(old.rest)) != bool(_values(new.rest)),
+        "adds a detail": old.values.isdisjoint(old.rest) != new.values.isdisjoint(new.rest),
         "swap in a named attribute": one_swap and not old.verb and not old.is_about_a_name,
         "swap in a passive": one_swap and is_passive and "must" not in old.words,
         # "Use Jest for unit tests", and then "Use Vitest for unit tests".
@@ -191,28 +200,14 @@ def _of_restatement(old: Sentence, new: Sentence) -> dict[str, object]:
     }
 
 
-def _values(terms: Iterable[str]) -> set[str]:
-    return {term for term in terms if term in words.VALUES or any(map(str.isdecimal, term))}
-
-
-def _modifiers(sentence: Sentence) -> dict[str, str]:
-    """For each word, the one just before it, unless either is a stop word or the verb."""
-    terms = [next(iter(analyse(word)), None) for word in sentence.words]
-    return {
-        noun: modifier
-        for modifier, noun in pairwise(terms)
-        if modifier and noun and sentence.verb.isdisjoint((modifier, noun))
-    }
-
-
 def _is_parallel(old: Sentence, new: Sentence) -> bool:
-    return SequenceMatcher(None, old.words, new.words).ratio() >= _PARALLEL
+    return Indel.normalized_similarity(old.words, new.words) >= _PARALLEL
 
 
 def _swaps(old: Sentence, new: Sentence) -> int:
     """In how many places other words stand."""
-    steps = SequenceMatcher(None, old.words, new.words, autojunk=False).get_opcodes()
-    return sum(
-        step == "replace" and not STOP_WORDS.issuperset(old.words[start:end])
-        for step, start, end, _, _ in steps
-    )
+    swaps = old_end = new_end = 0
+    for old_start, new_start, size in Indel.editops(old.words, new.words).as_matching_blocks():
+        swaps += new_start > new_end and not STOP_WORDS.issuperset(old.words[old_end:old_start])
+        old_end, new_end = old_start + size, new_start + size
+    return swaps
