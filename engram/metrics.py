@@ -13,6 +13,7 @@ OPERATION_SECONDS = Histogram(
 OPERATION_ERRORS = Counter(
     "engram_operation_errors", "Operations that failed or were refused.", ["operation", "code"]
 )
+SEARCHES = Counter("engram_searches", "Searches, by what answered: `index` or `neo4j`.", ["by"])
 HTTP_REQUESTS = Counter("engram_http_requests", "Requests that were answered.", ["status"])
 MODEL_FAILURES = Counter(
     "engram_model_failures", "Calls to a model's server that failed after their retries."

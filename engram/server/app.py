@@ -27,7 +27,7 @@ from engram.domain.errors import EngramError
 from engram.service.access import workspaces
 from engram.service.audit import feed
 from engram.service.overview import usage
-from engram.service.recall import access_counts
+from engram.service.recall import access_counts, search_indexes
 from engram.service.review import consolidation, near_matches
 from engram.service.runtime import Runtime
 from engram.service.webhooks import dispatch
@@ -38,6 +38,7 @@ JOBS: tuple[Job, ...] = (
     workspaces.finish_deletions,
     feed.serve_followers,
     access_counts.store_periodically,
+    search_indexes.tend_periodically,
     usage.store_periodically,
     usage.expire_periodically,
     near_matches.compare_when_asked,

@@ -29,6 +29,7 @@ from engram.service.memories.encryption_keys import read_keys
 from engram.service.settings import Settings
 from engram.store import migrations, monitoring
 from engram.store.database import Database, Graph, Run
+from engram.store.search_index.indexes import SearchIndexes
 
 Clock = Callable[[], datetime]
 
@@ -45,6 +46,7 @@ class Runtime:
     language_model: LanguageModel | None
     keyring: Keyring
     clock: Clock
+    search_indexes: SearchIndexes
     identity_provider: IdentityProvider | None = None
     access_counts: AccessCounts = field(default_factory=AccessCounts)
     usage: Usage = field(default_factory=Usage)
@@ -112,4 +114,9 @@ async def open_runtime(settings: Settings, clock: Clock = system_clock) -> Async
             stack.push_async_callback(language_model.aclose)
         keyring = Keyring(partial(read_keys, settings.server))
         provider = IdentityProvider(settings.identity, clock) if settings.identity.issuer else None
-        yield Runtime(settings, database, embedder, language_model, keyring, clock, provider)
+        budget = settings.server.search_index_mb * 1_000_000
+        indexes = SearchIndexes(database, embedder.dimensions, budget, clock)
+        stack.push_async_callback(indexes.aclose)
+        yield Runtime(
+            settings, database, embedder, language_model, keyring, clock, indexes, provider
+        )

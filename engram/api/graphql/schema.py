@@ -17,6 +17,7 @@ from engram.api.graphql import overview, webhooks
 from engram.api.graphql.access import end_users, sign_in, workspaces
 from engram.api.graphql.access import types as access_types
 from engram.api.graphql.audit import chain, feed
+from engram.api.graphql.executor import Executor
 from engram.api.graphql.knowledge import entities, facts, profiles, relations, state
 from engram.api.graphql.learning import conversations, extraction
 from engram.api.graphql.memories import memories
@@ -117,4 +118,5 @@ schema = Schema(
     mutation=_root("Mutation"),
     subscription=_root("Subscription"),
     extensions=[OperationLimits],
+    execution_context_class=Executor,
 )

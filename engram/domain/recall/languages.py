@@ -69,6 +69,8 @@ def guess(text: str) -> Guess:
 
 
 def is_other_language(text: str) -> bool:
+    if text.isascii() and _LANGUAGES_OF.keys().isdisjoint(_LATIN_WORD.findall(text)):
+        return False  # The usual case, and the guess takes five times as long.
     return guess(text).language is Language.OTHER
 
 

@@ -78,8 +78,8 @@ class Question:
             if mention.search(self.text):
                 speakers.add(speaker)
                 text = mention.sub("", text)
-        terms, codes = _terms_of(text)
-        if not speakers or not terms:
+        terms, codes = _terms_of(text) if speakers else ({}, frozenset())
+        if not terms:
             return replace(self, speakers=frozenset(speakers))
         return replace(
             self,

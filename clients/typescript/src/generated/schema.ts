@@ -833,16 +833,16 @@ export interface Memory {
   speaker: string | null;
   /** The turns that it was learned from. */
   derivedFrom: Array<string>;
-  /** How often it was recalled. It may lag by a few seconds. */
-  accessCount: number;
-  /** When it was last recalled. */
-  lastAccessedAt: string | null;
   /** How often it was cited. */
   citationCount: number;
   /** What its citations add up to. It ranks promotion candidates. */
   citationScore: number;
   /** How often an agent deviated from it while it was binding. */
   violationCount: number;
+  /** How often it was recalled. It may lag by a few seconds. */
+  accessCount: number;
+  /** When it was last recalled. */
+  lastAccessedAt: string | null;
   /** 0 to 100, decayed until now, or until `at` if no evidence comes before then. */
   confidence: number;
   /** The file that it was imported from. */
