@@ -15,6 +15,7 @@ from strawberry.schema.schema_converter import GraphQLCoreConverter
 class _Attribute(NamedTuple):
     name: str
     serialize: Callable[[Any], Any]
+    is_nullable: bool
 
 
 class Executor(StrawberryGraphQLCoreExecutionContext):
@@ -22,12 +23,14 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
         self, parent_type: GraphQLObjectType, source: Any, field_details_list: Any, *rest: Any
     ) -> Any:
         attribute = _attributes_of(parent_type).get(field_details_list[0].node.name.value)
-        # A null, and a value that can't be serialized, get the usual checks and errors.
-        if attribute and (value := getattr(source, attribute.name, None)) is not None:
+        if attribute:
             try:
-                return attribute.serialize(value)
-            except Exception:
-                pass
+                if (value := getattr(source, attribute.name)) is not None:
+                    return attribute.serialize(value)
+                if attribute.is_nullable:
+                    return None
+            except Exception:  # noqa: S110
+                pass  # The usual way fails too, and reports it.
         return super().execute_field(parent_type, source, field_details_list, *rest)
 
 
@@ -38,5 +41,7 @@ def _attributes_of(parent_type: GraphQLObjectType) -> dict[str, _Attribute]:
         declared = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
         kind = get_nullable_type(field.type)
         if declared and declared.is_basic_field and is_leaf_type(kind):
-            found[name] = _Attribute(declared.python_name, kind.coerce_output_value)
+            found[name] = _Attribute(
+                declared.python_name, kind.coerce_output_value, kind is field.type
+            )
     return found

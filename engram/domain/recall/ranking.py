@@ -130,7 +130,7 @@ class ScoreParts:
     @property
     def total(self) -> float:
         context = self.conversation + self.speaker + self.time + self.graph
-        return self.own + self.exact + context + self.standing
+        return self.meaning + self.keywords + self.exact + context + self.standing
 
 
 class Scored(NamedTuple):
@@ -148,7 +148,7 @@ class Ranking:
 def rank(
     question: Question,
     candidates: Sequence[Candidate],
-    shared_entities: Iterable[SharedEntity],
+    shared_entities: Sequence[SharedEntity],
     now: datetime,
     *,
     multilingual: bool = False,
@@ -169,16 +169,19 @@ def rank(
     for candidate in candidates:
         part = parts[candidate.id]
         relevance = part.own + part.conversation
-        part.speaker = relevance * SPEAKER * _is_of_speaker(candidate, question)
-        part.time = relevance * _timeliness(candidate, question)
+        if question.speakers:
+            part.speaker = relevance * SPEAKER * _is_of_speaker(candidate, question)
+        if question.asks_when or question.span:
+            part.time = relevance * _timeliness(candidate, question)
         part.standing = relevance * STANDING * _standing(candidate, now)
     _hop_from_best(question, shared_entities, parts)
-    order = sorted(parts, key=lambda id: (-parts[id].total, id))
+    totals = {id: part.total for id, part in parts.items()}
+    order = sorted(sorted(totals), key=totals.__getitem__, reverse=True)
     doubtful = _is_doubtful(candidates, keywords)
     # A task names files and functions that no memory knows, and its other words still count.
     is_task = question.words_besides_codes >= TASK_WORDS
     has_any = not doubtful or (is_task and any(_is_on_topic(it, keywords) for it in candidates))
-    relevant = frozenset(_relevant(candidates, parts, keywords) if has_any else ())
+    relevant = frozenset(_relevant(candidates, parts, totals, keywords) if has_any else ())
     return Ranking([Scored(id, parts[id]) for id in order], doubtful, relevant)
 
 
@@ -228,6 +231,8 @@ class _Keywords:
 
     def _unembedded(self, candidate: Candidate) -> float:
         """Makes up for a vector that says nothing about the end of a long text."""
+        if len(candidate.terms) <= EMBEDDED_TERMS:
+            return 0
         id, matched = candidate.id, self.matches[candidate.id]
         scale = TERMS_A_WORD if id in self._not_english else 1
         tail, size = candidate.terms[EMBEDDED_TERMS * scale :], PASSAGE_TERMS * scale
@@ -240,7 +245,8 @@ class _Keywords:
 
     def exact(self, candidate: Candidate) -> float:
         """A code that many memories hold is a subject, more than it is an identifier."""
-        held = self.codes & self.matches[candidate.id]
+        if not (held := self.codes & self.matches[candidate.id]):
+            return 0
         return math.fsum(EXACT / math.sqrt(self.counts[code]) for code in held)
 
 
@@ -293,13 +299,15 @@ def _standing(candidate: Candidate, now: datetime) -> float:
 
 
 def _hop_from_best(
-    question: Question, shared_entities: Iterable[SharedEntity], parts: dict[str, ScoreParts]
+    question: Question, shared_entities: Sequence[SharedEntity], parts: dict[str, ScoreParts]
 ) -> None:
     """Draw toward the best hit the memories that share an entity with it.
 
     The entity that matters is the one that the question doesn't name: "who covers for the
     maintainer of billing?" leads through the maintainer's name.
     """
+    if not shared_entities:
+        return
     totals = {id: part.total for id, part in parts.items()}
     among_the_best = max(totals.values()) * NEAR_TIE
     for name, memory_ids, degree in shared_entities:
@@ -321,20 +329,23 @@ def _is_doubtful(candidates: Sequence[Candidate], keywords: _Keywords) -> bool:
 
 
 def _is_on_topic(candidate: Candidate, keywords: _Keywords) -> bool:
-    coverage = keywords.coverage(candidate.id)
-    if candidate.id in keywords.unread:
-        return coverage >= RELEVANT_UNREAD_COVERAGE
-    return candidate.similarity >= RELEVANT_SIMILARITY or coverage >= RELEVANT_COVERAGE
+    id = candidate.id
+    if id in keywords.unread:
+        return keywords.coverage(id) >= RELEVANT_UNREAD_COVERAGE
+    return candidate.similarity >= RELEVANT_SIMILARITY or keywords.coverage(id) >= RELEVANT_COVERAGE
 
 
 def _relevant(
-    candidates: Sequence[Candidate], parts: dict[str, ScoreParts], keywords: _Keywords
+    candidates: Sequence[Candidate],
+    parts: dict[str, ScoreParts],
+    totals: dict[str, float],
+    keywords: _Keywords,
 ) -> Iterator[str]:
     """Those on the question's topic, or that the graph or a conversation joins to one that is."""
-    best = max(part.total for part in parts.values())
+    least = RELEVANT_SHARE * min(max(totals.values()), 1)
     for candidate in candidates:
         part = parts[candidate.id]
         is_joined = part.graph > 0 or part.conversation > 0
-        is_near = part.total >= RELEVANT_SHARE * min(best, 1)
+        is_near = totals[candidate.id] >= least
         if part.exact or (is_near and (is_joined or _is_on_topic(candidate, keywords))):
             yield candidate.id

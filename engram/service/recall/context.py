@@ -29,7 +29,7 @@ from engram.long_texts import work_for_recall
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
-from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_in, search_for
+from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_in, prepare
 from engram.store.memories import listing
 from engram.store.recall import context as stored
 from engram.store.recall.search import Search
@@ -61,19 +61,20 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     user = request.user or caller.actor.user
     vectors = QueryVectors(caller.runtime.embedder)
     wanted = RecallRequest(query=request.query, limit=request.limit or 1)
-    vector, search, (teams_session, own_turns), (profile, session) = await asyncio.gather(
+    vector, (search, asked), conversations, (profile, session) = await asyncio.gather(
         vectors.of(request.query),
-        search_for(caller, wanted),
+        prepare(caller, wanted),
         _conversations_of(caller, user, request),
         profile_and_session(caller, user, request.session),
     )
+    teams_session, own_turns = conversations
     scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
     search = replace(search, wanted=search.wanted.replace(scopes=scopes))
     most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
     (rules, unread), wishes, recalled = await asyncio.gather(
         stored.rules(caller.graph, search.answering_index, search.where, vector, most_rules),
         _wishes(search, user),
-        best_in(caller, replace(search, also=own_turns), request.query, vectors),
+        best_in(caller, replace(search, also=own_turns), asked, vectors),
     )
     session = [part for part in session if teams_session or part.user]
     hits = [

@@ -96,16 +96,16 @@ async def best_matches(
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
     vectors = QueryVectors(caller.runtime.embedder, may_degrade)
-    _, search = await asyncio.gather(vectors.of(request.query), search_for(caller, request))
-    return await best_in(caller, search, request.query, vectors)
+    _, (search, asked) = await asyncio.gather(vectors.of(request.query), prepare(caller, request))
+    return await best_in(caller, search, asked, vectors)
 
 
-async def search_for(caller: Caller, request: RecallRequest) -> Search:
-    """It waits for Neo4j, to learn that the index is current. So embed the query meanwhile."""
+async def prepare(caller: Caller, request: RecallRequest) -> tuple[Search, Question]:
+    """All that can be done while the query is embedded, such as bringing the index up to date."""
     moment = request.as_of or caller.now()
     valid_at = request.valid_at or request.filter.valid_at or moment
     wanted = await entity_lookup.following_merges(caller.graph, request.filter)
-    return Search(
+    search = Search(
         graph=caller.graph,
         wanted=wanted.replace(statuses=(Status.ACTIVE,), valid_at=valid_at),
         policy=caller.actor.policy,
@@ -116,11 +116,11 @@ async def search_for(caller: Caller, request: RecallRequest) -> Search:
         unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
         index=None if request.as_of else await current_index(caller),
     )
+    return search, Question.read(request.query, moment)
 
 
-async def best_in(caller: Caller, search: Search, query: str, vectors: QueryVectors) -> Recall:
+async def best_in(caller: Caller, search: Search, asked: Question, vectors: QueryVectors) -> Recall:
     metrics.SEARCHES.labels("index" if search.answering_index else "neo4j").inc()
-    asked = Question.read(query, search.moment)
     found = await search.find(asked, await vectors.of(asked.text))
     question = asked.about_speakers(found.speakers)
     if question.text != asked.text:
