@@ -29,7 +29,7 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
                     return attribute.serialize(value)
                 if attribute.is_nullable:
                     return None
-            except Exception:  # noqa: S110
+            except Exception:
                 pass  # The usual way fails too, and reports it.
         return super().execute_field(parent_type, source, field_details_list, *rest)
 
