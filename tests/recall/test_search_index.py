@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from engram.domain.recall.updates.sentences import sentences_of
-from engram.store.search_index import conditions, follower, vectors
+from engram.store.search_index import conditions, follower, indexes, vectors
 from engram.store.search_index.properties import can_compare
 from tests.support.api import Refused
 from tests.support.metrics import metric
@@ -30,6 +30,12 @@ HITS = """hits {
     createdBy { name }
   }
 }"""
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """Or a slow moment would leave a search to Neo4j."""
+    monkeypatch.setattr(indexes, "PATIENCE_SECONDS", 300)
 
 
 def on(server, api):

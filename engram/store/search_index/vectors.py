@@ -86,7 +86,7 @@ def _compare(
     found = np.empty((1, len(others)), np.float32)
     if len(others):
         simsimd.cdist(one[np.newaxis], others, metric, dtype=dtype, out=found)
-    return found[0] if is_copied else found[0].take(rows)
+    return found.ravel() if is_copied else found.take(rows)
 
 
 def _about_the_least(distances: NDArray[np.float32], count: int) -> float:
