@@ -10,7 +10,7 @@ from engram.domain.access.permissions import PrincipalKind
 from engram.domain.knowledge.statements import ENTITY_FACT_KIND, EVENT_KIND
 from engram.domain.memories.memory import Memory, Scope, ScopeType, Source, Status
 from engram.domain.recall.ranking import ScoreParts
-from engram.domain.recall.updates.signals import log_odds, signals
+from engram.domain.recall.updates.signals import log_odds, signals, tells_only_of_the_past
 from engram.domain.review.promotion import class_rank
 
 LIKELY = 0.7
@@ -66,6 +66,8 @@ def suspected(
     """Those whose wording allows a change. `scopes` are those that the reader named."""
     eligible = (it for it in closest_first if _is_eligible(it[0], older, scopes))
     for newer, cosine in islice(eligible, COMPARED):
+        if tells_only_of_the_past(_statement(older)):
+            return
         if (found := _signals_of(older, newer)) is not None:
             yield Update(older, newer, found, cosine)
 

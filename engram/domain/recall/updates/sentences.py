@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, pairwise
 
@@ -33,34 +32,75 @@ _OPENS_A_VERB = words.AUXILIARIES | {":", "no", "now", "still", "just", "also", 
 _BEFORE_THE_MAIN_VERB = words.AUXILIARIES | words.ADVERBS | {":", "been", "be"}
 
 
-@dataclass(frozen=True)
 class Sentence:
-    text: str
-    """In lower case."""
-    terms: frozenset[str]
-    subject: frozenset[str]
-    """Empty for an order, and for a pronoun."""
-    verb: frozenset[str]
-    """Empty for an auxiliary alone."""
-    rest: frozenset[str]
-    """What is said of the subject, without any reason that follows."""
-    names: frozenset[str]
-    """Of the words that have a capital, or look like code, after the first."""
-    words: tuple[str, ...]
-    """Those of the subject, the verb and the rest, as they stand."""
-    qualifiers: dict[str, frozenset[str]]
-    """By preposition, such as `for images`. One that follows the verb is the value itself."""
-    is_past: bool
-    is_negated: bool
-    words_of_change: tuple[str, ...]
-    changes_nothing: bool
-    """It adds to something, weighs a possibility, or looks back."""
-    is_about_a_name: bool
-    """Its subject is "Ana", and not "Ana's manager" or "the upload limit"."""
-    stated: frozenset[str]
-    """The subject, the verb and the rest."""
+    """Most pairs are ruled out early, so what only later tests read is worked out on demand."""
 
-    # A recall compares a sentence with several others, so each of these is worked out once.
+    def __init__(self, text: str) -> None:
+        lead_in = _LEAD_IN.match(text)
+        self._lead_in = lead_in[0].lower() if lead_in else ""
+        self._clause = _REASON.split(text[lead_in.end() if lead_in else 0 :])[0]
+        self._as_written, self._written = text, _WORD.findall(self._clause)
+        self.text = text.lower()
+        self.words = [word.lower() for word in self._written]
+        """Those of the subject, the verb and the rest, as they stand."""
+        self._start = start = _verb_position(self._written, self.words)
+        self._end = end = _verb_end(self.words, start)
+        self._verbs = [word for word in self.words[start:end] if word not in words.ADVERBS]
+        self.is_past = bool(self._verbs) and _is_past(self._verbs[0]) and start > 0
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return _terms(self._as_written.split())
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """Empty for an order, and for a pronoun."""
+        return _terms(self.words[: self._start]) - _ADVERB_TERMS
+
+    @cached_property
+    def verb(self) -> frozenset[str]:
+        """Empty for an auxiliary alone."""
+        return _terms([word for word in self._verbs if word not in words.AUXILIARIES])
+
+    @cached_property
+    def rest(self) -> frozenset[str]:
+        """What is said of the subject, without any reason that follows."""
+        return _terms(self.words[self._end :]) - _ADVERB_TERMS
+
+    @cached_property
+    def stated(self) -> frozenset[str]:
+        return self.subject | self.verb | self.rest
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Of the words that have a capital, or look like code, after the first."""
+        return _terms(filter(_NAME.search, self._written[1:])) - words.VALUES
+
+    @cached_property
+    def qualifiers(self) -> dict[str, frozenset[str]]:
+        """By preposition, such as `for images`. One that follows the verb is the value itself."""
+        leading = _qualifiers([*_WORD.findall(self._lead_in), ":"]) if self._lead_in else {}
+        return leading | _qualifiers(self.words[self._end + 1 :])
+
+    @cached_property
+    def is_negated(self) -> bool:
+        return bool(words.NEGATION.search(self._clause.lower()))
+
+    @cached_property
+    def words_of_change(self) -> list[str]:
+        return words.CHANGE.findall(self.text)
+
+    @cached_property
+    def changes_nothing(self) -> bool:
+        """It adds to something, weighs a possibility, or looks back."""
+        kinds = (words.ADDITION, words.POSSIBILITY, words.LOOKING_BACK)
+        return any(cues.search(self.text) for cues in kinds)
+
+    @property
+    def is_about_a_name(self) -> bool:
+        """Its subject is "Ana", and not "Ana's manager" or "the upload limit"."""
+        subject = self._written[: self._start]
+        return bool(subject) and all(word[0].isupper() and "'" not in word for word in subject)
 
     @cached_property
     def values(self) -> frozenset[str]:
@@ -81,39 +121,7 @@ class Sentence:
 @lru_cache(maxsize=4096)
 def sentences_of(text: str) -> tuple[Sentence, ...]:
     parts = _SENTENCE_END.split(text[:_READ_CHARS].replace("’", "'"))
-    return tuple(map(_read, filter(str.strip, parts[:MOST_SENTENCES])))
-
-
-def _read(text: str) -> Sentence:
-    lead_in = _LEAD_IN.match(text)
-    clause = _REASON.split(text[lead_in.end() if lead_in else 0 :])[0]
-    written = _WORD.findall(clause)
-    lowered = [word.lower() for word in written]
-    start = _verb_position(written, lowered)
-    end = _verb_end(lowered, start)
-    verbs = [word for word in lowered[start:end] if word not in words.ADVERBS]
-    terms, text = _terms(text.split()), text.lower()
-    subject, rest = _terms(lowered[:start]) - _ADVERB_TERMS, _terms(lowered[end:]) - _ADVERB_TERMS
-    verb = _terms([word for word in verbs if word not in words.AUXILIARIES])
-    return Sentence(
-        text=text,
-        terms=terms,
-        subject=subject,
-        verb=verb,
-        rest=rest,
-        stated=subject | verb | rest,
-        names=_terms([word for word in written[1:] if _NAME.search(word)]) - words.VALUES,
-        words=tuple(lowered),
-        qualifiers=_qualifiers([*_WORD.findall(lead_in[0].lower() if lead_in else ""), ":"])
-        | _qualifiers(lowered[end + 1 :]),
-        is_past=bool(verbs) and _is_past(verbs[0]) and start > 0,
-        is_negated=bool(words.NEGATION.search(clause.lower())),
-        words_of_change=tuple(words.CHANGE.findall(text)),
-        changes_nothing=any(
-            cues.search(text) for cues in (words.ADDITION, words.POSSIBILITY, words.LOOKING_BACK)
-        ),
-        is_about_a_name=start > 0 and all(w[0].isupper() and "'" not in w for w in written[:start]),
-    )
+    return tuple(map(Sentence, filter(str.strip, parts[:MOST_SENTENCES])))
 
 
 @lru_cache(maxsize=16_384)

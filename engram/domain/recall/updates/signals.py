@@ -82,6 +82,11 @@ def signals(older: str, newer: str) -> frozenset[str] | None:
     return frozenset(name for name, holds in found.items() if holds)
 
 
+def tells_only_of_the_past(text: str) -> bool:
+    """Then nothing can change it."""
+    return all(sentence.is_past for sentence in sentences_of(text))
+
+
 def forget_texts() -> None:
     """Empty the caches, which may hold texts that have been erased."""
     for cached in (signals, sentences_of, terms_of_word):
