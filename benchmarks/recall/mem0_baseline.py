@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.corpus import CACHE, Vectors
 from benchmarks.harness import filled_texts
@@ -36,6 +37,11 @@ class Mem0:
         vectors_file = self.folder / "vectors.npy"
         np.save(vectors_file, self.vectors.of_documents(texts.values()))
         self.call("add", user=user, texts=texts, vectors_file=str(vectors_file))
+
+    def add_in_bulk(self, user: str, texts: dict[str, str], vectors: NDArray[np.float32]) -> None:
+        """For pgvector."""
+        np.save(vectors_file := self.folder / "vectors.npy", vectors)
+        self.call("add_in_bulk", user=user, texts=texts, vectors_file=str(vectors_file))
 
     def search(self, user: str, query: str) -> list[str]:
         return self.call("search", user=user, query=query)
@@ -71,10 +77,10 @@ def on_pgvector(environment: Path, vectors: Vectors, memories: int = 0) -> Itera
         store = {"provider": "pgvector", "config": {"connection_string": address}}
         with _worker("pgvector", environment, vectors, store) as mem0:
             if memories and not cached.exists():
-                batches, file = filled_texts(memories), mem0.folder / "vectors.npy"
-                np.save(file, np.concatenate([vectors.of_documents(it.values()) for it in batches]))
+                batches = filled_texts(memories)
+                embedded = np.concatenate([vectors.of_documents(it.values()) for it in batches])
                 texts = {id: text for batch in batches for id, text in batch.items()}
-                mem0.call("add_in_bulk", user=USER, texts=texts, vectors_file=str(file))
+                mem0.add_in_bulk(USER, texts, embedded)
             yield mem0
 
 
