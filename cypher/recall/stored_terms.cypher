@@ -20,14 +20,12 @@ WHERE version.version = row.version AND version.terms IS NOT NULL
 SET version.terms = row.terms,
     version.contextTerms = CASE WHEN version.contextTerms IS NOT NULL THEN row.contextTerms END
 
-// name: languages
-// Of each workspace's latest memories: how many there are, and how many are not in English.
+// name: latest_texts
 MATCH (workspace:Workspace)
-CALL (workspace) {
+RETURN workspace.name AS name, COLLECT {
   MATCH (m:AgentMemory)
   WHERE m.workspaceId = workspace.id AND m.id IS NOT NULL
   WITH m ORDER BY m.workspaceId DESC, m.id DESC LIMIT $limit
   FILTER m.terms IS NOT NULL AND m.status = 'ACTIVE'
-  RETURN count(m) AS total, count(CASE WHEN m.terms ENDS WITH ' ~' THEN 1 END) AS notEnglish
-}
-RETURN workspace.name AS name, total, notEnglish ORDER BY name
+  RETURN left(m.content, 300)
+} AS texts ORDER BY name

@@ -19,6 +19,7 @@ from engram.local_neo4j import LocalNeo4jSettings, describe_jars, has_database, 
 from engram.maintenance.backups import SECRET_FILES
 from engram.maintenance.connection import neo4j_home, reach_database
 from engram.providers.embedder_factory import open_embedder
+from engram.providers.embeddings import MULTILINGUAL_MODEL
 from engram.providers.language import open_language_model
 from engram.service.memories import encryption_keys
 from engram.service.settings import ServerSettings, Settings
@@ -26,9 +27,14 @@ from engram.store import migrations
 from engram.store.database import Database, WrongPassword
 from engram.store.memories import encrypted_values
 from engram.store.migrations import StoreState
+from engram.store.recall import stored_terms
+from engram.store.recall.stored_terms import Languages
 
 LEAST_FREE_BYTES = 500_000_000
 _MISSPELLING_LIKENESS = 0.82
+_LEAST_NOT_ENGLISH = 5
+_LARGE_SHARE = 1 / 3
+_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ class Doctor:
     def __init__(self, report: Callable[[Finding], None]) -> None:
         self._report = report
         self._store = StoreState()
+        self._languages: list[Languages] = []
 
     async def run(self, load_settings: Callable[[], Settings]) -> None:
         with self._check("Settings") as found:
@@ -60,7 +67,7 @@ class Doctor:
                     found(await _neo4j(settings, database))
                     await self._examine_store(settings, database)
         with self._check("Embedding model") as found:
-            found(await _embedding_model(settings, self._store))
+            found(await _embedding_model(settings, self._store, self._languages))
         with self._check("Language model") as found:
             found(await _language_model(settings))
         with self._check("Server") as found:
@@ -68,6 +75,7 @@ class Doctor:
 
     async def _examine_store(self, settings: Settings, database: Database) -> None:
         self._store = await migrations.describe(database)
+        self._languages = await stored_terms.languages(database)
         with self._check("Indexes") as found:
             found(await _indexes(database, self._store))
         with self._check("Encryption keys") as found:
@@ -154,10 +162,29 @@ async def _encryption_keys(settings: Settings, database: Database) -> str:
     return f"{len(keys)} at hand, {in_use} in use."
 
 
-async def _embedding_model(settings: Settings, store: StoreState) -> str:
+async def _embedding_model(
+    settings: Settings, store: StoreState, languages: list[Languages]
+) -> str:
     async with aclosing(await open_embedder(settings.embedding)) as embedder:
         store.check_model(embedder.model, embedder.dimensions)
-        return f"{embedder.model}, {embedder.dimensions} dimensions."
+        await embedder.check_limits()
+    advice = "" if embedder.profile.multilingual else _advice_on_languages(languages)
+    return f"{embedder.model}, {embedder.dimensions} dimensions.{advice}"
+
+
+def _advice_on_languages(languages: list[Languages]) -> str:
+    shares = [
+        f"{it.not_english / it.total:.0%} in {it.workspace_name}"
+        for it in languages
+        if it.not_english >= max(_LEAST_NOT_ENGLISH, it.total * _LARGE_SHARE)
+    ]
+    if not shares:
+        return ""
+    return (
+        f" It reads only English, and many recent memories are not ({', '.join(shares[:_NAMED])}), "
+        f"so they are found by their words alone. For meaning too, set "
+        f"ENGRAM_EMBEDDING_MODEL={MULTILINGUAL_MODEL} and run `engram reembed`."
+    )
 
 
 class _Sum(BaseModel):

@@ -34,17 +34,19 @@ async def reembed(settings: Settings) -> str:
 
 async def _move(database: Database, embedder: Embedder) -> str:
     state = await migrations.describe(database)
-    if not state.has_model(embedder.model, embedder.dimensions):
-        await reembedding.begin(database, embedder.model, embedder.dimensions)
-        state = await migrations.describe(database)
-    if state.reembedded_to is None:
+    is_another = not state.has_model(embedder.model, embedder.dimensions)
+    if not is_another and state.reembedded_to is None:
         return (
             f"The store already uses {embedder.model}. To move to another model, name it in "
             "ENGRAM_EMBEDDING_MODEL and run this again."
         )
+    await embedder.check_limits()  # From here on, no server starts until the move is done.
+    if is_another:
+        await reembedding.begin(database, embedder.model, embedder.dimensions)
+    reached = (await migrations.describe(database)).reembedded_to or ("", "")
     await reembedding.drop_index(database)
     try:
-        await _embed_following(database, embedder, *state.reembedded_to)
+        await _embed_following(database, embedder, *reached)
     except EngramError as error:
         raise SetupError(f"{error}\nRun `engram reembed` again to go on from here.") from error
     await reembedding.finish(database)

@@ -1,6 +1,7 @@
 """What every embedder offers, whether its model is local or on a server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from engram.domain.recall.similarity import ModelProfile
@@ -38,6 +39,9 @@ class Embedder(Protocol):
     async def embed_query(self, text: str) -> Vector:
         """The vector of a question. It never waits for a batch of documents."""
 
+    async def check_limits(self) -> None:
+        """Raise a `SetupError` unless the model takes as much as the settings let it be sent."""
+
     async def aclose(self) -> None:
         """Release threads and connections."""
 
@@ -51,8 +55,11 @@ def model_identity(name: str, settings: EmbeddingSettings) -> str:
     return name
 
 
-def profile_of(probed: Vector) -> ModelProfile:
+def profile_of(probed: Vector, settings: EmbeddingSettings) -> ModelProfile:
     """By a model's vector for `PROBE`. The cosines of an unknown one are taken as they are."""
     signs = sum(1 << at for at, value in enumerate(probed[:_SIGNS]) if value > 0)
     known = (it for key, it in _PROFILES.items() if (key ^ signs).bit_count() <= _CHANGED_SIGNS)
-    return next(known, ModelProfile())
+    profile = next(known, ModelProfile())
+    if settings.multilingual is None:
+        return profile
+    return replace(profile, multilingual=settings.multilingual)

@@ -30,6 +30,8 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_TOKENS = 256  # What its authors use. The ONNX export says 512.
 MODEL_FILE = "onnx/model.onnx"
 INT8_FILE = "onnx/model_quantized.onnx"
+WEIGHT_FILES = ["onnx/model.onnx?data*", "onnx/Constant_*"]
+"""An ONNX file holds at most 2 GB, so a large model keeps its weights beside it."""
 MAX_THREADS = 8
 CHUNK_SIZE = 16
 # ONNX Runtime keeps the memory of its largest run, and larger runs are no faster on a CPU.
@@ -48,7 +50,7 @@ class LocalEmbedder:
         name = settings.model or DEFAULT_MODEL
         self._settings = settings
         try:
-            self._onnx = self._for_questions = _load(name, settings)
+            self._onnx = self._for_questions = _load_with_weights(name, settings)
             probed = self._embed_query(PROBE)
         except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
             raise SetupError(
@@ -57,7 +59,7 @@ class LocalEmbedder:
                 "the name and the network, or set ENGRAM_EMBEDDING_MODEL to a folder that holds "
                 "onnx/model.onnx, tokenizer.json and tokenizer_config.json."
             ) from error
-        self.dimensions, self.profile = len(probed), profile_of(probed)
+        self.dimensions, self.profile = len(probed), profile_of(probed, settings)
         if settings.dimensions not in (None, self.dimensions):
             raise SetupError(
                 f"{name} makes vectors of {self.dimensions} dimensions, not "
@@ -89,6 +91,9 @@ class LocalEmbedder:
 
         await asyncio.gather(*(work() for _ in range(self._threads)))
         return [vectors[text] for text in texts]
+
+    async def check_limits(self) -> None:
+        """It cuts texts and batches to size by itself."""
 
     async def aclose(self) -> None:
         self._interactive.shutdown(wait=False, cancel_futures=True)
@@ -129,10 +134,42 @@ def _load_int8(settings: EmbeddingSettings) -> TextEmbedding | None:
     return None
 
 
-def _load(name: str, settings: EmbeddingSettings, file: str = MODEL_FILE) -> TextEmbedding:
+def _load_with_weights(name: str, settings: EmbeddingSettings) -> TextEmbedding:
+    """fastembed fetches only the files that it is told of, and asks the hub for any that it lacks.
+
+    So it is told of those at hand, and the hub is asked for others only if the model won't load.
+    """
+    at_hand = _weight_files(name, settings, is_offline=True)
+    try:
+        return _load(name, settings, weights=at_hand)
+    except Exception:
+        if (weights := _weight_files(name, settings, is_offline=False)) in ([], at_hand):
+            raise
+        return _load(name, settings, weights=weights)
+
+
+def _weight_files(name: str, settings: EmbeddingSettings, *, is_offline: bool) -> list[str]:
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        with suppress(OSError, ValueError):  # Not cached, or no such repository.
+            folder = Path(
+                snapshot_download(
+                    name,
+                    allow_patterns=WEIGHT_FILES,
+                    cache_dir=settings.cache_dir,
+                    local_files_only=is_offline,
+                )
+            )
+    found = (file for pattern in WEIGHT_FILES for file in folder.glob(pattern))
+    return sorted(file.relative_to(folder).as_posix() for file in found)
+
+
+def _load(
+    name: str, settings: EmbeddingSettings, file: str = MODEL_FILE, weights: Sequence[str] = ()
+) -> TextEmbedding:
     folder = Path(name).expanduser()
     onnx = TextEmbedding(
-        _register(name, settings, file),
+        _register(name, settings, file, weights),
         cache_dir=str(settings.cache_dir),
         specific_model_path=str(folder) if folder.is_dir() else None,
         threads=1,
@@ -145,13 +182,13 @@ def _load(name: str, settings: EmbeddingSettings, file: str = MODEL_FILE) -> Tex
     return onnx
 
 
-def _register(name: str, settings: EmbeddingSettings, file: str) -> str:
+def _register(name: str, settings: EmbeddingSettings, file: str, weights: Sequence[str]) -> str:
     """The name by which fastembed knows a model, after describing it if need be."""
     known = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
     if name.lower() in known:
         return name
     # The registry is global, and refuses a second entry.
-    alias = f"{name}:{settings.pooling}:{Path(file).stem}"
+    alias = f"{name}:{settings.pooling}:{Path(file).stem}:{len(weights)}"
     if alias.lower() not in known:
         TextEmbedding.add_custom_model(
             alias,
@@ -159,6 +196,7 @@ def _register(name: str, settings: EmbeddingSettings, file: str) -> str:
             normalization=False,
             sources=ModelSource(hf=name),
             model_file=file,
+            additional_files=list(weights),
             dim=0,  # Informative only: the length is measured once the model is loaded.
         )
     return alias

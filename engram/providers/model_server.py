@@ -26,6 +26,10 @@ LONGEST_PAUSE = 20  # Seconds. Told to wait longer, it is kinder to fail and let
 _backoff = wait_exponential_jitter(multiplier=0.25, max=LONGEST_PAUSE, jitter=0.25)
 
 
+class RequestRefused(ModelUnavailable):
+    """A smaller request might succeed."""
+
+
 class ModelServer:
     """A server that answers with a valid reply, or else `ModelUnavailable` is raised."""
 
@@ -56,7 +60,8 @@ class ModelServer:
         except (openai.APIError, TimeoutError, ValidationError) as error:
             metrics.MODEL_FAILURES.inc()
             # The cause is dropped because servers quote keys and input in their errors.
-            raise ModelUnavailable(f"The {self._role} {self._explain(error)}") from None
+            kind = RequestRefused if _may_be_too_large(error) else ModelUnavailable
+            raise kind(f"The {self._role} {self._explain(error)}") from None
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -117,6 +122,11 @@ def _is_transient(error: BaseException) -> bool:
     if error.code == "insufficient_quota" or _retry_after(error) > LONGEST_PAUSE:
         return False
     return error.status_code in (408, 409, 429) or error.status_code >= 500
+
+
+def _may_be_too_large(error: Exception) -> bool:
+    """llama.cpp answers 500 to a text that is too long."""
+    return isinstance(error, openai.APIStatusError) and error.status_code in (400, 413, 422, 500)
 
 
 def _pause(state: RetryCallState) -> float:

@@ -60,7 +60,7 @@ class EmbeddingSettings(ModelServerSettings):
         "It then searches by keyword alone.",
     )
     batch_size: int = Field(
-        default=128, ge=1, le=2048, description="The most texts in one request to a server."
+        default=100, ge=1, le=2048, description="The most texts in one request to a server."
     )
     max_tokens: int | None = Field(
         default=None,
@@ -74,6 +74,11 @@ class EmbeddingSettings(ModelServerSettings):
     )
     document_prefix: str = Field(
         default="", description="Text put before each memory. E5 models expect `passage: `."
+    )
+    multilingual: bool | None = Field(
+        default=None,
+        description="Whether the model reads other languages than English. If not, texts in those "
+        "are matched by their words. Unset, every model but the default is taken to.",
     )
     pooling: Literal["mean", "cls"] = Field(
         default="mean", description="The pooling of a local model that fastembed does not list."

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from tests.support.model_server import embeds, says, vector_for
+from benchmarks import datasets
+from tests.support.api import new_team
+from tests.support.model_server import embeds_all, embeds_up_to, says
 
 
 @pytest.fixture
@@ -26,11 +28,41 @@ def test_a_healthy_installation_passes(installation, engram, model_server, monke
         owner.write("The vault code is 4711.", sensitive=True)
         monkeypatch.setenv("ENGRAM_LLM_MODEL", "chatty")
         monkeypatch.setenv("ENGRAM_LLM_BASE_URL", model_server.url)
-        model_server.script(embeds(vector_for("probe")), says({"total": 3}))
+        model_server.script(*[embeds_all] * 3, says({"total": 3}))
         outcome = engram("doctor")
     assert outcome.code == 0, outcome.out
     for detail in ("jars match", "private", "1 in use", "chatty answers", f"Ready at {owner.url}"):
         assert detail in outcome.out
+
+
+def test_a_servers_limits_are_found_and_their_settings_named(
+    problems, model_server, monkeypatch, tmp_path
+):
+    model_server.script(*[embeds_up_to(texts=64, tokens=512)] * 40)
+    assert problems("--data-dir", tmp_path)["Embedding model"].splitlines() == [
+        "The embedding model refuses a text of 8191 tokens. Set ENGRAM_EMBEDDING_MAX_TOKENS=510.",
+        "The embedding model refuses 100 texts in one request. Set ENGRAM_EMBEDDING_BATCH_SIZE=64.",
+    ]
+
+    monkeypatch.setenv("ENGRAM_EMBEDDING_MAX_TOKENS", "510")
+    monkeypatch.setenv("ENGRAM_EMBEDDING_BATCH_SIZE", "64")
+    assert problems("--data-dir", tmp_path) == {}
+
+
+def test_an_english_model_gets_advice_where_few_memories_are_english(
+    installation, engram, monkeypatch
+):
+    with installation.serving() as owner:
+        for api, code in ((owner, "en"), (new_team(owner, "Berlin").owner, "de")):
+            api.write_many([{"content": text} for text in datasets.language(code).contradictions])
+    assert "multilingual" not in engram("doctor", "--json").out
+
+    monkeypatch.setenv("ENGRAM_EMBEDDING_MULTILINGUAL", "false")
+    outcome = engram("doctor", "--json")
+
+    assert outcome.code == 0
+    assert "(100% in Berlin)" in outcome.out
+    assert "paraphrase-multilingual-MiniLM-L12-v2 and run `engram reembed`" in outcome.out
 
 
 def test_before_the_first_start_it_passes_and_creates_nothing(problems, tmp_path):

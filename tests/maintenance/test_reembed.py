@@ -3,17 +3,14 @@ import pytest
 from engram.domain.errors import SetupError
 from engram.maintenance import reembedding
 from tests.support.api import new_team
-from tests.support.model_server import embeds, fails, vector_for
+from tests.support.model_server import embeds_all, embeds_up_to, fails, vector_for
 
 VECTORS = "MATCH (n) WHERE n.embedding IS NOT NULL RETURN n.content AS text, n.embedding AS vector"
+STORE = "MATCH (s:EngramStore) RETURN s.embeddingModel AS model, s.reembeddedTo AS reached"
 ALL_BUT_VECTORS = """
     MATCH (n) WHERE n:AgentMemory OR n:MemoryRevision OR n:AuditRecord
     RETURN n {.*, embedding: null} AS stored ORDER BY elementId(n)
 """
-
-
-def answer(request):
-    return embeds(*map(vector_for, request.body["input"]))
 
 
 def test_a_store_moves_to_another_model_with_its_ids_and_history(
@@ -60,7 +57,13 @@ def test_a_move_that_is_cut_off_keeps_servers_out_and_resumes(
     use_remote_model("new, and of the same size")
     with pytest.raises(SetupError, match="engram reembed"), installation.serving():
         pass
-    model_server.script(*[answer] * 4, fails(500))  # A probe, and three batches.
+    model_server.script(*[embeds_up_to(tokens=512)] * 20)
+    refused = engram("reembed")
+    assert (refused.code, "ENGRAM_EMBEDDING_MAX_TOKENS=510" in refused.err) == (1, True)
+    assert installation.cypher("SHOW VECTOR INDEXES YIELD name") == [{"name": "memory_embedding"}]
+    assert installation.cypher(STORE) == [{"model": "old", "reached": None}]
+
+    model_server.script(*[embeds_all] * 6, fails(500))  # Three probes, and three batches.
     cut_off = engram("reembed")
     assert (cut_off.code, "again to go on" in cut_off.err) == (1, True)
     with pytest.raises(SetupError, match="partway"), installation.serving():
@@ -68,7 +71,7 @@ def test_a_move_that_is_cut_off_keeps_servers_out_and_resumes(
 
     model_server.script()
     assert engram("reembed").code == 0
-    _probe, last_batch = model_server.requests
-    assert len(last_batch.body["input"]) == 1
+    *probes, last_batch = model_server.requests
+    assert (len(probes), len(last_batch.body["input"])) == (3, 1)
     with installation.serving() as owner:
         assert owner.count() == 3

@@ -5,6 +5,7 @@ import sys
 from contextlib import aclosing
 
 import numpy as np
+import onnxruntime
 import pytest
 
 from engram.domain.errors import SetupError
@@ -26,6 +27,7 @@ async def test_meaning_is_matched_without_a_shared_word(minilm):
     lunch, billing = np.dot(documents, await minilm.embed_query("Which payment provider?"))
     assert billing > lunch + 0.2
     assert (minilm.model, minilm.dimensions) == ("Xenova/all-MiniLM-L6-v2", 384)
+    assert not minilm.profile.multilingual
     assert np.linalg.norm(documents, axis=1) == pytest.approx(1, abs=1e-5)
 
 
@@ -68,6 +70,33 @@ async def test_a_folder_can_hold_the_model(minilm, tmp_path):
     settings = EmbeddingSettings(model=str(next(cached)), cache_dir=tmp_path)
     async with aclosing(await open_embedder(settings)) as embedder:
         assert await embedder.embed_documents(["hi"]) == await minilm.embed_documents(["hi"])
+
+
+async def test_a_model_may_keep_its_weights_in_a_second_file(minilm, tmp_path, monkeypatch):
+    """In the hub's cache, where each file is a link into another folder, and with no network."""
+    cached = next(EmbeddingSettings().cache_dir.glob("*Xenova--all-MiniLM-L6-v2/snapshots/*"))
+    repository = tmp_path / "models--acme--large"
+    snapshot = repository / "snapshots" / cached.name
+    shutil.copytree(cached, snapshot, ignore=shutil.ignore_patterns("*.onnx"))
+    shutil.copytree(cached.parents[1] / "refs", repository / "refs")
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.optimized_model_filepath = str(tmp_path / "model.onnx")
+    options.add_session_config_entry(
+        "session.optimized_model_external_initializers_file_name", "model.onnx_data"
+    )
+    onnxruntime.InferenceSession(cached / "onnx" / "model.onnx", options)
+    for name in ("model.onnx", "model.onnx_data"):
+        (shard := tmp_path / "blobs" / name).mkdir(parents=True)
+        (snapshot / "onnx" / name).symlink_to((tmp_path / name).rename(shard / "blob"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+    settings = EmbeddingSettings(model="acme/large", cache_dir=tmp_path)
+    async with aclosing(await open_embedder(settings)) as embedder:
+        [vector] = await embedder.embed_documents(["hi"])
+
+    assert [vector] == [pytest.approx(it, abs=1e-5) for it in await minilm.embed_documents(["hi"])]
+    assert embedder.profile == minilm.profile
 
 
 async def test_a_folder_without_a_model_gets_advice(tmp_path):

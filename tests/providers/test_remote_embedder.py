@@ -6,7 +6,7 @@ import pytest
 from engram.domain.errors import ModelUnavailable, SetupError
 from engram.providers.embedder_factory import open_embedder
 from engram.providers.settings import EmbeddingSettings
-from tests.support.model_server import Reply, embeds, fails, vector_for
+from tests.support.model_server import Reply, embeds, embeds_up_to, fails, vector_for
 
 pytestmark = pytest.mark.anyio
 
@@ -44,6 +44,32 @@ async def test_requests_stay_within_openais_limits(model_server):
     sizes = [[len(text.encode()) for text in batch] for batch in batches(model_server)]
     assert sum(map(len, sizes)) == 51
     assert all(min(batch) > 0 and max(batch) < 8192 and sum(batch) <= 300_000 for batch in sizes)
+
+
+async def test_the_default_batch_suits_gemini(model_server):
+    async with await connected(model_server) as embedder:
+        model_server.script(*[embeds_up_to(texts=100)] * 3)
+        assert len(await embedder.embed_documents(list(map(str, range(250))))) == 250
+
+
+@pytest.mark.parametrize(
+    ("texts", "named", "other"),
+    [(["word " * 600], "MAX_TOKENS", "BATCH_SIZE"), (list("abc"), "BATCH_SIZE", "MAX_TOKENS")],
+)
+async def test_a_refusal_names_the_setting_that_may_help(model_server, texts, named, other):
+    async with await connected(model_server, retries=0) as embedder:
+        model_server.script(embeds_up_to(texts=2, tokens=512))
+        with pytest.raises(ModelUnavailable, match=f"ENGRAM_EMBEDDING_{named}") as refused:
+            await embedder.embed_documents(texts)
+    assert other not in refused.value.message
+
+
+@pytest.mark.parametrize(("status", "fault"), [(429, "rate limited"), (500, "HTTP 500")])
+async def test_an_outage_is_not_taken_for_a_limit(model_server, status, fault):
+    async with await connected(model_server, retries=0) as embedder:
+        model_server.script(*[fails(status)] * 20)
+        with pytest.raises(SetupError, match=fault):
+            await embedder.check_limits()
 
 
 async def test_prefixes_are_sent_and_make_another_model(model_server):

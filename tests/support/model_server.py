@@ -1,6 +1,7 @@
 """An OpenAI-compatible server on loopback that answers from a script."""
 
 import json
+import re
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -43,6 +44,25 @@ def fails(status, *, code=None, message="It went wrong.", retry_after=None):
 
 def embeds(*vectors):
     return Reply({"data": [{"index": i, "embedding": v} for i, v in enumerate(vectors)]})
+
+
+def embeds_all(request):
+    dimensions = request.body.get("dimensions", 8)
+    return embeds(*(vector_for(text, dimensions) for text in request.body["input"]))
+
+
+def embeds_up_to(*, texts=100, tokens=10_000):
+    """Refuses more texts as Gemini does, and more tokens as llama.cpp does, which adds two."""
+
+    def answer(request):
+        sent = request.body["input"]
+        if len(sent) > texts:
+            return fails(400, message=f"at most {texts} requests can be in one batch")
+        if any(len(re.findall(r"\w+|\S", text)) + 2 > tokens for text in sent):
+            return fails(500, message="input is too large to process")
+        return embeds_all(request)
+
+    return answer
 
 
 def vector_for(text, dimensions=8):
@@ -97,8 +117,7 @@ class ModelServer:
 def _unscripted(request):
     if request.path != "/v1/embeddings":
         return fails(400, message="The script has run out.")
-    dimensions = request.body.get("dimensions", 8)
-    return embeds(*(vector_for(text, dimensions) for text in request.body["input"]))
+    return embeds_all(request)
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from engram.domain.memories.memory import searchable_text
+from engram.domain.recall.languages import is_other_language
 from engram.domain.recall.terms import index_terms, with_grams
 from engram.store.database import Database, Row
 from engram.store.queries import cypher
 
 BATCH = 250
-_SAMPLE = 1_000
+_SAMPLE = 200
 
 
 class Languages(NamedTuple):
@@ -34,8 +35,9 @@ async def renew(database: Database) -> None:
 
 
 async def languages(database: Database) -> list[Languages]:
-    rows = await database.run_on_leader(cypher("stored_terms.languages"), {"limit": _SAMPLE})
-    return [Languages(*row) for row in rows]
+    """By their texts, since the store may not have been migrated yet."""
+    rows = await database.run_on_leader(cypher("stored_terms.latest_texts"), {"limit": _SAMPLE})
+    return [Languages(name, len(texts), sum(map(is_other_language, texts))) for name, texts in rows]
 
 
 async def _store(database: Database, parameters: dict[str, Any]) -> None:
