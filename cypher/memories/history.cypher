@@ -28,6 +28,22 @@ CALL (id) {
 RETURN {{ history.revision_fields }} AS memory
 ORDER BY memory.version
 
+// name: vectors
+UNWIND $versions AS wanted
+MATCH (current:AgentMemory {workspaceId: $workspace, id: wanted[0]})
+CALL (current, wanted) {
+  WHEN current.version = wanted[1] THEN {
+    WITH current AS m WHERE {{ visible.memory }}
+    RETURN m
+  }
+  ELSE {
+    MATCH (current)-[:HAS_REVISION]->(m {version: wanted[1]}) WHERE {{ visible.revision }}
+    RETURN m
+  }
+}
+FILTER m.embedding IS NOT NULL
+RETURN m.id AS id, m.version AS version, m.embedding AS vector
+
 // name: events
 UNWIND $ids AS id
 CALL (id) {

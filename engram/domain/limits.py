@@ -52,6 +52,8 @@ QUERY_ALIASES = 100
 INPUT_VALUES = 250_000
 QUERY_COST = 1_000_000
 NESTED_OBJECTS = 50_000
+NUMBERS_AN_OBJECT = 16
+"""So many numbers of an embedding count as one nested object."""
 
 
 def in_steps(items: list[T], size: int = STEP) -> Iterator[list[T]]:

@@ -54,6 +54,7 @@ ROWS = {
     "memory.get": history("id"),
     "memory.revisions": history("revisions { replacedAt }"),
     "memory.promotions": history("promotions { at }"),
+    "memory.embedding": history("embedding"),
     "memory.evidence": history("evidence { at }"),
     "memory.citations": history("citations { at }"),
     "memory.list": reads("VIEWER", lambda api, team: api.list(kinds=["none"])),

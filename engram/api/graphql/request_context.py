@@ -1,6 +1,6 @@
 """What the resolvers of one request share."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -16,14 +16,15 @@ from engram.domain.errors import EngramError, LimitExceeded
 from engram.service.gate import Caller
 
 T = TypeVar("T")
-Lookup = Callable[[Caller, Sequence[str]], Awaitable[Mapping[str, T]]]
+K = TypeVar("K", bound=Hashable)
+Lookup = Callable[[Caller, Sequence[K]], Awaitable[Mapping[K, T]]]
 
 
 class Context:
     """A request without a valid key can still ask for the schema, so its refusal waits here."""
 
     def __init__(self, caller: Caller | EngramError) -> None:
-        self._loaders: dict[Lookup[Any], DataLoader[str, Any]] = {}
+        self._loaders: dict[Lookup[Any, Any], DataLoader[Any, Any]] = {}
         self.start_over(caller)
 
     def start_over(self, caller: Caller | EngramError) -> None:
@@ -37,7 +38,7 @@ class Context:
             raise self._caller
         return self._caller
 
-    async def load(self, lookup: Lookup[T], id: str) -> T | None:
+    async def load(self, lookup: Lookup[K, T], id: K) -> T | None:
         """Run `lookup` once for all the ids that a level of the query asks for."""
         if lookup not in self._loaders:
             # No cache, because an earlier mutation of the request may have changed the answer.
@@ -45,7 +46,7 @@ class Context:
         found: T | None = await self._loaders[lookup].load(id)
         return found
 
-    async def _load_all(self, lookup: Lookup[T], ids: list[str]) -> list[T | None]:
+    async def _load_all(self, lookup: Lookup[K, T], ids: list[K]) -> list[T | None]:
         found = await lookup(self.caller, list(dict.fromkeys(ids)))
         values = [found.get(id) for id in ids]
         self.charge(sum(len(v) if isinstance(v, list) else 1 for v in values))

@@ -23,7 +23,7 @@ OPEN_OPERATIONS = frozenset(
     for subject, verbs in {
         "memory": "get list count revisions promotions evidence citations near_matches changes "
         "recall context promotion_candidates write write_many remember update archive restore "
-        "erase add_evidence cite",
+        "embedding erase add_evidence cite",
         "entity": "get find list count picture create update add_fact",
         "event": "add",
         "relation": "add",

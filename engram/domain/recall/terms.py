@@ -76,7 +76,7 @@ def index_terms(text: str) -> str:
     """Return the value of a memory's `terms` property."""
     language, function_words = guess(text)
     is_other = language is Language.OTHER
-    terms = []
+    terms: list[str] = []
     for token, words in content_tokens(text, function_words):
         terms += words
         if is_other or not token.isascii():

@@ -63,6 +63,13 @@ async def revisions(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Revisio
     return await history.revisions(caller.graph, ids, HISTORY_LENGTH)
 
 
+@operation("memory.embedding", Capability.READ)
+async def embeddings(
+    caller: Caller, versions: Sequence[tuple[Id, int]]
+) -> dict[tuple[str, int], tuple[float, ...]]:
+    return await history.vectors(caller.graph, versions)
+
+
 @operation("memory.promotions", Capability.READ)
 async def promotions(caller: Caller, ids: Sequence[Id]) -> dict[str, list[Promotion]]:
     return await history.events(caller.graph, Promotion, ids, HISTORY_LENGTH)

@@ -40,6 +40,14 @@ async def revisions(graph: Graph, ids: Sequence[str], limit: int) -> dict[str, l
     return {id: found[id] for id in ids}
 
 
+async def vectors(
+    graph: Graph, versions: Sequence[tuple[str, int]]
+) -> dict[tuple[str, int], tuple[float, ...]]:
+    """By a memory's id and version."""
+    rows = await graph.run("history.vectors", versions=list(map(list, versions)))
+    return {(id, version): tuple(vector) for id, version, vector in rows}
+
+
 async def events(
     graph: Graph, shape: type[E], ids: Sequence[str], limit: int
 ) -> dict[str, list[E]]:

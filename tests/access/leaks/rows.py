@@ -115,6 +115,7 @@ ROWS = {
         [f"memory.{part}" for part in ("get", "revisions", "promotions", "evidence", "citations")],
         each_memory,
     ),
+    "memory.embedding": each_memory,
     "memory.near_matches": each_memory,
     "memory.list": lists,
     "memory.count": lists,

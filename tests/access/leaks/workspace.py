@@ -46,6 +46,8 @@ def everything_of(root_field):
         expanded.add(type.name)
         for name, declared in type.fields.items():
             inner = get_named_type(declared.type)
+            if name == "embedding" and root_field != "memory":
+                continue  # It is long, and the same query wherever it is asked for.
             if not is_object_type(inner):
                 yield name
             elif is_first and name != "userErrors":

@@ -849,6 +849,8 @@ export interface Memory {
   origin: OriginType | null;
   /** Whether it is your own, or you are an admin. If not, a change to it needs `propose`. */
   viewerCanManage: boolean;
+  /** The vector of this version's title and content, of length 1. A sensitive memory has none. An answer holds at most 800,000 such numbers. */
+  embedding: Array<number> | null;
   /** The memory that it was written to replace. */
   supersedes: Memory | null;
   /** The memory that superseded it, or that it was merged into. */
@@ -1173,7 +1175,7 @@ export interface NearMatch {
   memory: Memory;
   /** What the two seem to be. */
   kind: NearMatchKind;
-  /** The cosine of their vectors, up to 1. */
+  /** Up to 1: their vectors' cosine or, outside English, their shared terms. */
   similarity: number;
   /** Whether the written memory may change it. A guess by wording. */
   possiblyOutdated: boolean;
@@ -1206,7 +1208,7 @@ export interface NearPair {
   newer: Memory;
   /** What they seem to be. */
   kind: NearMatchKind;
-  /** The cosine of their vectors, up to 1. */
+  /** Up to 1: their vectors' cosine or, outside English, their shared terms. */
   similarity: number;
 }
 

@@ -15,6 +15,7 @@ from engram.api.graphql.declarations import (
     result,
 )
 from engram.api.graphql.request_context import Info
+from engram.domain import limits
 from engram.domain.access.permissions import Principal
 from engram.domain.knowledge.entities import Attachment, Link
 from engram.domain.learning.labelling import Inferrer
@@ -153,7 +154,9 @@ class NearMatchType:
 
     memory: Memory = doc("The similar memory.")
     kind: NearMatchKind = doc("What the two seem to be.")
-    similarity: float = doc("The cosine of their vectors, up to 1.")
+    similarity: float = doc(
+        "Up to 1: their vectors' cosine or, outside English, their shared terms."
+    )
     possibly_outdated: bool = doc("Whether the written memory may change it. A guess by wording.")
 
 
@@ -231,6 +234,17 @@ class MemoryType:
     def viewer_can_manage(memory: Parent[Memory], info: Info) -> bool:
         """Whether it is your own, or you are an admin. If not, a change to it needs `propose`."""
         return holds.may_manage(info.context.caller.actor, memory)
+
+    @field
+    @staticmethod
+    async def embedding(memory: Parent[Memory], info: Info) -> list[float] | None:
+        """The vector of this version's title and content, of length 1. A sensitive memory has
+        none. An answer holds at most 800,000 such numbers."""
+        vector = await info.context.load(reading.embeddings, (memory.id, memory.version))
+        if vector is None:
+            return None
+        info.context.charge(len(vector) // limits.NUMBERS_AN_OBJECT - 1)
+        return list(vector)
 
     @field
     @staticmethod

@@ -31,7 +31,9 @@ class NearPairType:
     older: Memory = doc("The one that was written first.")
     newer: Memory = doc("The other.")
     kind: NearMatchKind = doc("What they seem to be.")
-    similarity: float = doc("The cosine of their vectors, up to 1.")
+    similarity: float = doc(
+        "Up to 1: their vectors' cosine or, outside English, their shared terms."
+    )
 
 
 @represents(PairQueue, "NearMatchQueue")
