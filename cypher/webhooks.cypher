@@ -58,28 +58,12 @@ FILTER webhook.position < workspace.logPosition
 RETURN workspace.id AS workspace, webhook.id AS id
 ORDER BY coalesce(webhook.leaseUntil, webhook.createdAt) LIMIT $limit
 
-// name: locked
-// The webhook's own lock, so that no writer of the workspace waits for it.
-MATCH (webhook:Webhook {workspaceId: $workspace, id: $id})
-SET webhook.locked = true
-REMOVE webhook.locked
-WITH webhook
+// name: leased
+MATCH (leased:Webhook {workspaceId: $workspace, id: $id})
 
 // name: held
-{{ webhooks.locked }}
-FILTER webhook.leaseHolder = $holder AND EXISTS {
-  MATCH (workspace:Workspace {id: $workspace}) WHERE workspace.deletedAt IS NULL
-}
-
-// name: take_lease
-{{ webhooks.locked }}
-FILTER webhook.leaseHolder = $holder OR webhook.leaseUntil IS NULL OR webhook.leaseUntil <= $now
-SET webhook.leaseHolder = $holder, webhook.leaseUntil = $until
-RETURN webhook {.*}
-
-// name: end_lease
-{{ webhooks.held }}
-SET webhook.leaseHolder = null, webhook.leaseUntil = $until
+{{ leases.held }}
+WITH leased AS webhook
 
 // name: enqueue
 {{ webhooks.held }}

@@ -18,3 +18,7 @@ HTTP_REQUESTS = Counter("engram_http_requests", "Requests that were answered.", 
 MODEL_FAILURES = Counter(
     "engram_model_failures", "Calls to a model's server that failed after their retries."
 )
+LANGUAGE_ANSWERS = Counter("engram_language_answers", "The language model's usable answers.")
+LANGUAGE_TOKENS = Counter(
+    "engram_language_tokens", "Tokens of prompts and answers, as the server counts them.", ["part"]
+)

@@ -89,6 +89,11 @@ CALL () {
   RETURN collect(touch) AS uncited
 }
 CALL () {
+  MATCH (job:LearningJob {workspaceId: $workspace})
+  WHERE job.id IS NOT NULL AND $user IN job.users
+  DELETE job
+}
+CALL () {
   MATCH (concept:Concept {workspaceId: $workspace, audience: $audience})
   WHERE concept.keyword IS NOT NULL
   DETACH DELETE concept

@@ -17,6 +17,7 @@ EntityTool = Literal["CREATE_ENTITY", "ADD_FACT", "ADD_RELATIONSHIP", "ADD_EVENT
 Inferrer = Literal["LOCAL", "MODEL"]
 Influence = Literal["DECISIVE", "CONTRIBUTING", "CONSIDERED", "IGNORED"]
 LearningMode = Literal["ALWAYS", "AGENTIC", "PROPOSE", "OFF"]
+LearningStatus = Literal["WAITING", "RUNNING", "DONE", "FAILED"]
 MemoryChangeKind = Literal["CREATED", "PROPOSED", "CHANGED", "ERASED"]
 MemoryClass = Literal["OBSERVATION", "RULE", "FACT"]
 MemoryStatus = Literal["PROPOSED", "ACTIVE", "REJECTED", "SUPERSEDED", "ARCHIVED", "MERGED"]

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import get_type_hints
 
 import httpx2
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from engram.credentials import Credentials
 from engram.domain.errors import EngramError, SetupError
 from engram.domain.memories.keyring import Keyring
 from engram.local_neo4j import LocalNeo4jSettings, describe_jars, has_database, java_version
+from engram.maintenance import language_check
 from engram.maintenance.backups import SECRET_FILES
 from engram.maintenance.connection import neo4j_home, reach_database
 from engram.providers.embedder_factory import open_embedder
@@ -187,19 +188,11 @@ def _advice_on_languages(languages: list[Languages]) -> str:
     )
 
 
-class _Sum(BaseModel):
-    total: int
-
-
 async def _language_model(settings: Settings) -> str:
     if not (model := open_language_model(settings.language)):
         return "None, which is fine. ENGRAM_LLM_MODEL turns on learning from conversations."
     async with aclosing(model):
-        try:
-            await model.ask("Add the numbers.", "1 and 2", _Sum)
-        except EngramError as error:
-            raise SetupError(f"{error} Check the ENGRAM_LLM_ settings.") from error
-    return f"{model.model} answers."
+        return await language_check.run(model)
 
 
 async def _server(data_dir: Path) -> str:

@@ -1,17 +1,29 @@
 """A chat model that answers in a given shape. Its answers are untrusted until validated."""
 
-import json
-from typing import TypeVar
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from engram import metrics
 from engram.domain.errors import ModelUnavailable
+from engram.domain.learning.steps import Step
 from engram.providers.settings import LanguageSettings
 
 __all__ = ["LanguageModel", "LanguageSettings", "open_language_model"]
 
-Answer = TypeVar("Answer", bound=BaseModel)
+A = TypeVar("A", bound=BaseModel)
+
+_END_OF_REASONING = "</think>"
+
+
+class UnusableAnswer(ModelUnavailable):
+    """The server works, but this answer is a refusal, or not of the shape that was asked for."""
+
+
+class AnswerCutShort(UnusableAnswer):
+    """One for less material may be whole."""
 
 
 class _Message(BaseModel):
@@ -24,8 +36,14 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
+class _Usage(BaseModel):
+    prompt_tokens: int | None = Field(default=None, ge=0)
+    completion_tokens: int | None = Field(default=None, ge=0)
+
+
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
 
 
 class LanguageModel:
@@ -38,48 +56,59 @@ class LanguageModel:
         self.model = model
         self._settings = settings
         self._server = ModelServer(settings, role="language model")
+        is_openai = self._server.is_openai
+        self.context_tokens = settings.context_tokens or (32_768 if is_openai else 4_096)
+        self.concurrency = settings.concurrency or (8 if is_openai else 1)
+        # OpenAI's reasoning models refuse the older name, and Ollama knows no other.
+        self._token_limit = "max_tokens" if settings.base_url else "max_completion_tokens"
 
-    async def ask(self, instructions: str, material: str, shape: type[Answer]) -> Answer:
-        """Have the model apply `instructions` to `material`.
+    async def ask(self, step: Step[A], material: str) -> A:
+        """Have the model apply a step to `material`.
 
-        An outage, a refusal, or an answer that is cut short or of another shape raises
-        `ModelUnavailable`, with a message that quotes neither the material nor the answer.
+        An outage raises `ModelUnavailable`, and a bad answer `UnusableAnswer`, with a message that
+        quotes neither the material nor the answer.
         """
-        request = self._request(instructions, material, shape)
-        choice = (await self._server.post("/chat/completions", request, _Completion)).choices[0]
-        with metrics.MODEL_FAILURES.count_exceptions(ModelUnavailable):
-            return _parse(_content_of(choice), shape)
+        answer, _ = await self.ask_and_count(step, material)
+        return answer
+
+    async def ask_and_count(self, step: Step[A], material: str) -> tuple[A, int | None]:
+        """The answer, and how many tokens the server says that it read."""
+        completion = await self._complete(step, material)
+        usage = completion.usage or _Usage()
+        metrics.LANGUAGE_TOKENS.labels("prompt").inc(usage.prompt_tokens or 0)
+        metrics.LANGUAGE_TOKENS.labels("answer").inc(usage.completion_tokens or 0)
+        with metrics.MODEL_FAILURES.count_exceptions(UnusableAnswer):
+            answer = _parse(_content_of(completion.choices[0]), step.shape)
+        metrics.LANGUAGE_ANSWERS.inc()
+        return answer, usage.prompt_tokens
 
     async def aclose(self) -> None:
         await self._server.aclose()
 
-    def _request(
-        self, instructions: str, material: str, shape: type[BaseModel]
-    ) -> dict[str, object]:
-        settings = self._settings
-        schema = shape.model_json_schema()
-        # Some servers ignore `response_format`, so the prompt carries the schema too.
-        system = f"{instructions}\n\nAnswer with one JSON object that fits:\n{json.dumps(schema)}"
+    async def _complete(self, step: Step[BaseModel], material: str) -> _Completion:
+        from engram.providers.model_server import TokenLimitRenamed
+
+        with suppress(TokenLimitRenamed):
+            return await self._post(step, material)
+        self._token_limit = "max_completion_tokens"  # Azure's reasoning models ask for it.
+        return await self._post(step, material)
+
+    async def _post(self, step: Step[BaseModel], material: str) -> _Completion:
+        settings, shape = self._settings, step.shape
+        schema = {"name": shape.__name__, "strict": True, "schema": _schema_of(shape)}
         formats = {
-            "json_schema": {
-                "type": "json_schema",
-                "json_schema": {"name": shape.__name__, "schema": schema},
-            },
+            "json_schema": {"type": "json_schema", "json_schema": schema},
             "json_object": {"type": "json_object"},
         }
-        # OpenAI's reasoning models refuse the older name, and Ollama knows no other.
-        token_limit = "max_tokens" if settings.base_url else "max_completion_tokens"
         request = {
             "model": self.model,
-            "messages": [
-                {"role": "system", "content": system},
-                {"role": "user", "content": material},
-            ],
+            "messages": [{"role": role, "content": text} for role, text in step.messages(material)],
             "response_format": formats.get(settings.response_format),
             "temperature": settings.temperature,
-            token_limit: settings.max_output_tokens,
+            self._token_limit: settings.max_output_tokens,
         }
-        return {name: value for name, value in request.items() if value is not None}
+        body = {name: value for name, value in request.items() if value is not None}
+        return await self._server.post("/chat/completions", body, _Completion)
 
 
 def open_language_model(settings: LanguageSettings) -> LanguageModel | None:
@@ -87,24 +116,45 @@ def open_language_model(settings: LanguageSettings) -> LanguageModel | None:
     return LanguageModel(settings.model, settings) if settings.model else None
 
 
+@cache
+def _schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    """As strict mode wants it: every field is required, and no other is allowed."""
+    schema = shape.model_json_schema()
+    for part in (schema, *schema.get("$defs", {}).values()):
+        part.pop("description", None)
+        if fields := part.get("properties"):
+            part |= {"required": list(fields), "additionalProperties": False}
+            for field in fields.values():
+                field.pop("default", None)
+    return schema
+
+
 def _content_of(choice: _Choice) -> str:
     if choice.message.refusal or choice.finish_reason == "content_filter":
-        raise ModelUnavailable("The language model refused to answer.")
+        raise UnusableAnswer("The language model refused to answer.")
     if choice.finish_reason == "length":
-        raise ModelUnavailable(
-            "The language model's answer was cut short. "
-            "Send less text at once, or raise ENGRAM_LLM_MAX_OUTPUT_TOKENS."
+        raise AnswerCutShort(
+            "The language model's answer was cut short. Raise ENGRAM_LLM_MAX_OUTPUT_TOKENS, or "
+            "see that its server has the context of ENGRAM_LLM_CONTEXT_TOKENS."
         )
     return choice.message.content or ""
 
 
-def _parse(content: str, shape: type[Answer]) -> Answer:
+def _parse(content: str, shape: type[A]) -> A:
     """Read the JSON object in an answer, leaving any reasoning, code fence or chatter around it."""
-    if content.lstrip().startswith("<think>"):
-        content = content.partition("</think>")[2]
+    if _END_OF_REASONING in _braced(content):
+        with suppress(ValidationError):  # The answer itself may speak of the tag.
+            return shape.model_validate_json(_braced(content))
+    # Some servers put the opening tag in the prompt, so that the answer has only the closing one.
+    if _END_OF_REASONING in content or content.lstrip().startswith("<think>"):
+        content = content.partition(_END_OF_REASONING)[2]
     try:
-        return shape.model_validate_json(content[content.find("{") : content.rfind("}") + 1])
+        return shape.model_validate_json(_braced(content))
     except ValidationError as error:
         broken = error.errors()[0]["type"] == "json_invalid"
         fault = "was not valid JSON" if broken else "did not have the shape that was asked for"
-        raise ModelUnavailable(f"The language model's answer {fault}.") from None
+        raise UnusableAnswer(f"The language model's answer {fault}.") from None
+
+
+def _braced(text: str) -> str:
+    return text[text.find("{") : text.rfind("}") + 1]

@@ -3,7 +3,7 @@
 import os
 from asyncio import sleep, timeout
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx2
 import openai
@@ -24,6 +24,11 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 LONGEST_PAUSE = 20  # Seconds. Told to wait longer, it is kinder to fail and let the caller retry.
 _backoff = wait_exponential_jitter(multiplier=0.25, max=LONGEST_PAUSE, jitter=0.25)
+_OUT_OF_CREDIT = ("insufficient_quota", "credit_balance_exhausted")
+
+
+class TokenLimitRenamed(ModelUnavailable):
+    """The server wants `max_completion_tokens` in the place of `max_tokens`."""
 
 
 class RequestRefused(ModelUnavailable):
@@ -40,12 +45,15 @@ class ModelServer:
         self._settings = settings
         self._role = role
         self._prefix = settings.model_config["env_prefix"]
+        key = self._api_key()
         self._client = openai.AsyncOpenAI(
-            api_key=self._api_key(),
+            api_key=key,
             base_url=str(settings.base_url) if settings.base_url else None,
+            default_headers=_own_headers(key) if settings.base_url else None,
             timeout=settings.timeout,
             max_retries=0,
         )
+        self.is_openai = self._client.base_url.host == "api.openai.com"
 
     async def post(self, path: str, body: Mapping[str, object], reply: type[Reply]) -> Reply:
         retrying = AsyncRetrying(
@@ -58,6 +66,8 @@ class ModelServer:
         try:
             return reply.model_validate_json(await retrying(self._post_once, path, body))
         except (openai.APIError, TimeoutError, ValidationError) as error:
+            if "max_tokens" in body and _refuses_max_tokens(error):
+                raise TokenLimitRenamed(f"The {self._role} refused `max_tokens`.") from None
             metrics.MODEL_FAILURES.inc()
             # The cause is dropped because servers quote keys and input in their errors.
             kind = RequestRefused if _may_be_too_large(error) else ModelUnavailable
@@ -95,8 +105,8 @@ class ModelServer:
                 return f"did not answer within {self._settings.timeout:g} s."
             case openai.APIConnectionError():
                 return f"could not be reached. Check its server and {self._prefix}BASE_URL."
-            case openai.APIStatusError(code="insufficient_quota"):
-                return "has used up its quota. Check the account's billing."
+            case openai.APIStatusError() if _is_out_of_credit(error):
+                return "has used up its quota or credit. Check the account's billing."
             case openai.APIStatusError(status_code=401 | 403 as status):
                 return f"refused the key (HTTP {status}). Check {self._prefix}API_KEY."
             case openai.APIStatusError(status_code=404):
@@ -116,10 +126,33 @@ class ModelServer:
         return f"did not answer in OpenAI's format. Check {self._prefix}BASE_URL."
 
 
+def _own_headers(key: str) -> dict[str, Any]:
+    """The client adds headers from OPENAI_* variables, which are not meant for another server."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    names = {
+        "OpenAI-Organization",
+        "OpenAI-Project",
+        *(n.partition(":")[0].strip() for n in custom),
+    }
+    left_out = {name: openai.omit for name in names if name.lower() not in ("", "authorization")}
+    return {**left_out, "Authorization": f"Bearer {key}"}
+
+
+def _is_out_of_credit(error: openai.APIStatusError) -> bool:
+    return error.code in _OUT_OF_CREDIT or error.type in _OUT_OF_CREDIT
+
+
+def _refuses_max_tokens(error: Exception) -> bool:
+    return isinstance(error, openai.BadRequestError) and (
+        "max_completion_tokens" in error.message
+        or (error.param, error.code) == ("max_tokens", "unsupported_parameter")
+    )
+
+
 def _is_transient(error: BaseException) -> bool:
     if not isinstance(error, openai.APIStatusError):
         return isinstance(error, openai.APIConnectionError)
-    if error.code == "insufficient_quota" or _retry_after(error) > LONGEST_PAUSE:
+    if _is_out_of_credit(error) or _retry_after(error) > LONGEST_PAUSE:
         return False
     return error.status_code in (408, 409, 429) or error.status_code >= 500
 

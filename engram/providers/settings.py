@@ -110,6 +110,24 @@ class LanguageSettings(ModelServerSettings):
     max_output_tokens: int | None = Field(
         default=None, ge=1, description="The longest answer to ask for. Unset, the server chooses."
     )
+    context_tokens: int | None = Field(
+        default=None,
+        ge=2_048,
+        description="How many tokens the server gives a request and its answer together. A longer "
+        "conversation is read in pieces. The default is 32,768 for OpenAI, and otherwise 4,096, "
+        "which is Ollama's.",
+    )
+    concurrency: int | None = Field(
+        default=None,
+        ge=1,
+        description="How many requests one call that learns may have under way. The default is 8 "
+        "for OpenAI, and otherwise 1.",
+    )
+    judge_updates: bool = Field(
+        default=False,
+        description="Have the model judge, in the background, whether a newer memory outdates a "
+        "similar older one.",
+    )
     response_format: Literal["json_schema", "json_object", "text"] = Field(
         default="json_schema",
         description="How to ask for JSON. Choose `json_object` or `text` for a server that refuses "

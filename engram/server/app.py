@@ -26,6 +26,7 @@ from engram.domain import limits
 from engram.domain.errors import EngramError
 from engram.service.access import workspaces
 from engram.service.audit import feed
+from engram.service.learning import jobs
 from engram.service.overview import usage
 from engram.service.recall import access_counts, search_indexes
 from engram.service.review import consolidation, near_matches
@@ -44,6 +45,8 @@ JOBS: tuple[Job, ...] = (
     near_matches.compare_when_asked,
     consolidation.run_on_schedule,
     dispatch.deliver_continually,
+    jobs.learn_continually,
+    jobs.expire_periodically,
 )
 """Each runs in every server process, from its start until it returns or the server stops."""
 

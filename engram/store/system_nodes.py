@@ -134,6 +134,8 @@ class UnansweredQuestion(TenantNode):
 
 
 class Webhook(TenantNode):
+    """`store.leases` adds `leaseHolder` and `leaseUntil`, as to each node of background work."""
+
     uid = id_property()
     sealed = StringProperty()  # Its address and its secret.
     events = ArrayProperty(StringProperty(), required=True)
@@ -145,8 +147,6 @@ class Webhook(TenantNode):
     created_by__name = StringProperty(required=True)
     created_by__kind = StringProperty(required=True)
     position = IntegerProperty(required=True)
-    lease_holder = StringProperty()
-    lease_until = MomentProperty()
 
 
 class WebhookDelivery(TenantNode):
@@ -170,6 +170,23 @@ class Consolidation(TenantNode):
 
     compared_through = IntegerProperty()
     started_at = MomentProperty()
+
+
+class LearningJob(TenantNode):
+    uid = id_property()
+    status = StringProperty(required=True)
+    session = StringProperty(required=True)
+    options = JSONProperty(ensure_ascii=False)
+    turn_ids = ArrayProperty(StringProperty(), required=True)
+    utc_offsets = ArrayProperty(IntegerProperty(), required=True)
+    key_id = StringProperty()
+    user = StringProperty()
+    users = ArrayProperty(StringProperty(), required=True)
+    created_at = MomentProperty(required=True)
+    attempts = IntegerProperty(required=True)
+    finished_at = MomentProperty()
+    memory_ids = ArrayProperty(StringProperty(), required=True)
+    not_extracted = JSONProperty(ensure_ascii=False)
 
 
 class Restoration(TenantNode):

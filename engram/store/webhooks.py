@@ -2,29 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
-from functools import partial
+from datetime import datetime
 from typing import Any
 
 from engram.domain import limits
 from engram.domain.errors import EncryptionKeyUnavailable
-from engram.domain.ids import new_id
 from engram.domain.memories.keyring import Keyring
 from engram.domain.webhooks.deliveries import Delivery, Event
 from engram.domain.webhooks.webhook import EventType, Webhook
 from engram.store import system_nodes
 from engram.store.database import Database, Graph, Row
+from engram.store.leases import LEASE, Lease
 from engram.store.queries import cypher
 
-LEASE = timedelta(seconds=30)
-"""How long the webhooks of a process that was killed wait for another."""
 _PAST_THE_END = "~"
 
 
 async def find(graph: Graph, id: str | None = None) -> list[Webhook]:
     """Oldest first. Without an id, all."""
-    return [_webhook(graph, row["webhook"]) for row in await graph.run("webhooks.all", id=id)]
+    return [load(graph, row["webhook"]) for row in await graph.run("webhooks.all", id=id)]
 
 
 async def save(graph: Graph, webhook: Webhook) -> None:
@@ -88,42 +84,27 @@ async def due(database: Database, keyring: Keyring, now: datetime, limit: int) -
     return await database.run_on_leader(cypher("webhooks.due"), parameters)
 
 
-@dataclass(frozen=True)
-class Lease:
-    """Once another process has taken over, nothing that is done through this has any effect."""
-
-    graph: Graph
-    webhook_id: str
-    holder: str = field(default_factory=partial(new_id, "lse"))
-
-    async def take(self, now: datetime) -> Webhook | None:
-        rows = await self._run("webhooks.take_lease", now=now, until=now + LEASE)
-        return _webhook(self.graph, rows[0]["webhook"]) if rows else None
-
-    async def end(self, next_turn_at: datetime) -> None:
-        await self._run("webhooks.end_lease", until=next_turn_at)
+class WebhookLease(Lease):
+    node = "webhooks.leased"
 
     async def enqueue(self, deliveries: Sequence[Delivery], position: int) -> None:
         """Both in one commit, so that no event is lost or doubled."""
         rows = _rows(self.graph, deliveries)
-        await self._run("webhooks.enqueue", deliveries=rows, position=position)
+        await self.run("webhooks.enqueue", deliveries=rows, position=position)
 
     async def next_delivery(self, now: datetime) -> tuple[Webhook, Delivery] | None:
         """It renews the lease, and reads the webhook again, which an admin may have changed."""
-        rows = await self._run("webhooks.next_delivery", now=now, until=now + LEASE)
-        return (_webhook(self.graph, rows[0]["webhook"]), _delivery(rows[0])) if rows else None
+        rows = await self.run("webhooks.next_delivery", now=now, until=now + LEASE)
+        return (load(self.graph, rows[0]["webhook"]), _delivery(rows[0])) if rows else None
 
     async def record_attempt(self, delivery: Delivery) -> None:
-        await self._run("webhooks.record_attempt", deliveries=_rows(self.graph, [delivery]))
+        await self.run("webhooks.record_attempt", deliveries=_rows(self.graph, [delivery]))
 
     async def prune(self, before: datetime) -> None:
-        await self._run("webhooks.prune", before=before, limit=limits.BATCH)
-
-    async def _run(self, query: str, **parameters: Any) -> list[Row]:
-        return await self.graph.run(query, id=self.webhook_id, holder=self.holder, **parameters)
+        await self.run("webhooks.prune", before=before, limit=limits.BATCH)
 
 
-def _webhook(graph: Graph, stored: Mapping[str, Any]) -> Webhook:
+def load(graph: Graph, stored: Mapping[str, Any]) -> Webhook:
     endpoint = None
     with suppress(EncryptionKeyUnavailable):  # It can still be listed, paused and deleted.
         endpoint = graph.keyring.open(stored["sealed"], owner=stored["id"])

@@ -106,6 +106,7 @@ STEPS = {
     "consolidate": lambda p: {},
     "conversationAppend": lambda p: p.turns(),
     "conversationLearn": lambda p: {"input": p.turns()},
+    "conversationCompress": lambda p: {"input": {"session": p.turns()["session"]}},
     "entityCreate": lambda p: {"input": p.named(1)},
     "entityUpdate": lambda p: {"id": p.entity(), "input": {"description": p.text()}},
     "entityLinkMentions": lambda p: {"id": p.entity()},

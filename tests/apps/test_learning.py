@@ -7,13 +7,16 @@ from dataclasses import replace
 import pytest
 
 from tests.support.apps import CodingApp, Told
+from tests.support.language import asked, finds
 from tests.support.model_server import ModelServer, fails, says
 from tests.support.server import running
 
 CAUSE = "Checkout failed because the cart cache kept stale prices."
 TOKEN = "ghp_" + "a1B2" * 9
-FOUND = {"turn": 2, "content": CAUSE, "kind": "bug-root-cause", "weight": "HIGH"}
-LEARNS = says({"memories": [FOUND | {"memory_class": "OBSERVATION"}]})
+LEARNS = (
+    says({"facts": [CAUSE]}),
+    says({"kind": "bug-root-cause", "weight": "HIGH", "memory_class": "OBSERVATION"}),
+)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +33,7 @@ def learning_server(new_settings, model):
 
 @pytest.fixture
 def learners(learning_server, serve_locally, model):
-    model.script(LEARNS)
+    model.script(*LEARNS)
     return serve_locally(learning_server.new_team())
 
 
@@ -68,7 +71,7 @@ def test_in_the_background_lessons_go_to_review_redacted(learners, transcript, m
 def test_a_resumed_session_sends_only_its_new_turns(learners, transcript, model):
     app = CodingApp("codex", "--learn", "--wait")
     app.end(transcript)
-    model.script(says({}), says({}))
+    finds(model)
     app.end(transcript)
     assert model.requests == []
 
@@ -76,13 +79,14 @@ def test_a_resumed_session_sends_only_its_new_turns(learners, transcript, model)
         say(transcript, "user", f"Line {n} of a long log.\n" * 2_000)
     app.end(transcript)
 
-    assert len(model.requests) == 2
+    assert all(f"Line {n} of" in str(model.requests) for n in range(6))
+    assert "stale prices" not in asked(model, "Statements")[-1]
     assert len(stored(learners, "ARCHIVED")) == 8
 
 
 def test_a_failure_is_reported_at_the_next_start_and_tried_again(learners, transcript, model):
     app = CodingApp("claude-code", "--learn", "--wait")
-    model.script(fails(500), LEARNS)
+    model.script(fails(500), *LEARNS)
     app.end(transcript)
 
     assert "did not learn" in CodingApp("claude-code", session="next").start().user

@@ -33,8 +33,10 @@ NOT_LOGGED = {
     "read afresh each time": "concepts.save erasure.unused_concepts state.save state.delete "
     "sign_ins.create sign_ins.delete sign_ins.delete_expired",
     "followers of the log": "webhooks.save webhooks.delete webhooks.delete_deliveries "
-    "webhooks.merge_deliveries webhooks.resend webhooks.locked webhooks.take_lease "
-    "webhooks.end_lease webhooks.enqueue webhooks.next_delivery webhooks.prune",
+    "webhooks.merge_deliveries webhooks.resend webhooks.enqueue webhooks.next_delivery "
+    "webhooks.prune",
+    "background work": "leases.locked leases.take leases.renew leases.end learning_jobs.save "
+    "learning_jobs.begin_attempt learning_jobs.record learning_jobs.delete_finished",
     "of a whole workspace or store": "workspaces.create_organization workspaces.create "
     "workspaces.take_lock workspaces.update workspaces.purge workspaces.delete "
     "store.record_migration store.claim_model store.create_vector_index "

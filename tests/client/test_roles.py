@@ -119,6 +119,9 @@ CLIENT = {
     "invite_member": ("member.invite", lambda e, p: e.invite_member(f"{uuid4()}@example.com")),
     "keys": ("key.list", lambda e, p: list(e.keys())),
     "learn": ("conversation.learn", lambda e, p: e.learn("s", turns())),
+    "learn_in_background": ("conversation.learn", lambda e, p: e.learn_in_background("s", turns())),
+    "learning_job": ("learning_job.get", lambda e, p: e.learning_job("job_0")),
+    "compress": ("conversation.compress", lambda e, p: (e.learn("s", turns()), e.compress("s"))),
     "members": ("member.list", lambda e, p: e.members()),
     "memories": ("memory.list", lambda e, p: list(e.memories())),
     "merge_entity": (

@@ -4,7 +4,7 @@ import re
 import socket
 from pathlib import Path
 
-from tests.support.model_server import fails, says
+from tests.support.language import finds
 
 MANUAL = Path(__file__).parents[2] / "docs/typescript.md"
 
@@ -14,12 +14,8 @@ def url_of(bound):
 
 
 def test_the_client_passes_its_own_tests(run, team, model):
-    fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
-
-    def answer(request):  # `remember` asks the model too, and does without it.
-        return says({"facts": [fact]}) if "Acme has upgraded" in str(request.body) else fails(400)
-
-    model.script(*[answer] * 10)
+    fact = {"subject": "Acme", "concept": "plan", "value": "Platinum"}
+    finds(model, Facts={"values": [fact]})
 
     with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent:
         closed.bind(("127.0.0.1", 0))

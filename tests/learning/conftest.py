@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from engram.service import background
 from tests.support.model_server import ModelServer
-from tests.support.server import running
+from tests.support.server import FakeClock, running
 
 
 @pytest.fixture(scope="session")
@@ -15,13 +16,19 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def learning_server(new_settings, model):
-    language = model.language_settings(timeout=3, retries=1)
-    with running(replace(new_settings(), language=language)) as started:
+def learning_clock():
+    return FakeClock()
+
+
+@pytest.fixture(scope="package")
+def learning_server(new_settings, model, learning_clock):
+    language = model.language_settings(timeout=60, retries=1)
+    with running(replace(new_settings(), language=language), learning_clock) as started:
         yield started
 
 
 @pytest.fixture
-def learners(learning_server, model):
+def learners(learning_server, model, monkeypatch):
+    monkeypatch.setattr(background, "POLL_SECONDS", 0.05)
     model.script()
     return learning_server.new_team()

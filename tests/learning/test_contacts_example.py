@@ -1,29 +1,34 @@
+import re
 import runpy
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
-from tests.support.model_server import says
+from tests.support.language import finds, names, relations, statements
 
 EXAMPLE = Path(__file__).parents[2] / "examples/contacts.py"
-SARAH = {"name": "Sarah Chen", "type": "person"}
-ACME = {"name": "Acme", "type": "organization"}
-MEETING = "Meeting about renewing the analytics contract"
+SUBJECT = "about renewing the analytics contract"
+MEETING = f"Meeting with Sarah Chen {SUBJECT}"
 FINDINGS = {
-    "entity_facts": [{"turn": 1, "entity": SARAH, "content": "Head of engineering at Acme"}],
-    "relations": [{"turn": 1, "source": SARAH, "type": "works_at", "target": ACME}],
-    "events": [
-        {"turn": 1, "entity": SARAH, "content": "Joined Acme", "when": "last month"},
-        {"turn": 2, "entity": SARAH, "content": MEETING, "when": "tomorrow"},
-    ],
+    "Statements": statements(
+        "Sarah Chen is head of engineering at Acme",
+        "Sarah Chen joined Acme last month",
+        f"{MEETING} tomorrow",
+    ),
+    "Names": names(
+        {"name": "Sarah Chen", "type": "person"},
+        {"name": "Acme", "type": "organization"},
+        times={"last month": None, "tomorrow": None},
+    ),
+    "Relations": relations(("Sarah Chen", "works_at", "Acme")),
 }
 
 
 @pytest.mark.parametrize("workspace", ["team", "learners"], ids=["tools", "model"])
 def test_a_later_conversation_knows_what_was_told(request, workspace, model, monkeypatch, capsys):
     agent = request.getfixturevalue(workspace).agent
-    model.script(says(FINDINGS))
+    finds(model, **FINDINGS)
     monkeypatch.setenv("ENGRAM_URL", agent.url)
     monkeypatch.setenv("ENGRAM_KEY", agent.key)
     today = datetime.now().astimezone()
@@ -32,8 +37,8 @@ def test_a_later_conversation_knows_what_was_told(request, workspace, model, mon
 
     notices, sarah, staff, meeting = f"\n{capsys.readouterr().out}".split("\n\n")
     assert ("entity tools" in notices) == (workspace == "team")
-    assert "Head of engineering at Acme\n  Works at Acme" in sarah
-    assert f"01 {today.replace(day=1) - timedelta(days=1):%b %Y}: Joined Acme" in sarah
-    assert f"{today + timedelta(days=1):%d %b %Y}: {MEETING}" in sarah
+    assert "ead of engineering at Acme\n  Works at Acme" in sarah
+    assert re.search(rf"01 {today.replace(day=1) - timedelta(days=1):%b %Y}: .*oined Acme", sarah)
+    assert re.search(rf"{today + timedelta(days=1):%d %b %Y}: Meeting .*{SUBJECT}", sarah)
     assert staff.endswith("\n  Sarah Chen")
-    assert MEETING in meeting
+    assert SUBJECT in meeting

@@ -10,7 +10,8 @@ from langgraph.graph import START, MessagesState, StateGraph
 from engram import Engram
 from engram.client.langgraph import LoadFacts, SaveFacts
 from engram.domain import limits
-from tests.support.model_server import fails, says
+from tests.support.language import asked, finds
+from tests.support.model_server import fails
 
 PLAN = {"keyword": "plan", "description": "What the customer pays for", "cardinality": "SINGLE"}
 
@@ -43,9 +44,10 @@ def turns(team):
 
 
 def test_a_fact_from_one_conversation_is_in_that_users_next_prompt(chat, model):
-    fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
-    model.script(says({"facts": [fact]}), says({}), says({}))
+    fact = {"subject": "Acme", "concept": "plan", "value": "Platinum"}
+    finds(model, Facts={"values": [fact]})
     chat("Acme has upgraded.")
+    finds(model)
 
     own, others = chat("Hello", thread="t-2"), chat("Hello", thread="t-3", user="bob")
 
@@ -55,7 +57,7 @@ def test_a_fact_from_one_conversation_is_in_that_users_next_prompt(chat, model):
 
 def test_a_thread_keeps_one_memory_message_and_saves_each_turn_once(chat, model, learners):
     learners.owner.write("Never promise a refund.", memoryClass="RULE", enforcement=90)
-    model.script(says({}), says({}))
+    finds(model)
     chat(("system", "Be brief."), "Hello")
 
     prompt = chat("Thanks\0")
@@ -91,21 +93,22 @@ def test_a_stream_of_messages_shows_the_answer_and_not_the_memory(learners, nest
 
 def test_a_long_message_is_kept_whole_even_if_the_model_fails(chat, model, learners, monkeypatch):
     monkeypatch.setattr(limits, "CONTENT_CHARS", 12)
-    model.script(fails(400), fails(400))
+    finds(model, Statements=fails(400))
 
     with pytest.warns(UserWarning, match="not all was learned"):
         chat("Acme went to Pro.")
 
     assert turns(learners) == ["Acme went to", "Pro.", "Noted."]
-    assert len(model.requests) == 2
+    assert len(asked(model, "Statements")) == 2
 
 
 def test_turns_that_the_model_failed_on_can_be_learned_from_later(chat, model, learners):
-    fact = {"turn": 1, "subject": "Acme", "concept": "plan", "value": "Platinum"}
-    model.script(fails(400), says({"facts": [fact]}))
+    fact = {"subject": "Acme", "concept": "plan", "value": "Platinum"}
+    finds(model, Statements=fails(400))
     with pytest.warns(UserWarning, match="not all was learned"):
         chat("Acme has upgraded.")
 
+    finds(model, Facts={"values": [fact]})
     with Engram(learners.agent.url, learners.agent.key) as engram:
         stored = sorted(engram.memories(session="t-1"), key=lambda turn: turn.id)
         again = [

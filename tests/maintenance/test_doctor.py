@@ -28,7 +28,7 @@ def test_a_healthy_installation_passes(installation, engram, model_server, monke
         owner.write("The vault code is 4711.", sensitive=True)
         monkeypatch.setenv("ENGRAM_LLM_MODEL", "chatty")
         monkeypatch.setenv("ENGRAM_LLM_BASE_URL", model_server.url)
-        model_server.script(*[embeds_all] * 3, says({"total": 3}))
+        model_server.script(*[embeds_all] * 3, says({"facts": []}))
         outcome = engram("doctor")
     assert outcome.code == 0, outcome.out
     for detail in ("jars match", "private", "1 in use", "chatty answers", f"Ready at {owner.url}"):

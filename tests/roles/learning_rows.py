@@ -17,7 +17,15 @@ def learn(api, team):
     api.mutate("conversationLearn", input={"session": uuid4().hex, "turns": turns})
 
 
+def compress(api, team):
+    session = uuid4().hex
+    team.owner.mutate("conversationAppend", session=session, turns=[{"speaker": "A", "text": "Hi"}])
+    api.mutate("conversationCompress", input={"session": session})
+
+
 ROWS = {
+    "conversation.compress": writes("MEMBER", compress),
+    "learning_job.get": reads("VIEWER", lambda api, _: api.query("learningJob", "id", id="job_0")),
     "conversation.learn": writes("MEMBER", learn),
     "memory.remember": writes("MEMBER", lambda api, _: api.change("memoryRemember", text="Hi")),
     "memory.context": reads("VIEWER", lambda api, _: api.query("context", "text", query="Hi")),

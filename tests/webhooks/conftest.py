@@ -1,12 +1,12 @@
 import pytest
 
-from engram.service.webhooks import dispatch
+from engram.service import background
 from tests.support.webhooks import receiving
 
 
 @pytest.fixture(autouse=True)
 def quick_polls(monkeypatch):
-    monkeypatch.setattr(dispatch, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(background, "POLL_SECONDS", 0.05)
 
 
 @pytest.fixture

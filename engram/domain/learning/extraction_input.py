@@ -1,11 +1,10 @@
 """What a language model is shown of a conversation, and all that its answer may refer to."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from enum import StrEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
 
@@ -32,14 +31,24 @@ class Turn(TurnDraft):
     """Unlike a `Moment`, it keeps its offset from UTC."""
 
 
-class LearningRequest(Input):
+class LearningOptions(Input):
     session: Name
-    turns: Annotated[tuple[Turn, ...], Field(min_length=1, max_length=limits.LEARNED_TURNS)]
     user: Name | None = None
     scope: Scope | None = None
     subjects: EntityRefs = ()
     concepts: Annotated[tuple[ConceptDraft, ...], Field(max_length=limits.FILTER_VALUES)] = ()
     kind: ConversationKind = ConversationKind.GENERAL
+
+
+class LearningRequest(LearningOptions):
+    turns: Annotated[tuple[Turn, ...], Field(min_length=1, max_length=limits.LEARNED_TURNS)]
+    background: bool = False
+
+    @property
+    def options(self) -> LearningOptions:
+        return LearningOptions(
+            **{name: getattr(self, name) for name in LearningOptions.model_fields}
+        )
 
 
 class DatedTurn(NamedTuple):
@@ -48,17 +57,19 @@ class DatedTurn(NamedTuple):
     turn: Memory
     at: datetime
 
+    @classmethod
+    def of(cls, turn: Memory, offset: timedelta | None = None) -> Self:
+        zone = timezone(offset or timedelta())
+        return cls(turn, (turn.occurred_at or turn.created_at).astimezone(zone))
+
 
 @dataclass(frozen=True)
 class ExtractionInput:
-    """The model names turns and memories by number, so it can reach only those it was shown."""
-
     session: str
     scope: Scope
-    turns: Mapping[int, DatedTurn]
+    turns: Sequence[DatedTurn]
     user: str | None = None
     earlier: Sequence[Memory] = ()
-    related: Mapping[int, Memory] = field(default_factory=dict)
     profile: Sequence[Memory] = ()
     session_context: Sequence[Memory] = ()
     subjects: Sequence[EntityRef] = ()
@@ -66,6 +77,9 @@ class ExtractionInput:
     cardinalities: Mapping[str, Cardinality] = field(default_factory=dict)
     """Those of the workspace's concepts."""
     kind: ConversationKind = ConversationKind.GENERAL
+    summarizes_through: int = -1
+    """The index of the turn up to which a new summary covers the session without a gap."""
+    needs_summary: bool = False
 
     def concept(self, keyword: str) -> ConceptDraft:
         """A new concept with no cardinality is MULTIPLE, which never drops a value."""
@@ -76,35 +90,6 @@ class ExtractionInput:
         usual = self.cardinalities.get(named.keyword, Cardinality.MULTIPLE)
         return fitting[0].replace(cardinality=fitting[0].cardinality or usual)
 
-    def material(self) -> str:
-        """JSON, so that no turn can pose as another part."""
-        parts = {
-            "user": self.user,
-            "profile": _fields(self.profile),
-            "session_context": _fields(self.session_context),
-            "subjects": [subject.name for subject in self.subjects],
-            "concepts": {concept.keyword: concept.description for concept in self.concepts},
-            "known": [
-                {"number": number, "text": m.text, "entities": {e.name: e.type for e in m.entities}}
-                for number, m in self.related.items()
-            ],
-            "earlier": [{"speaker": turn.speaker, "text": turn.content} for turn in self.earlier],
-            "turns": [
-                {
-                    "turn": number,
-                    "speaker": turn.speaker,
-                    "at": f"{at:%A %Y-%m-%d %H:%M}",
-                    "text": turn.content,
-                }
-                for number, (turn, at) in self.turns.items()
-            ],
-        }
-        return json.dumps({name: part for name, part in parts.items() if part}, ensure_ascii=False)
-
 
 def not_given(field: str) -> InvalidInput:
     return InvalidInput(f"{field}: is not one of those that the model was given")
-
-
-def _fields(memories: Sequence[Memory]) -> dict[str | None, str]:
-    return {memory.title: memory.content for memory in memories if not memory.sensitive}

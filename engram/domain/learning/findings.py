@@ -1,213 +1,177 @@
-"""What a language model may find in a conversation, and the claims that each finding becomes.
+"""Turns a model's answers into claims. One that can't be right raises `UserError`."""
 
-A finding is untrusted. It has no field for a status, an author, a scope or the class FACT.
-"""
-
+import re
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, TypeVar
-
-from pydantic import BaseModel, ConfigDict, Field
+from datetime import datetime
+from typing import NamedTuple
 
 from engram.domain import limits
 from engram.domain.errors import LimitExceeded
-from engram.domain.knowledge.entities import BUILT_IN_RELATIONS, BUILT_IN_TYPES, EntityRef
+from engram.domain.knowledge.entities import EntityRef
 from engram.domain.knowledge.facts import FactDraft, fact_claim
 from engram.domain.knowledge.profiles import ProfileUpdate, SessionUpdate
 from engram.domain.knowledge.statements import EntityFactDraft, EventDraft, RelationDraft
+from engram.domain.learning import grounding
+from engram.domain.learning.answers import (
+    ConceptValue,
+    FieldValue,
+    Link,
+    SessionState,
+    Time,
+)
+from engram.domain.learning.extraction import Finding, Modes, Part
 from engram.domain.learning.extraction_input import DatedTurn, ExtractionInput, not_given
-from engram.domain.learning.labelling import LABELS, Labels
-from engram.domain.learning.relative_time import resolve
+from engram.domain.learning.labelling import Labels
+from engram.domain.learning.relative_time import WEEKDAYS, Period, resolve
 from engram.domain.memories.drafts import Claim
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, Scope, Weight
+from engram.domain.recall.languages import is_other_language
+from engram.domain.review.policy import LearningMode
 from engram.domain.values import normalise
 
-T = TypeVar("T")
+Entities = Mapping[str, EntityRef]
+"""By the name that the model gave."""
+
+ON_ENTITIES = (Part.ENTITY_FACTS, Part.RELATIONS, Part.EVENTS)
+_PLAIN_KINDS = ("fact", "routine-change")
+SUMMARIZED_THROUGH = "summarizedThrough"
+"""In a summary's metadata: the scope of the turns that it covers, and the index of the last."""
 
 
-class Named(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    name: str = Field(description="The fullest name known, never a pronoun.")
-    type: str = Field(description=f"Usually one of {', '.join(sorted(BUILT_IN_TYPES))}.")
-
-
-Entities = Mapping[Named, EntityRef]
+class Statement(NamedTuple):
+    text: str
+    said: DatedTurn
+    labels: Labels
 
 
-class Finding(BaseModel):
-    guidance: ClassVar[str]
-    """Tells the model what belongs in a list of these."""
+def named_in(text: str, entities: Entities) -> dict[EntityRef, int]:
+    """Where each is first named, in that order."""
+    places = ((grounding.position_of(name, text), name) for name in entities)
+    found: dict[EntityRef, int] = {}
+    for at, name in sorted((at, name) for at, name in places if at is not None):
+        found.setdefault(entities[name], at)
+    return found
 
-    turn: int
 
-    @property
-    def names(self) -> Sequence[Named]:
-        return ()
+def of_statement(
+    statement: Statement,
+    entities: Entities,
+    times: Sequence[Time],
+    modes: Modes,
+    given: ExtractionInput,
+) -> Finding:
+    """An event if it has a time and names an entity, that entity's fact if it begins with its
+    name, and otherwise a note."""
+    text, (turn, said_at), labels = statement
+    places = named_in(text, entities)
+    named = list(places)[: limits.ENTITIES]
+    its_times = [it for it in times if _is_in(it.words, text, turn.content)]
+    periods = ((it, _period(it, text, said_at)) for it in its_times)
+    when, period = max(periods, key=lambda it: it[1] is not None, default=(None, None))
+    content = _dated(text, when, period, said_at) if when else text
 
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        """`entities` resolves each of `names`. A finding that can't be right raises `UserError`."""
-        raise NotImplementedError
+    is_plain = labels.memory_class == "OBSERVATION" and labels.weight is not Weight.CRITICAL
+    if named and is_plain and labels.kind in _PLAIN_KINDS:  # These two have no labels.
+        about = {"entity": named[0], "content": content, "scope": given.scope}
+        if period and Part.EVENTS in modes:
+            event = about | {"occurred_at": period.start, "participants": named[1:]}
+            return Finding(Part.EVENTS, turn, EventDraft.parse(event).claim())
+        if places[named[0]] == 0 and Part.ENTITY_FACTS in modes:
+            fact = EntityFactDraft.parse(about).claim().replace(entities=tuple(named[1:]))
+            return Finding(Part.ENTITY_FACTS, turn, fact)
+    listed = [] if LearningMode.PROPOSE in map(modes.get, ON_ENTITIES) else named
+    note = dict(labels) | {"content": content, "entities": listed, "scope": given.scope}
+    return Finding(Part.MEMORIES, turn, Claim.parse(note))
 
-    def said(self, given: ExtractionInput) -> DatedTurn:
-        return _shown(given.turns, self.turn, "turn")
 
-    def replaced(self, given: ExtractionInput) -> Memory | None:
+def of_link(
+    link: Link, statements: Sequence[Statement], entities: Entities, given: ExtractionInput
+) -> Finding:
+    """One statement must name both of its ends."""
+    names = (link.source, link.target)
+    for statement in statements:
+        if all(grounding.position_of(name, statement.text) is not None for name in names):
+            ends = {"source": entities[link.source], "target": entities[link.target]}
+            draft = RelationDraft.parse(ends | {"type": link.type, "scope": given.scope})
+            return Finding(Part.RELATIONS, statement.said.turn, draft.claim())
+    raise grounding.not_said()
+
+
+def of_concept_value(found: ConceptValue, turn: Memory, given: ExtractionInput) -> Finding:
+    subjects = {normalise(subject.name or ""): subject for subject in given.subjects}
+    subject = subjects.get(normalise(found.subject or ""))
+    if subjects and not subject:
+        raise not_given("subject")
+    concept = given.concept(found.concept)
+    [value] = FactDraft.parse({"concept": concept, "values": [found.value]}).values
+    claim = fact_claim(concept, value, subject, given.scope)
+    return Finding(Part.FACTS, turn, claim)
+
+
+def of_field_value(found: FieldValue, turn: Memory, given: ExtractionInput) -> Finding:
+    update = ProfileUpdate.parse({"user": given.user, "fields": {found.field: found.value}})
+    if len(update.slots.fields(given.profile) | update.fields) > limits.RECORD_FIELDS:
+        raise LimitExceeded(f"A profile has at most {limits.RECORD_FIELDS} fields.")
+    [claim] = update.claims()
+    return Finding(Part.PROFILE, turn, claim)
+
+
+def of_session(state: SessionState, given: ExtractionInput) -> tuple[list[Finding], list[Memory]]:
+    """The new parts of the session's context, and the parts that are cleared."""
+    update = SessionUpdate.parse(dict(state) | {"session": given.session, "user": given.user})
+    held = update.slots.fields(given.session_context)
+    last_turn = given.turns[-1].turn
+    findings = [
+        Finding(Part.SESSION_CONTEXT, last_turn, _placed(c, given)) for c in update.claims()
+    ]
+    return findings, [held[name] for name in update.cleared if name in held]
+
+
+def summarized_through(session_context: Sequence[Memory], scope: Scope) -> int:
+    """The index of the last turn that the summary covers, or -1."""
+    for part in session_context:
+        match part.metadata.get(SUMMARIZED_THROUGH):
+            case {"scope": scope.key, "turn": int(index)}:
+                return index
+    return -1
+
+
+def _placed(claim: Claim, given: ExtractionInput) -> Claim:
+    if claim.title != "summary":
+        return claim
+    reach = {"scope": given.scope.key, "turn": given.summarizes_through}
+    return claim.replace(
+        metadata=claim.metadata | {SUMMARIZED_THROUGH: reach},
+        distinction=f"{claim.distinction}#{given.summarizes_through}",  # Or it might be a repeat.
+    )
+
+
+def _is_in(words: str, *texts: str) -> bool:
+    return bool(words.strip()) and all(normalise(words) in normalise(text) for text in texts)
+
+
+def _period(when: Time, text: str, said_at: datetime) -> Period | None:
+    """The model's date counts only for words that Engram can't read, and that bear it out.
+
+    A model with no date to give tends to give that of the turn.
+    """
+    if period := resolve(when.words, said_at):
+        return period
+    period = resolve(when.date, said_at) if when.date else None
+    if period is None or period.start.date() == said_at.date():
         return None
+    day, words = period.start, when.words.lower()
+    numbers = set(map(int, re.findall(r"\d+", words)))
+    weekdays = {number for number, name in enumerate(WEEKDAYS) if name in words}
+    if weekdays - {day.weekday()} or (numbers and numbers.isdisjoint((day.day, day.year))):
+        return None
+    return period if numbers or weekdays or is_other_language(text) else None
 
 
-class _Replacing(Finding):
-    replaces: int | None = Field(
-        default=None, description="The number of a known memory that this makes out of date."
-    )
-
-    def replaced(self, given: ExtractionInput) -> Memory | None:
-        return None if self.replaces is None else _shown(given.related, self.replaces, "replaces")
-
-
-class Note(_Replacing, Labels):
-    guidance = f"lasting knowledge that fits no other list, each as one full sentence.\n{LABELS}"
-
-    content: str
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        fields = self.model_dump(include={"content", *Labels.model_fields})
-        about = [entities[name] for name in self.names]
-        return [Claim.parse(fields | {"entities": about, "scope": given.scope})]
-
-
-class Lesson(Note):
-    guidance = (
-        "only decisions with their reasons, the causes of bugs, and the user's corrections of the "
-        "assistant, each as one full sentence that stands alone. Not the steps of the work, nor "
-        f"what the code itself shows.\n{LABELS}"
-    )
-
-
-class NoteOnEntities(Note):
-    entities: list[Named] = []
-
-    @property
-    def names(self) -> Sequence[Named]:
-        return self.entities
-
-
-class EntityFact(_Replacing):
-    guidance = "what is true of one person, organization or thing."
-
-    entity: Named
-    content: str
-
-    @property
-    def names(self) -> Sequence[Named]:
-        return [self.entity]
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        return [EntityFactDraft.parse(self._statement(given, entities, self.content)).claim()]
-
-    def _statement(
-        self, given: ExtractionInput, entities: Entities, content: str
-    ) -> dict[str, Any]:
-        return {"entity": entities[self.entity], "content": content, "scope": given.scope}
-
-
-class Event(EntityFact):
-    guidance = (
-        "what happened or is planned. Keep the time out of `content`. For `when`, copy words such "
-        'as "last month", "two weeks ago" or "tomorrow at 3pm", or else give an ISO 8601 date.'
-    )
-
-    when: str
-    participants: list[Named] = []
-
-    @property
-    def names(self) -> Sequence[Named]:
-        return [self.entity, *self.participants]
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        said_at = self.said(given).at
-        if period := resolve(self.when, said_at):
-            event = self._statement(given, entities, f"{self.content} ({period.label})")
-            others = [entities[name] for name in self.participants]
-            dated = event | {"occurred_at": period.start, "participants": others}
-            return [EventDraft.parse(dated).claim()]
-        # A guessed date would be trusted later, so the speaker's words are kept as a fact.
-        undated = f"{self.content} ({self.when}, as said on {said_at:%Y-%m-%d})"
-        return [EntityFactDraft.parse(self._statement(given, entities, undated)).claim()]
-
-
-class Relation(_Replacing):
-    guidance = f"how two entities relate: {', '.join(sorted(BUILT_IN_RELATIONS))}, or another type."
-
-    source: Named
-    type: str
-    target: Named
-
-    @property
-    def names(self) -> Sequence[Named]:
-        return [self.source, self.target]
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        ends = {"source": entities[self.source], "target": entities[self.target]}
-        return [RelationDraft.parse(ends | {"type": self.type, "scope": given.scope}).claim()]
-
-
-class ConceptFact(Finding):
-    guidance = (
-        "one value each for the given `concepts` and `subjects`. If no concepts are given, name "
-        "each with a short keyword. If no subjects are given, leave `subject` null."
-    )
-
-    subject: str | None = None
-    concept: str
-    value: str
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        subjects = {normalise(subject.name or ""): subject for subject in given.subjects}
-        subject = _shown(subjects, normalise(self.subject or ""), "subject") if subjects else None
-        concept = given.concept(self.concept)
-        draft = FactDraft.parse({"concept": concept, "values": [self.value]})
-        return [fact_claim(concept, draft.values[0], subject, given.scope)]
-
-
-class ProfileField(Finding):
-    guidance = "what users say of themselves, such as `name` or `time_zone`. Reuse a field's name."
-
-    field: str
-    value: str
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        update = ProfileUpdate.parse({"user": given.user, "fields": {self.field: self.value}})
-        if len(update.slots.fields(given.profile) | update.fields) > limits.RECORD_FIELDS:
-            raise LimitExceeded(f"A profile has at most {limits.RECORD_FIELDS} fields.")
-        return update.claims()
-
-
-class SessionState(Finding):
-    guidance = (
-        "at most one, for the conversation as it stands after the last turn. A part that you give "
-        "replaces the earlier one in full, so leave null each part that has not changed."
-    )
-
-    summary: str | None = None
-    goal: str | None = None
-    plan: list[str] | None = None
-    open_items: list[str] | None = None
-    decisions: list[str] | None = None
-
-    def claims(self, given: ExtractionInput, entities: Entities) -> list[Claim]:
-        return self._update(given).claims()
-
-    def cleared(self, given: ExtractionInput) -> list[Memory]:
-        update = self._update(given)
-        held = update.slots.fields(given.session_context)
-        return [held[name] for name in update.cleared if name in held]
-
-    def _update(self, given: ExtractionInput) -> SessionUpdate:
-        parts = self.model_dump(exclude={"turn"})
-        return SessionUpdate.parse(parts | {"session": given.session, "user": given.user})
-
-
-def _shown(choices: Mapping[Any, T], key: object, field: str) -> T:
-    if key not in choices:
-        raise not_given(field)
-    return choices[key]
+def _dated(content: str, when: Time, period: Period | None, said_at: datetime) -> str:
+    """Words such as "last month" don't stay true, and a guessed date would be trusted later."""
+    body = content.rstrip(". ")
+    if period is None:
+        return f"{body} (as said on {said_at:%Y-%m-%d})"
+    at_the_end = rf"(?<=\w),?\s+{re.escape(when.words.strip())}$"
+    return f"{re.sub(at_the_end, '', body, flags=re.IGNORECASE)} ({period.label})"

@@ -19,7 +19,7 @@ from engram.service.change import Change
 from engram.service.gate import Caller, operation
 from engram.service.memories.preparation import Prepared, in_parts, prepare
 from engram.service.memories.writing import commit_all
-from engram.store import learning
+from engram.store.learning import turns as stored_turns
 
 
 @operation("conversation.append", Capability.WRITE)
@@ -38,7 +38,7 @@ async def append(
     async def begin(change: Change) -> list[Written]:
         # For turns with neither id nor time, this is the only sign of a retry. One that was stored
         # in parts may have got as far as any of them.
-        tail = await learning.latest_turns(change.graph, session, scope, len(items))
+        tail = await stored_turns.latest_turns(change.graph, session, scope, len(items))
         for count in reversed(list(accumulate(map(len, (first, *later))))):
             stored = tail[len(tail) - count :]
             if [_said(turn) for turn in stored] == [_said(item.claim) for item in items[:count]]:
@@ -59,7 +59,7 @@ async def _append(
     tail: list[Memory] | None = None,
 ) -> list[Written]:
     if tail is None:
-        tail = await learning.latest_turns(change.graph, session, scope, 1)
+        tail = await stored_turns.latest_turns(change.graph, session, scope, 1)
     keys = [item.claim.idempotency_key for item in items]
     known = await _sent_before(change, session, scope, keys)
     is_new = [
@@ -68,7 +68,7 @@ async def _append(
     fresh = [item for item, new in zip(items, is_new, strict=True) if new]
     added = await commit_all(change, _following(tail[-1] if tail else None, fresh))
     chain = [*tail[-1:], *(written.memory for written in added)]
-    await learning.link_turns(change.graph, [turn.id for turn in chain])
+    await stored_turns.link_turns(change.graph, [turn.id for turn in chain])
 
     known |= {turn.idempotency_key: turn for turn in chain}
     results = iter(added)
@@ -84,7 +84,7 @@ async def _sent_before(
     """A user's turn is the same turn, whether a narrowed caller sends it or names their scope."""
     user = change.actor.user or scope.user
     meant = {spelling: key for key in keys if key for spelling in spellings(key, user)}
-    found = await learning.turns_by_key(change.graph, session, list(meant))
+    found = await stored_turns.turns_by_key(change.graph, session, list(meant))
     return {key: found[spelling] for spelling, key in meant.items() if spelling in found}
 
 

@@ -1,142 +1,103 @@
-"""Learns from a conversation. Its turns are stored first, so a model that fails loses nothing."""
+"""Learns from stored turns. All that is found is stored in one transaction, or nothing is."""
 
-from dataclasses import dataclass
-from functools import partial
-from typing import Self
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
 
-from engram.domain.access.permissions import Capability
 from engram.domain.audit.denials import DENYING_CODES, Denial
-from engram.domain.errors import (
-    EngramError,
-    ErrorCode,
-    Forbidden,
-    ModelNotConfigured,
-    ModelUnavailable,
-    UserError,
-)
-from engram.domain.knowledge.entities import EntityRef
-from engram.domain.learning.extraction import Extraction, Part, claims_of
-from engram.domain.learning.extraction_input import (
-    ConversationKind,
-    ExtractionInput,
-    LearningRequest,
-)
-from engram.domain.learning.findings import Finding, Named, SessionState
-from engram.domain.memories.drafts import Claim
+from engram.domain.errors import InvalidState, ModelNotConfigured
+from engram.domain.learning.extraction import NotExtracted, Part, claim_of, modes_under
+from engram.domain.learning.extraction_input import ConversationKind, ExtractionInput
 from engram.domain.memories.memory import Memory, Status, Written
 from engram.domain.review.policy import LearningMode
+from engram.providers.language import LanguageModel
 from engram.service.change import Change
-from engram.service.gate import Caller, operation
+from engram.service.gate import Caller
 from engram.service.knowledge import facts
-from engram.service.knowledge.entities import named
 from engram.service.learning import extraction_input
+from engram.service.learning.findings import Extraction
 from engram.service.memories.editing import retire
 from engram.service.memories.preparation import prepare
 from engram.service.memories.writing import commit
 from engram.store.memories import memories
 
-
-@dataclass(frozen=True)
-class NotExtracted:
-    code: ErrorCode
-    message: str
-    retryable: bool
-    part: str | None
-    """The list that the finding was in. None means that nothing at all was extracted."""
-
-    @classmethod
-    def of(cls, error: EngramError, part: Part | None = None) -> Self:
-        return cls(error.code, error.message, error.retryable, part.name if part else None)
+LEARNING = "conversation.learn"
 
 
 @dataclass(frozen=True)
-class Learned:
-    turns: list[Memory]
-    memories: list[Memory]
-    not_extracted: list[NotExtracted]
+class Extracted:
+    memories: list[Memory] = field(default_factory=list)
+    gaps: list[NotExtracted] = field(default_factory=list)
 
 
-@operation("conversation.learn", Capability.WRITE)
-async def learn(caller: Caller, request: LearningRequest) -> Learned:
-    given = await extraction_input.store_turns(caller, request)
-    try:
-        results = await _extract(caller, given)
-    except (ModelUnavailable, ModelNotConfigured, UserError) as error:
-        results = [NotExtracted.of(error)]
-    gaps = [result for result in results if isinstance(result, NotExtracted)]
-    denials = [Denial(gap.code) for gap in gaps if gap.code in DENYING_CODES]
-    await caller.audit_denials("conversation.learn", denials)
-    learned = {result.id: result for result in results if isinstance(result, Memory)}
-    return Learned([said.turn for said in given.turns.values()], list(learned.values()), gaps)
+class Overtaken(InvalidState):
+    """What the model read, or the policy that it read under, has changed since."""
+
+    retryable = True
 
 
-async def _extract(caller: Caller, given: ExtractionInput) -> list[Memory | NotExtracted]:
-    model = caller.runtime.language_model
-    if model is None:
-        raise ModelNotConfigured("No language model is configured. Set ENGRAM_LLM_MODEL.")
+def model_of(caller: Caller) -> LanguageModel:
+    if model := caller.runtime.language_model:
+        return model
+    raise ModelNotConfigured("No language model is configured. Set ENGRAM_LLM_MODEL.")
+
+
+async def extract(
+    caller: Caller,
+    given: ExtractionInput,
+    finish: Callable[[Change, Extracted], Awaitable[None]] | None = None,
+) -> Extracted:
+    """`finish` runs in the transaction that stores the findings."""
+    model = model_of(caller)
     given = await extraction_input.with_background(caller, given)
-    extraction = Extraction.under(caller.actor.policy, given)
-    answer = await model.ask(extraction.instructions, given.material(), extraction.shape)
-    writer = _FindingWriter(caller, given)
-    for part, finding in extraction.findings(answer):
-        await writer.add(part, finding)
-    results = await writer.store()
-    if given.kind is ConversationKind.CODING:
-        await caller.transact(partial(_archive_turns, given=given))
-    return results
+    found = Extraction(caller, model, given)
+    await found.run()
+    claims = [claim_of(it, found.modes, given, caller.actor) for it in found.findings]
+    items = await prepare(caller, claims)
+
+    async def store(change: Change) -> Extracted:
+        await _require_unchanged(change, found)
+        for keyword in {claim.concept for claim in claims if claim.concept}:
+            await facts.declare(change, given.concept(keyword), given.scope.user)
+        results = await commit(change, items) if items else []
+        await _retire_spent(change, found)
+        stored = {it.memory.id: it.memory for it in results if isinstance(it, Written)}
+        refused = [
+            NotExtracted.of(result, finding.part)
+            for finding, result in zip(found.findings, results, strict=True)
+            if not isinstance(result, Written)
+        ]
+        extracted = Extracted(list(stored.values()), [*refused, *found.gaps])
+        if finish:
+            await finish(change, extracted)
+        return extracted
+
+    extracted = await caller.transact(store)
+    denials = [Denial(gap.code) for gap in extracted.gaps if gap.code in DENYING_CODES]
+    await caller.audit_denials(LEARNING, denials)
+    return extracted
 
 
-async def _archive_turns(change: Change, given: ExtractionInput) -> None:
-    """A reviewer can still read the turn that a proposal came from, and no agent recalls it."""
-    ids = (said.turn.id for said in given.turns.values())
-    for turn in (await memories.get(change.graph, ids)).values():
-        if turn.status is Status.ACTIVE:
-            await retire(change, turn, propose=False)
+async def _require_unchanged(change: Change, found: Extraction) -> None:
+    """A model takes its time, and must not bring back what was erased or edited meanwhile."""
+    given = found.given
+    turns = (said.turn for said in given.turns)
+    read = [*turns, *given.earlier, *given.session_context, *given.profile]
+    now = await memories.get(change.graph, (memory.id for memory in read))
+    if any(it.id not in now or now[it.id].content != it.content for it in read):
+        raise Overtaken("Something that the model was reading was erased or edited meanwhile.")
+    if modes_under(change.actor.policy, given) != found.modes:
+        raise Overtaken("The workspace's policy changed while the model was reading.")
 
 
-class _FindingWriter:
-    """Turns findings into claims, and stores them together. One that is refused stops no other."""
+async def _retire_spent(change: Change, found: Extraction) -> None:
+    """The parts of the session's context that were cleared, and a coding session's turns.
 
-    def __init__(self, caller: Caller, given: ExtractionInput) -> None:
-        self._caller = caller
-        self._scene = given
-        self._entities: dict[Named, EntityRef] = {}
-        self._claims: list[tuple[Part, Claim]] = []
-        self._cleared: list[Memory] = []
-        self._refused: list[NotExtracted] = []
-
-    async def add(self, part: Part, finding: Finding) -> None:
-        caller, given = self._caller, self._scene
-        try:
-            for name in set(finding.names) - self._entities.keys():
-                reference = EntityRef.parse(dict(name))
-                self._entities[name] = await named(caller, reference, "entity", given.scope.user)
-            claims = claims_of(part, finding, given, self._entities, caller.actor)
-        except (UserError, Forbidden) as error:
-            self._refused.append(NotExtracted.of(error, part))
-            return
-        self._claims += ((part, claim) for claim in claims)
-        if isinstance(finding, SessionState):
-            self._cleared += finding.cleared(given)
-
-    async def store(self) -> list[Memory | NotExtracted]:
-        items = await prepare(self._caller, [claim for _, claim in self._claims])
-
-        async def work(change: Change) -> list[Memory | NotExtracted]:
-            for keyword in {claim.concept for _, claim in self._claims if claim.concept}:
-                await facts.declare(change, self._scene.concept(keyword), self._scene.scope.user)
-            results = await commit(change, items)
-            await self._clear(change)
-            return [
-                result.memory if isinstance(result, Written) else NotExtracted.of(result, part)
-                for (part, _), result in zip(self._claims, results, strict=True)
-            ]
-
-        stored = await self._caller.transact(work) if items or self._cleared else []
-        return [*stored, *self._refused]
-
-    async def _clear(self, change: Change) -> None:
-        held = change.actor.policy.session_mode is LearningMode.PROPOSE
-        for memory in (await memories.get(change.graph, (m.id for m in self._cleared))).values():
-            if memory.status is Status.ACTIVE:
-                await retire(change, memory, propose=held or memory.is_settled)
+    A reviewer can still read the turn that a proposal came from, and no agent recalls it.
+    """
+    spent = list(found.cleared)
+    if found.given.kind is ConversationKind.CODING:
+        spent += (said.turn for said in found.given.turns)
+    is_held = found.modes.get(Part.SESSION_CONTEXT) is LearningMode.PROPOSE
+    for memory in (await memories.get(change.graph, (it.id for it in spent))).values():
+        if memory.status is Status.ACTIVE:
+            await retire(change, memory, propose=is_held or memory.is_settled)

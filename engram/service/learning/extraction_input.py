@@ -1,34 +1,28 @@
 """Stores a conversation's turns, and gathers what a model needs in order to read them."""
 
 from dataclasses import replace
-from datetime import UTC
-from textwrap import wrap
 
 from engram.domain import limits
 from engram.domain.access.end_users import require_own
 from engram.domain.errors import LimitExceeded
-from engram.domain.knowledge.statements import EVENT_KIND
 from engram.domain.learning.extraction_input import (
     ConversationKind,
     DatedTurn,
     ExtractionInput,
+    LearningOptions,
     LearningRequest,
-    Turn,
 )
-from engram.domain.memories.drafts import MemoryFilter
-from engram.domain.memories.memory import Memory, Scope, ScopeType, Status
+from engram.domain.learning.findings import summarized_through
+from engram.domain.memories.memory import Memory, Scope, ScopeType
 from engram.service.gate import Caller
+from engram.service.knowledge import profiles
 from engram.service.knowledge.entities import named
 from engram.service.learning import conversations
-from engram.service.recall.context import profile_and_session, scopes_of
-from engram.service.recall.search import Hit, RecallRequest, best_matches
+from engram.service.recall.context import scopes_of
 from engram.store.knowledge import concepts
-from engram.store.learning import latest_turns
+from engram.store.learning import turns as stored_turns
 
 EARLIER_TURNS = 6
-RELATED_MEMORIES = 30
-BACKGROUND_CHARS = 2_000  # A longer memory or earlier turn would crowd out the conversation.
-_QUERY_CHARS = 1_000  # About as much as one embedding takes in.
 
 
 async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInput:
@@ -36,77 +30,74 @@ async def store_turns(caller: Caller, request: LearningRequest) -> ExtractionInp
     if sum(len(turn.text) for turn in request.turns) > limits.CONTENT_CHARS:
         problem = f"turns: at most {limits.CONTENT_CHARS} characters in all. Send fewer at once."
         raise LimitExceeded(problem, field="turns")
-    user = request.user or caller.actor.user
+    given = await under(caller, request)
+    # Should the model fail, a coding session's turns must not turn up in other sessions' contexts.
+    is_apart = request.kind is ConversationKind.CODING and not given.scope.user
+    scope = Scope(type=ScopeType.SESSION, name=request.session) if is_apart else given.scope
+    stored = await conversations.append(caller, given.session, request.model_dump()["turns"], scope)
+    said = (
+        DatedTurn.of(written.memory, sent.at.utcoffset() if sent.at else None)
+        for sent, written in zip(request.turns, stored, strict=True)
+    )
+    return replace(given, turns=list(said))
+
+
+async def under(caller: Caller, options: LearningOptions) -> ExtractionInput:
+    """The input for these options, as yet without turns."""
+    user = options.user or caller.actor.user
     require_own(caller.actor.user, user, "user")
-    scope = request.scope or (Scope.of_user(user) if user else Scope())
+    scope = options.scope or (Scope.of_user(user) if user else Scope())
     subjects = [
-        await named(caller, subject, "subjects", scope.user) for subject in request.subjects
+        await named(caller, subject, "subjects", scope.user) for subject in options.subjects
     ]
     known = (
-        await concepts.by_keyword(caller.graph, scope.user) if subjects or request.concepts else []
+        await concepts.by_keyword(caller.graph, scope.user) if subjects or options.concepts else []
     )
-    wanted = {concept.keyword: concept.cardinality for concept in request.concepts}
+    wanted = {concept.keyword: concept.cardinality for concept in options.concepts}
     for concept in known:
         concept.require(wanted.get(concept.keyword), "concepts")
-
-    drafts = request.model_dump()["turns"]
-    # Should the model fail, a coding session's turns must not turn up in other sessions' contexts.
-    of_session = Scope(type=ScopeType.SESSION, name=request.session)
-    of_turns = of_session if request.kind is ConversationKind.CODING and not scope.user else scope
-    stored = await conversations.append(caller, request.session, drafts, of_turns)
-    said = map(_dated, request.turns, (written.memory for written in stored))
     return ExtractionInput(
-        session=request.session,
+        session=options.session,
         scope=scope,
-        turns=dict(enumerate(said, 1)),
+        turns=(),
         user=user,
         subjects=subjects,
-        concepts=request.concepts,
+        concepts=options.concepts,
         cardinalities={concept.keyword: concept.cardinality for concept in known},
-        kind=request.kind,
+        kind=options.kind,
     )
 
 
 async def with_background(caller: Caller, given: ExtractionInput) -> ExtractionInput:
     scopes = (given.scope, *scopes_of(caller, given.user, given.session))
-    first = min(said.turn.turn_index or 0 for said in given.turns.values())
-    tail = await latest_turns(
-        caller.graph, given.session, given.scope, len(given.turns) + EARLIER_TURNS
+    first = min(said.turn.turn_index or 0 for said in given.turns)
+    before = await stored_turns.before(
+        caller.graph, given.session, given.scope, first, EARLIER_TURNS
     )
-    earlier = [turn for turn in tail if (turn.turn_index or 0) < first and turn.scope in scopes]
-    profile, session_context = await profile_and_session(caller, given.user, given.session)
+    profile = await profiles.profile(caller, given.user) if given.user else None
+    parts = await session_context(caller, given)
     return replace(
         given,
-        earlier=list(filter(_is_background, earlier)),
-        related=dict(enumerate(await _related(caller, given, scopes), 1)),
-        profile=profile,
-        session_context=session_context,
+        earlier=[turn for turn in before if turn.scope in scopes],
+        profile=profile.memories if profile else (),
+        session_context=parts,
+        summarizes_through=await _reach(caller, given, summarized_through(parts, given.scope)),
     )
 
 
-async def _related(
-    caller: Caller, given: ExtractionInput, scopes: tuple[Scope, ...]
-) -> list[Memory]:
-    """What the turns might repeat or replace. A slot's value is replaced without being named."""
-    text = "\n".join(said.turn.content for said in given.turns.values())
-    filters = (  # Together they leave out the turns, which would match best.
-        MemoryFilter(scopes=scopes, collection="semantic"),
-        MemoryFilter(scopes=scopes, kinds=(EVENT_KIND,)),
-    )
-    hits: list[Hit] = []
-    for query in filter(str.strip, wrap(text, _QUERY_CHARS)):
-        for wanted in filters:
-            request = RecallRequest(query=query, filter=wanted, limit=RELATED_MEMORIES // 2)
-            hits += (await best_matches(caller, request)).hits
-    best_first = {hit.memory.id: hit.memory for hit in sorted(hits, key=lambda hit: -hit.score)}
-    usable = [m for m in best_first.values() if _is_background(m) and not (m.slot or m.concept)]
-    return usable[:RELATED_MEMORIES]
+async def session_context(caller: Caller, given: ExtractionInput) -> list[Memory]:
+    """What an end user's own summary says must not pass into the team's."""
+    parts = await profiles.session_parts(caller, given.session, given.user)
+    return [part for part in parts if part.user in (None, given.user)]
 
 
-def _is_background(memory: Memory) -> bool:
-    return memory.status is Status.ACTIVE and len(memory.content) <= BACKGROUND_CHARS
-
-
-def _dated(sent: Turn, turn: Memory) -> DatedTurn:
-    zone = sent.at.tzinfo if sent.at else None
-    return DatedTurn(turn, (turn.occurred_at or turn.created_at).astimezone(zone or UTC))
+async def _reach(caller: Caller, given: ExtractionInput, covered: int) -> int:
+    """A summary covers the session up to the first turn that no model has read for it."""
+    read = {said.turn.id for said in given.turns}
+    for turn in await stored_turns.after(
+        caller.graph, given.session, given.scope, covered, len(read)
+    ):
+        if turn.id not in read:
+            break
+        covered = turn.turn_index or 0
+    return covered

@@ -208,6 +208,10 @@ ROWS = {
     "conversation.learn": one_input(
         "conversationLearn", lambda r: {"session": "chat-1", "turns": r.turns(), "user": r.user}
     ),
+    "conversation.compress": one_input(
+        "conversationCompress", lambda r: {"session": "chat-1", "user": r.user}
+    ),
+    "learning_job.get": one("learningJob", lambda r: {"id": r.memory()}),
     "state.get": lambda r: [
         ("stateEntry", {"key": "cart", "agent": r.agent}),
         (f"/api/memory/agents/{r.agent}/kv/cart", {}),

@@ -252,6 +252,34 @@ export interface ConversationAppendPayload {
   added: number;
 }
 
+/** Which conversation to compress. */
+export interface ConversationCompressInput {
+  /** The conversation, whose turns are stored. */
+  session: string;
+  /** The user whose conversation it is. */
+  user?: string | null | undefined;
+  /** The scope of its turns. By default the user's, or else the workspace. */
+  scope?: ScopeInput | null | undefined;
+  /** How many of the latest to leave out, up to 100. By default 6. */
+  keepTurns?: number | null | undefined;
+}
+
+/** What can take the place of a conversation's old turns in a prompt. */
+export interface ConversationCompressPayload {
+  /** Why nothing changed. Empty on success. */
+  userErrors: Array<UserError>;
+  /** The session's context and the facts, ready for a prompt. */
+  text: string;
+  /** The summary, the goal and the rest. */
+  sessionContext: SessionContext | null;
+  /** The latest 500 active memories that were learned from those turns. */
+  facts: Array<Memory>;
+  /** The last turn that the summary covers. Drop it and those before it, and no others. */
+  through: Memory | null;
+  /** Empty if all went well. */
+  notExtracted: Array<NotExtracted>;
+}
+
 /** From a coding agent's session, only decisions, causes of bugs and corrections are learned. They wait for review, and the turns are archived once they have been read. */
 export type ConversationKind = "GENERAL" | "CODING";
 
@@ -271,6 +299,8 @@ export interface ConversationLearnInput {
   concepts?: ReadonlyArray<ConceptInput> | null | undefined;
   /** What is worth learning. By default GENERAL. */
   kind?: ConversationKind | null | undefined;
+  /** Return once the turns are stored, with a `job`. */
+  background?: boolean | null | undefined;
 }
 
 /** What was stored, and what was learned from it. */
@@ -283,6 +313,8 @@ export interface ConversationLearnPayload {
   memories: Array<Memory>;
   /** Empty if all went well. */
   notExtracted: Array<NotExtracted>;
+  /** With `background`, the job that will learn. */
+  job: LearningJob | null;
 }
 
 /** What was recalled and written on one day. */
@@ -696,8 +728,31 @@ export interface KeyPayload {
   key: Key | null;
 }
 
+/** Learning that goes on after its call has returned. */
+export interface LearningJob {
+  /** Its id. The same call again gives the same job. */
+  id: string;
+  /** How far it is. */
+  status: LearningStatus;
+  /** The conversation that it learns from. */
+  session: string;
+  /** How often it was begun. */
+  attempts: number;
+  /** When it was asked for. */
+  createdAt: string;
+  /** When it was done or failed. It is kept for 7 days more. */
+  finishedAt: string | null;
+  /** What was not learned, or while it waits, why the last attempt failed. */
+  notExtracted: Array<NotExtracted>;
+  /** What was learned, as it is now. */
+  memories: Array<Memory>;
+}
+
 /** How one kind of knowledge is learned from conversations. */
 export type LearningMode = "ALWAYS" | "AGENTIC" | "PROPOSE" | "OFF";
+
+/** How far a job is. A WAITING one has not begun, or will be tried again. */
+export type LearningStatus = "WAITING" | "RUNNING" | "DONE" | "FAILED";
 
 /** What linking an entity's earlier mentions did. */
 export interface LinkedMentionsPayload {
@@ -1147,6 +1202,8 @@ export interface Mutation {
   memoryRemember: MemoryPayload;
   /** Store turns, and have the language model extract memories, entity facts, relations, events, facts by concept, profile fields and session context. The turns are kept even if the model fails, and the same call can then be sent again. */
   conversationLearn: ConversationLearnPayload;
+  /** Have the language model read the stored turns that the session's summary does not yet cover. It brings the session's context up to date, and learns from them. */
+  conversationCompress: ConversationCompressPayload;
   /** Add up to 1,000 turns to a conversation. A retry adds nothing: it is known by a turn's `externalId` or `at`, or else by repeating exactly the turns that end the conversation. */
   conversationAppend: ConversationAppendPayload;
   /** Archive the memories that a principal wrote at or after `since`, bring back those that it superseded, archived or edited, and take back its evidence. Its keys keep working. For human admins. */
@@ -1522,6 +1579,8 @@ export interface Query {
   stateEntries: StateEntryConnection;
   /** Possible duplicates and conflicts: 50 by default, and at most 500. For admins. */
   nearMatches: NearMatchQueue;
+  /** A job of `conversationLearn`, or null if there is none with this id. */
+  learningJob: LearningJob | null;
   /** The change feed, for polling: at most 500 changes after a cursor, where "0" is the beginning. Without `after` there are none, and `cursor` marks the present. */
   memoryChanges: MemoryChangePage;
   /** The audit log, newest first: 50 to a page by default, and at most 500. For admins. */
@@ -2156,6 +2215,9 @@ export interface QueryArguments {
     first?: number | null | undefined;
     only?: NearMatchFilter | null | undefined;
   };
+  learningJob: {
+    id: string;
+  };
   memoryChanges: {
     after?: string | null | undefined;
     first?: number | null | undefined;
@@ -2224,6 +2286,7 @@ export const QUERY_SIGNATURES = {
   stateEntry: {"key": "String!", "agent": "ID"},
   stateEntries: {"agent": "ID", "first": "Int", "after": "String"},
   nearMatches: {"first": "Int", "only": "NearMatchFilter"},
+  learningJob: {"id": "ID!"},
   memoryChanges: {"after": "String", "first": "Int"},
   auditRecords: {"filter": "AuditFilter", "first": "Int", "after": "String"},
   auditVerification: {"checkpoint": "AuditCheckpointInput"},
@@ -2400,6 +2463,9 @@ export interface MutationArguments {
   conversationLearn: {
     input: ConversationLearnInput;
   };
+  conversationCompress: {
+    input: ConversationCompressInput;
+  };
   conversationAppend: {
     session: string;
     turns: ReadonlyArray<TurnInput>;
@@ -2479,6 +2545,7 @@ export const MUTATION_SIGNATURES = {
   consolidate: {"dryRun": "Boolean!"},
   memoryRemember: {"text": "String!", "scope": "ScopeInput", "propose": "Boolean!", "idempotencyKey": "String"},
   conversationLearn: {"input": "ConversationLearnInput!"},
+  conversationCompress: {"input": "ConversationCompressInput!"},
   conversationAppend: {"session": "String!", "turns": "[TurnInput!]!", "scope": "ScopeInput"},
   principalUndo: {"principal": "ID!", "since": "DateTime!"},
   unansweredQuestionsDismiss: {"ids": "[ID!]!"},

@@ -1,0 +1,1 @@
+"""What a language model learns from conversations, and how it judges pairs."""

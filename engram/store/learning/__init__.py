@@ -1,0 +1,1 @@
+"""Conversations, the jobs that learn from them, and the verdicts on pairs."""
