@@ -8,7 +8,7 @@ from engram.domain.errors import DatabaseUnavailable
 from engram.domain.recall.updates.signals import forget_texts
 from engram.service.gate import Caller
 from engram.service.runtime import Runtime
-from engram.store.search_index.index import SearchIndex
+from engram.store.search_index.index import SearchIndex, forget_memories
 
 PAUSE_SECONDS = 1
 FORGET_EVERY = 60
@@ -24,6 +24,9 @@ async def tend_periodically(runtime: Runtime) -> None:
     """Or erased text would stay in the process until its workspace is next searched."""
     for pauses in count(1):
         await asyncio.sleep(PAUSE_SECONDS)
+        has_erased = False
         with suppress(DatabaseUnavailable):
-            if pauses % FORGET_EVERY == 0 or await runtime.search_indexes.tend():
-                forget_texts()
+            has_erased = await runtime.search_indexes.tend()
+        if has_erased or pauses % FORGET_EVERY == 0:
+            forget_memories()
+            forget_texts()

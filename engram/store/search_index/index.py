@@ -6,6 +6,7 @@ kept across an `await`.
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
@@ -25,6 +26,7 @@ from engram.store.search_index.vectors import Vectors
 
 # They are not in the change log, so a copy would stay behind.
 _FIELDS = [name for name in Memory.model_fields if name not in ("access_count", "last_accessed_at")]
+_CACHED_BYTES = 1_500
 # What Python spends around the texts, as measured.
 _EMPTY_BYTES = 20_000
 _ENTRY_BYTES = 450
@@ -133,5 +135,18 @@ class SearchIndex:
         return [self.entries[row].id for row in rows]
 
     def _memory(self, row: int) -> Memory:
-        values = from_json(self.entries[row].packed, cache_strings=False)
-        return Memory.model_validate(dict(zip(_FIELDS, values, strict=True)))
+        packed = self.entries[row].packed
+        return _recently_unpacked(packed) if len(packed) <= _CACHED_BYTES else _unpack(packed)
+
+
+def _unpack(packed: bytes) -> Memory:
+    values = from_json(packed, cache_strings=False)
+    return Memory.model_validate(dict(zip(_FIELDS, values, strict=True)))
+
+
+_recently_unpacked = lru_cache(maxsize=4096)(_unpack)
+
+
+def forget_memories() -> None:
+    """Empty the cache, which may hold memories that have been erased."""
+    _recently_unpacked.cache_clear()
