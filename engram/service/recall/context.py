@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -26,10 +26,11 @@ from engram.domain.recall.context import (
 from engram.domain.recall.updates import ordering
 from engram.domain.values import Content, Id, Input, Name
 from engram.long_texts import work_for_recall
+from engram.providers.embeddings import Vector
 from engram.service.gate import Caller, operation
 from engram.service.knowledge import facts, profiles
 from engram.service.recall import updates
-from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_in, prepare
+from engram.service.recall.search import Hit, QueryVectors, RecallRequest, best_in, search_for
 from engram.store.memories import listing
 from engram.store.recall import context as stored
 from engram.store.recall.search import Search
@@ -60,21 +61,20 @@ async def context(caller: Caller, request: ContextRequest, is_trial: bool = Fals
     now, policy = caller.now(), caller.actor.policy
     user = request.user or caller.actor.user
     vectors = QueryVectors(caller.runtime.embedder)
+    vector = vectors.of(request.query)
     wanted = RecallRequest(query=request.query, limit=request.limit or 1)
-    vector, (search, asked), conversations, (profile, session) = await asyncio.gather(
-        vectors.of(request.query),
-        prepare(caller, wanted),
+    search, (teams_session, own_turns), (profile, session) = await asyncio.gather(
+        search_for(caller, wanted),
         _conversations_of(caller, user, request),
         profile_and_session(caller, user, request.session),
     )
-    teams_session, own_turns = conversations
     scopes = (*request.scopes, *scopes_of(caller, user, teams_session))
     search = replace(search, wanted=search.wanted.replace(scopes=scopes))
     most_rules = request.token_budget // _SHORTEST_LINE + len(request.already_given or ())
     (rules, unread), wishes, recalled = await asyncio.gather(
-        stored.rules(caller.graph, search.answering_index, search.where, vector, most_rules),
+        _rules(search, vector, most_rules),
         _wishes(search, user),
-        best_in(caller, replace(search, also=own_turns), asked, vectors),
+        best_in(caller, replace(search, also=own_turns), request.query, vectors),
     )
     session = [part for part in session if teams_session or part.user]
     hits = [
@@ -131,6 +131,13 @@ async def _conversations_of(
     session = None if sessions.is_anothers else request.session
     listed = (scope.name for scope in request.scopes if scope.type is ScopeType.SESSION)
     return session, stored.own_turns(user, filter(None, (session, *listed, *sessions.own)))
+
+
+async def _rules(
+    search: Search, vector: Awaitable[Vector | None], limit: int
+) -> tuple[list[Memory], int]:
+    index = search.answering_index
+    return await stored.rules(search.graph, index, search.where, await vector, limit)
 
 
 async def _wishes(search: Search, user: str | None) -> list[Memory]:

@@ -64,17 +64,22 @@ class QueryVectors:
     embedder: Embedder
     may_fail: bool = True
     has_failed: bool = False
-    _known: dict[str, Vector] = field(default_factory=dict)
+    _known: dict[str, asyncio.Task[Vector | None]] = field(default_factory=dict)
 
-    async def of(self, text: str) -> Vector | None:
-        if text not in self._known and not self.has_failed:
-            try:
-                self._known[text] = await self.embedder.embed_query(text)
-            except ModelUnavailable:
-                if not self.may_fail:
-                    raise
-                self.has_failed = True
-        return self._known.get(text)
+    def of(self, text: str) -> asyncio.Task[Vector | None]:
+        """It begins at once, so other work can be done before it is awaited."""
+        if text not in self._known:
+            self._known[text] = asyncio.create_task(self._embed(text))
+        return self._known[text]
+
+    async def _embed(self, text: str) -> Vector | None:
+        try:
+            return None if self.has_failed else await self.embedder.embed_query(text)
+        except ModelUnavailable:
+            if not self.may_fail:
+                raise
+            self.has_failed = True
+            return None
 
 
 @operation("memory.recall", Capability.RECALL)
@@ -96,16 +101,16 @@ async def best_matches(
     if request.filter.statuses and Status.ACTIVE not in request.filter.statuses:
         return Recall([], low_confidence=True)
     vectors = QueryVectors(caller.runtime.embedder, may_degrade)
-    _, (search, asked) = await asyncio.gather(vectors.of(request.query), prepare(caller, request))
-    return await best_in(caller, search, asked, vectors)
+    vectors.of(request.query)
+    return await best_in(caller, await search_for(caller, request), request.query, vectors)
 
 
-async def prepare(caller: Caller, request: RecallRequest) -> tuple[Search, Question]:
-    """All that can be done while the query is embedded, such as bringing the index up to date."""
+async def search_for(caller: Caller, request: RecallRequest) -> Search:
+    """It waits for Neo4j, to bring the index up to date. So embed the query meanwhile."""
     moment = request.as_of or caller.now()
     valid_at = request.valid_at or request.filter.valid_at or moment
     wanted = await entity_lookup.following_merges(caller.graph, request.filter)
-    search = Search(
+    return Search(
         graph=caller.graph,
         wanted=wanted.replace(statuses=(Status.ACTIVE,), valid_at=valid_at),
         policy=caller.actor.policy,
@@ -116,15 +121,15 @@ async def prepare(caller: Caller, request: RecallRequest) -> tuple[Search, Quest
         unrelated_cosine=caller.runtime.settings.server.unrelated_cosine,
         index=None if request.as_of else await current_index(caller),
     )
-    return search, Question.read(request.query, moment)
 
 
-async def best_in(caller: Caller, search: Search, asked: Question, vectors: QueryVectors) -> Recall:
+async def best_in(caller: Caller, search: Search, query: str, vectors: QueryVectors) -> Recall:
     metrics.SEARCHES.labels("index" if search.answering_index else "neo4j").inc()
-    found = await search.find(asked, await vectors.of(asked.text))
+    asked = Question.read(query, search.moment)
+    found = await search.find(asked, vectors.of(asked.text))
     question = asked.about_speakers(found.speakers)
     if question.text != asked.text:
-        found = await search.find(question, await vectors.of(question.text))
+        found = await search.find(question, vectors.of(question.text))
 
     ranked = partial(rank, question, found.candidates, found.shared_entities, search.moment)
     multilingual = caller.runtime.embedder.profile.multilingual

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -72,13 +72,14 @@ class Search:
     index: SearchIndex | None = None
     """Without one, and for an earlier moment, Neo4j searches."""
 
-    async def find(self, question: Question, vector: Sequence[float] | None) -> Found:
+    async def find(self, question: Question, vector: Awaitable[Sequence[float] | None]) -> Found:
         """Without a vector, none is found by its meaning, and each has a similarity of 0."""
         if index := self.answering_index:
-            allowed = index.matching(self.graph, self.where)
-            summaries, leads = gather(index, allowed, question, vector, self._pool)
+            summaries, leads = await gather(
+                index, self.graph, self.where, question, vector, self._pool
+            )
         else:
-            summaries, leads = await self._ask_neo4j(question, vector)
+            summaries, leads = await self._ask_neo4j(question, await vector)
         shared_entities = []
         named: defaultdict[str, list[str]] = defaultdict(list)
         for name, phrase, degree, ids in leads:

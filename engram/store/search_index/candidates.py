@@ -1,6 +1,6 @@
 """The query `search.candidates`, answered from the index. A test holds the two together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from engram.domain.recall.question import Question
 from engram.domain.recall.ranking import TOLD_WITHIN
+from engram.store.database import Graph
+from engram.store.memories.listing import Conditions
 from engram.store.recall.candidates import Gathered, Lead, boosts_of
 from engram.store.search_index.arrays import Mask, Rows
 from engram.store.search_index.index import SearchIndex
@@ -23,12 +25,26 @@ _NAMED_ENTITIES = 10
 _MEMBERS = 8
 
 
-def gather(
-    index: SearchIndex, allowed: Mask, question: Question, vector: Sequence[float] | None, pool: int
+async def gather(
+    index: SearchIndex,
+    graph: Graph,
+    where: Conditions,
+    question: Question,
+    embedding: Awaitable[Sequence[float] | None],
+    pool: int,
 ) -> Gathered:
+    """The keywords are searched while the question is still being embedded."""
+
+    def by_keywords() -> tuple[Mask, list[int]]:
+        allowed = index.matching(graph, where)
+        return allowed, index.keywords.best(boosts_of(question), allowed, pool).tolist()
+
+    version, (allowed, matching) = index.version, by_keywords()
+    vector = await embedding
+    if index.version != version:
+        allowed, matching = by_keywords()
     search = _Search(index, allowed, None if vector is None else Quantized.of(vector))
     near = search.nearest(allowed, pool)
-    matching = index.keywords.best(boosts_of(question), allowed, pool).tolist()
     rows = [*near, *matching, *search.turns_around([*near[:_TURN_SEEDS], *matching[:_TURN_SEEDS]])]
     if question.span:
         start, end = question.span

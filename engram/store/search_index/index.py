@@ -1,7 +1,7 @@
 """One workspace's active memories, and the names of its entities. It holds nothing sensitive.
 
-Each memory has a row, which another gets after its removal. So no row number, and no mask, may be
-kept across an `await`.
+Each memory has a row, which another gets after its removal. So a row number or a mask holds across
+an `await` only if `version` has not changed.
 """
 
 import sys
@@ -63,6 +63,8 @@ class SearchIndex:
         self.entries: dict[int, Entry] = {}
         self.entities: dict[str, Names] = {}
         self.entities_by_phrase: dict[str, set[str]] = {}
+        self.version = 0
+        """While it stays the same, so do the rows."""
         self._free_rows: list[int] = []
         self._size = _EMPTY_BYTES
 
@@ -87,6 +89,7 @@ class SearchIndex:
         self.rows[added.id], self.entries[row] = row, added
         del self._free_rows[-1:]
         self._size += added.size
+        self.version += 1
 
     def add_entity(self, id: str, name: str, phrases: list[str]) -> None:
         names = self.entities[id] = Names(name, list(set(phrases)))
@@ -103,6 +106,7 @@ class SearchIndex:
             self.properties.remove(row)
             self._free_rows.append(row)
             self._size -= entry.size
+            self.version += 1
         if names := self.entities.pop(id, None):
             for phrase in names.phrases:
                 self.entities_by_phrase[phrase].remove(id)
