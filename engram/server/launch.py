@@ -30,8 +30,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1
-TRAINING_DELAY_SECONDS = 10
-"""The first requests after a start need the cores more."""
+WARM_UP_PAUSE_SECONDS = 5
 TRAINING_NICENESS = 10
 _METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _METRICS_PREFIX = "engram-metrics-"
@@ -63,7 +62,7 @@ async def _serve_as_first(
     async def open_up(server: "Server") -> None:
         """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
         await announce(server)
-        await warm_up(server.runtime)
+        await warm_up(server.runtime, WARM_UP_PAUSE_SECONDS)
         await _train_if_needed(settings)
 
     async with open_server(settings) as server:
@@ -84,10 +83,8 @@ async def _train_if_needed(settings: Settings) -> None:
     from engram.store.database import PrivateDatabaseSettings
 
     neo4j = LocalNeo4jSettings()
-    if neo4j.aot_cache != "auto" or not isinstance(settings.database, PrivateDatabaseSettings):
-        return
-    await asyncio.sleep(TRAINING_DELAY_SECONDS)
-    if has_aot_cache(neo4j):
+    is_private = isinstance(settings.database, PrivateDatabaseSettings)
+    if not is_private or neo4j.aot_cache != "auto" or has_aot_cache(neo4j):
         return
     training = multiprocessing.get_context("spawn").Process(target=_train, args=(settings,))
     training.start()

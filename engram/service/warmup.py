@@ -3,6 +3,7 @@
 A Neo4j that has just started takes seconds to plan its first queries, and then keeps the plans.
 """
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -51,11 +52,14 @@ class _InOneTransaction(Database):
         return await work(self._transaction)
 
 
-async def warm_up(runtime: Runtime) -> None:
-    """What agents need comes first. Requests are served meanwhile."""
-    for step in (_search_latest_workspace, _plan_single_writes, _rehearse_the_rest):
-        with suppress(EngramError, _RollBack):
-            await step(runtime)
+async def warm_up(runtime: Runtime, pause: float = 0) -> None:
+    """What agents need comes first. The `pause` then leaves the cores to those who were waiting."""
+    with suppress(EngramError):
+        await _search_latest_workspace(runtime)
+        await _plan_single_writes(runtime)
+    await asyncio.sleep(pause)
+    with suppress(EngramError, _RollBack):
+        await _rehearse_the_rest(runtime)
 
 
 async def _search_latest_workspace(runtime: Runtime) -> None:
@@ -77,8 +81,8 @@ async def _rehearse_the_rest(runtime: Runtime) -> None:
         in_transaction = replace(runtime, database=_InOneTransaction(runtime.database, transaction))
         created = await workspaces.create_first(in_transaction, "Warm-up", "Owner")
         caller = await authenticate(in_transaction, created.owner_key)
-        await _search(caller)
         await _open_console(caller)
+        await _search(caller)
         written = await writing.write(caller, MemoryDraft(content=_TEXT))
         await editing.archive(caller, written.memory.id)
         raise _RollBack

@@ -24,6 +24,8 @@ YIELDS_WHEN_IDLE = timedelta(minutes=1)
 """Without this, busy workspaces that don't fit together would keep evicting each other."""
 REFUSED_FOR = timedelta(minutes=30)
 PATIENCE_SECONDS = 3
+PLANNING_SECONDS = 7
+"""More of it, for a Neo4j that has just started. Its own search would take longer to plan."""
 ATTEMPTS = 3
 """A read that overlaps a commit may see half of a memory."""
 
@@ -58,7 +60,7 @@ class SearchIndexes:
         self._refused: TLRUCache[str, None] = TLRUCache(
             10_000, lambda _, __, now: now + REFUSED_FOR, clock
         )
-        self._has_dropped = False
+        self._has_dropped = self._is_planned = False
 
     async def current(self, workspace_id: str) -> SearchIndex | None:
         """It has every commit that was acknowledged before this call. None if Neo4j must answer."""
@@ -67,7 +69,8 @@ class SearchIndexes:
         held.used_at = self._clock()
         caught_up = self._next_round(workspace_id, held)
         if not held.follower.is_far_behind:
-            await asyncio.wait([caught_up], timeout=PATIENCE_SECONDS)
+            patience = PATIENCE_SECONDS + (0 if self._is_planned else PLANNING_SECONDS)
+            await asyncio.wait([caught_up], timeout=patience)
         return held.follower.index if caught_up.done() and caught_up.result() else None
 
     async def tend(self) -> bool:
@@ -118,10 +121,11 @@ class SearchIndexes:
             while (this_round := held.next_round) is not None:
                 held.this_round, held.next_round = this_round, None
                 await _catch_up(held.follower)
+                self._is_planned = True
                 if not this_round.done():
                     this_round.set_result(True)
         except DatabaseUnavailable:
-            pass  # The next round goes on from here.
+            self._is_planned = False  # The next round goes on from here.
         except Diverged:
             self._drop(id)
         except Exception as error:
