@@ -42,14 +42,15 @@ def measure(
     grown = (engram.process.memory_info().rss - unloaded) / 1e6
     yield _of_engram("The process grows by, MB", "200 for 100,000", f"{grown:.0f}")
 
-    questions = iter(corpus.questions(12 * count))  # No system is asked one twice.
+    questions = iter(corpus.questions(20 * count))  # No system is asked one twice.
 
     def some(times: int) -> list[str]:
         return list(islice(questions, times * count))
 
     clocks = {ENGRAM: partial(seconds, recall, client)}
     clocks |= {mem0.name: partial(mem0.seconds, USER) for mem0 in baselines}
-    throughput(engram, recall, some(3), CLIENTS)  # The JVM compiles what it runs often.
+    # The JVM compiles what it runs often, which takes a core while it lasts.
+    throughput(engram, recall, some(10), clients=1)
     in_turns(clocks, some(1))
     yield from _latency(f"{size:,} memories", in_turns(clocks, some(1)))
 
