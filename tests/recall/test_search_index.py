@@ -219,7 +219,7 @@ def test_it_agrees_with_neo4j_after_each_of_another_servers_changes(server, unin
     assert len(agreed) > 300
     assert sum(agreed) > 0.9 * len(agreed)
 
-    for memory in writer.api.list():
+    for memory in (it for it in writer.api.list() if not it["sensitive"]):
         expected = near_matches(writer.api, memory)
         assert near_matches(on(server, writer.api), memory) == roughly(expected)
     for api in [*readers, writer.api.user("ben")]:
