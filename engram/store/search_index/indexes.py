@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from contextvars import Context
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ YIELDS_WHEN_IDLE = timedelta(minutes=1)
 """Without this, busy workspaces that don't fit together would keep evicting each other."""
 REFUSED_FOR = timedelta(minutes=30)
 PATIENCE_SECONDS = 3
+"""A round that takes longer, as when a load waits for a long write, is not waited for."""
 PLANNING_SECONDS = 7
 """More of it, for a Neo4j that has just started. Its own search would take longer to plan."""
 ATTEMPTS = 3
@@ -38,6 +40,7 @@ class _OverBudget(Exception):
 class _Held:
     follower: Follower
     used_at: datetime
+    round_began: float = 0
     task: asyncio.Task[None] | None = None
     this_round: asyncio.Future[bool] | None = None
     next_round: asyncio.Future[bool] | None = None
@@ -68,8 +71,9 @@ class SearchIndexes:
             return None
         held.used_at = self._clock()
         caught_up = self._next_round(workspace_id, held)
-        if not held.follower.is_far_behind:
-            patience = PATIENCE_SECONDS + (0 if self._is_planned else PLANNING_SECONDS)
+        patience = PATIENCE_SECONDS + (0 if self._is_planned else PLANNING_SECONDS)
+        patience -= time.monotonic() - held.round_began
+        if patience > 0 and not held.follower.is_far_behind:
             await asyncio.wait([caught_up], timeout=patience)
         return held.follower.index if caught_up.done() and caught_up.result() else None
 
@@ -113,6 +117,7 @@ class SearchIndexes:
         if held.next_round is None or held.next_round.done():
             held.next_round = asyncio.get_running_loop().create_future()
         if held.task is None:
+            held.round_began = time.monotonic()
             held.task = asyncio.create_task(self._run_rounds(id, held), context=Context())
         return held.next_round
 
@@ -120,6 +125,7 @@ class SearchIndexes:
         try:
             while (this_round := held.next_round) is not None:
                 held.this_round, held.next_round = this_round, None
+                held.round_began = time.monotonic()
                 await _catch_up(held.follower)
                 self._is_planned = True
                 if not this_round.done():
@@ -148,9 +154,9 @@ class SearchIndexes:
         if excess > 0:
             raise _OverBudget
 
-    def _idle_for(self, time: timedelta) -> list[str]:
+    def _idle_for(self, duration: timedelta) -> list[str]:
         """The longest idle first."""
-        since = self._clock() - time
+        since = self._clock() - duration
         idle = (id for id, held in self._held.items() if held.used_at <= since)
         return sorted(idle, key=lambda id: self._held[id].used_at)
 
