@@ -89,11 +89,17 @@ def test_a_near_match_is_found_where_the_vectors_are_all_the_same(team):
     assert near(team.owner, "鹦鹉蜻蜓蚂蚁") == [("CONFLICT", "鹦鹉蜻蜓蝴蝶")]
 
 
-@pytest.mark.parametrize("code", ["ru"])
-def test_unrelated_texts_dont_outdate_each_other(team, code):
-    data = datasets.language(code)
-    write_all(team.owner, data.questions)
+@pytest.mark.parametrize(
+    ("older", "newer"),
+    [
+        ("Die Datenbank läuft auf Port 5432.", "Die Datenbank läuft auf 3 Servern."),
+        ("El servicio de pagos usa Postgres.", "El servicio de pagos no usa Redis."),
+        ("北京办公室有20名员工。", "上海办公室有35名员工。"),
+    ],
+)
+def test_the_english_signs_of_a_change_mark_nothing_in_other_languages(team, older, newer):
+    write_all(team.owner, [older, newer])
 
-    recalls = [team.owner.query("recall", HITS, query=it) for it in [*data.questions.values()][::5]]
+    hits = team.owner.query("recall", HITS, query=older)["hits"]
 
-    assert not any(hit["possiblyOutdatedBy"] for each in recalls for hit in each["hits"])
+    assert [hit["possiblyOutdatedBy"] for hit in hits] == [None, None]

@@ -105,7 +105,9 @@ def _terms_of(text: str) -> tuple[dict[str, float], frozenset[str]]:
             shares[term] = max(shares.get(term, 0), len(terms) ** -0.5)
         if terms and _CODE.search(token) and not _QUANTITY.fullmatch(token):
             codes[terms[0]] = 1
-    kept = dict(islice((codes | shares | codes).items(), MAX_TERMS))
+    # Chinese has two terms for each character, and no other n-grams.
+    room = MAX_TERMS + max(MAX_GRAMS - len(grams), 0) * (language is Language.OTHER)
+    kept = dict(islice((codes | shares | codes).items(), room))
     return kept | grams, frozenset(codes.keys() & kept.keys())
 
 

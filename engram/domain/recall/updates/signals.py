@@ -11,6 +11,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Indel
 
 from engram.domain.recall.function_words import STOP_WORDS
+from engram.domain.recall.languages import is_other_language
 from engram.domain.recall.terms import analyse, forget_words
 from engram.domain.recall.updates import vocabulary as words
 from engram.domain.recall.updates.sentences import Sentence, sentences_of, terms_of_word
@@ -75,6 +76,8 @@ def signals(older: str, newer: str) -> frozenset[str] | None:
     ]
     if not pairs:
         return None
+    if is_other_language(older) or is_other_language(newer):
+        return frozenset()  # Read as English, its words would give signals by chance.
     old, new = max(pairs, key=lambda pair: len(pair[0].stated & pair[1].terms))
     announced = _announces_change(old, new)
     found = _of_subject(old, new) | _of_value(old, new)
