@@ -1,17 +1,18 @@
 // The terms of a text in another language than English end with ' ~'.
 
 // name: settled
-// Each of `$vectors` is compared with the English rules and facts alone.
+// Those rules and facts with their terms, and the others if they are close to one of `$vectors`.
 MATCH (m:AgentMemory)
 USING INDEX m:AgentMemory(workspaceId, status, memoryClass)
 WHERE m.workspaceId = $workspace AND m.status = 'ACTIVE' AND m.memoryClass IN ['RULE', 'FACT']
   AND m.audience IN $compared AND m.terms IS NOT NULL
-LET isEnglish = NOT m.terms ENDS WITH ' ~'
-FILTER NOT isEnglish OR size($vectors) > 0
-RETURN m.id AS id, m.audience AS audience, CASE WHEN NOT isEnglish THEN m.terms END AS terms,
-  CASE WHEN isEnglish THEN
-    [vector IN $vectors | 2 * vector.similarity.cosine(m.embedding, vector) - 1]
-  END AS cosines
+LET terms = CASE WHEN m.terms ENDS WITH ' ~' THEN m.terms END
+LET cosines = CASE WHEN terms IS NULL THEN
+  [vector IN $vectors | 2 * vector.similarity.cosine(m.embedding, vector) - 1]
+END
+FILTER terms IS NOT NULL OR any(cosine IN cosines WHERE cosine >= $least)
+RETURN m.id AS id, m.audience AS audience, terms, cosines, m.title AS title,
+  CASE WHEN terms IS NULL THEN m.content END AS content
 
 // name: neighbours
 // Like `consolidation.neighbours`, by keyword.

@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks import datasets
+from engram.domain.recall.languages import is_other_language
 
 CODES = ["de", "es", "zh", "ru", "ar"]
 HITS = "lowConfidence hits { relevant possiblyOutdatedBy { id } memory { content } }"
@@ -50,6 +51,21 @@ def test_only_a_text_on_a_rules_subject_is_held(team, code):
 
     assert write_all(team.agent, data.questions).count("PROPOSED") <= 1
     assert write_all(team.agent, data.contradictions.values()).count("PROPOSED") >= 5
+
+
+def test_a_text_with_no_sign_of_its_language_is_judged_like_those_around_it(team):
+    data = datasets.language("tr")
+    unnoticed, *others = data.questions
+    assert not is_other_language(unnoticed)
+    write_all(team.owner, data.contradictions, memoryClass="RULE")
+    write_all(team.owner, others)
+
+    assert team.agent.write(unnoticed)["status"] == "ACTIVE"
+    assert team.owner.recall(data.questions[others[20]])[0] == others[20]
+
+    team.owner.write("Muhasebe faturaları cuma onaylar.", memoryClass="RULE")
+    assert team.agent.write("Depo pazar günleri kapalıdır.")["status"] == "ACTIVE"
+    assert team.agent.write("Muhasebe faturaları cuma günü onaylamaz.")["status"] == "PROPOSED"
 
 
 def test_another_languages_words_dont_get_a_text_past_an_english_rule(team):

@@ -199,9 +199,7 @@ class _Keywords:
         self.matches = {each.id: asked.intersection(each.terms) for each in candidates}
         self.counts = Counter(term for terms in self.matches.values() for term in terms)
         self._not_english = {each.id for each in candidates if is_not_english(each.terms)}
-        is_read = multilingual or question.language is Language.ENGLISH
-        self.unread = set() if is_read else self._not_english
-        """The candidates whose similarity is mostly that of any two texts in their language."""
+        self.unread = set() if multilingual else _unread(question, candidates, self._not_english)
         self._weights = {
             term: share * math.log((len(candidates) + 1) / (self.counts[term] + 0.5))
             for term, share in question.terms.items()
@@ -248,6 +246,16 @@ class _Keywords:
         if not (held := self.codes & self.matches[candidate.id]):
             return 0
         return math.fsum(EXACT / math.sqrt(self.counts[code]) for code in held)
+
+
+def _unread(question: Question, candidates: Sequence[Candidate], not_english: set[str]) -> set[str]:
+    """Those whose similarity, by an English model, is that of any two texts in their language.
+
+    Some texts show no sign of their language. Among many that do, their noise would put them first.
+    """
+    if question.language is Language.OTHER and 2 * len(not_english) > len(candidates):
+        return {each.id for each in candidates}
+    return set() if question.language is Language.ENGLISH else not_english
 
 
 def _read_in_conversation(

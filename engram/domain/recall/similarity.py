@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from engram.domain.recall.languages import is_other_language
+from engram.domain.recall.languages import Language, guess, is_other_language
 from engram.domain.recall.terms import NOT_ENGLISH, index_terms
 
 COMPARED_CHARS = 1_000
@@ -27,7 +27,9 @@ class ModelProfile:
 
     def similarity(self, one: str, another: str, cosine: float) -> float:
         scaled = math.pow(cosine, self.exponent) if cosine > 0 else cosine
-        if not (is_compared_by_terms(one) and is_compared_by_terms(another)):
+        if not (is_compared_by_terms(one) or is_compared_by_terms(another)):
+            return scaled
+        if is_english(one) or is_english(another):
             return scaled
         by_terms = self.by_terms(terms_of(one), terms_of(another))
         return max(scaled, by_terms) if self.multilingual else by_terms
@@ -46,8 +48,13 @@ def is_compared_by_terms(text: str) -> bool:
     return is_other_language(text[:COMPARED_CHARS])
 
 
+def is_english(text: str) -> bool:
+    """One that shows no sign of its language is taken to be in that of the other text."""
+    return guess(text[:COMPARED_CHARS]).language is Language.ENGLISH
+
+
 def terms_of(text: str) -> frozenset[str]:
-    return compared(index_terms(text[:COMPARED_CHARS]).split())
+    return compared(index_terms(text[:COMPARED_CHARS], as_not_english=True).split())
 
 
 def compared(terms: Sequence[str]) -> frozenset[str]:

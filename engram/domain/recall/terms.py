@@ -72,10 +72,10 @@ _ARABIC_ARTICLE = re.compile("^(?:[وف]?[بك]?ال|[وف]?لل)(?=...)")
 _stemmer = SnowballStemmer("english")
 
 
-def index_terms(text: str) -> str:
+def index_terms(text: str, *, as_not_english: bool = False) -> str:
     """Return the value of a memory's `terms` property."""
     language, function_words = guess(text)
-    is_other = language is Language.OTHER
+    is_other = as_not_english or language is Language.OTHER
     terms: list[str] = []
     for token, words in content_tokens(text, function_words):
         terms += words

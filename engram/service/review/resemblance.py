@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engram.domain.recall.similarity import is_compared_by_terms
+from engram.domain.recall.similarity import is_compared_by_terms, is_english
 from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.gate import Caller
@@ -19,9 +19,11 @@ async def resembled(
     threshold = caller.actor.policy.resemblance_threshold
     index, least = await current_index(caller), profile.cosine_at(threshold)
     alike = await resemblance.closest_settled(graph, index, vectors, users, least)
-    others = await work_on(
-        texts, lambda: [at for at, it in enumerate(texts) if is_compared_by_terms(it)]
-    )
+
+    def needs_terms(at: int) -> bool:
+        return is_compared_by_terms(texts[at]) or (at in alike and not is_english(texts[at]))
+
+    others = await work_on(texts, lambda: list(filter(needs_terms, range(len(texts)))))
     if not others:
         return alike
     by_terms = await shared_terms.closest_settled(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from engram.domain.memories.memory import Memory
+from engram.domain.memories.memory import Memory, searchable_text
 from engram.domain.recall.similarity import ModelProfile, compared, terms_of
 from engram.domain.recall.terms import workspace_token
 from engram.long_texts import work_on
@@ -27,11 +27,13 @@ async def closest_settled(
     With an English model, an English rule counts here too, by its cosine: in the vector index it
     would be hidden behind every rule in the text's own language.
     """
+    least = profile.cosine_at(threshold)
     audiences = [audiences_compared(graph, user) for user in users]
     rows = await graph.run(
         "shared_terms.settled",
         compared=sorted(set().union(*audiences)),
         vectors=[] if profile.multilingual else vectors,
+        least=least,
     )
 
     def closest() -> list[str | None]:
@@ -40,7 +42,11 @@ async def closest_settled(
         def similarity(row: Row, at: int, terms: frozenset[str]) -> float:
             if row["terms"]:
                 return profile.by_terms(terms, stored[row["id"]])
-            return float(row["cosines"][at])
+            if (cosine := row["cosines"][at]) < least:
+                return -1
+            return profile.similarity(
+                texts[at], searchable_text(row["title"], row["content"]), cosine
+            )
 
         found = []
         for at, terms in enumerate(map(terms_of, texts)):
