@@ -51,7 +51,8 @@ def test_the_files_that_a_page_names_exist(page):
         for path in PATH.findall(code)
         if path.partition("/")[0] in FOLDERS or path.endswith((".py", ".cypher"))
     ]
-    paths += [f"{module.replace('.', '/')}.py" for module in RUN_MODULE.findall(code)]
+    for module in (name.replace(".", "/") for name in RUN_MODULE.findall(code)):
+        paths.append(f"{module}/__main__.py" if exists(module) else f"{module}.py")
 
     assert [path for path in paths if not exists(path)] == []
 
