@@ -72,7 +72,9 @@ class _Search:
     def cosines(self, rows: list[int]) -> Sequence[float | None]:
         if self.vector is None:
             return [None] * len(rows)
-        found: list[float] = self.index.vectors.cosines(self.vector, np.intp(rows)).tolist()
+        found: list[float] = self.index.vectors.cosines(
+            self.vector, np.array(rows, np.intp)
+        ).tolist()
         return found
 
     def turns_around(self, seeds: list[int]) -> Iterator[int]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from cachetools import TLRUCache
+from cachetools import TTLCache
 
 from engram.domain.errors import DatabaseUnavailable
 from engram.domain.memories.keyring import Keyring
@@ -60,8 +60,8 @@ class SearchIndexes:
         self._database, self._dimensions = database, dimensions
         self._budget, self._clock = budget, clock
         self._held: dict[str, _Held] = {}
-        self._refused: TLRUCache[str, None] = TLRUCache(
-            10_000, lambda _, __, now: now + REFUSED_FOR, clock
+        self._refused: TTLCache[str, None] = TTLCache(
+            10_000, REFUSED_FOR.total_seconds(), lambda: clock().timestamp()
         )
         self._has_dropped = self._is_planned = False
 
