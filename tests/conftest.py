@@ -14,6 +14,7 @@ from engram.local_neo4j import LocalNeo4j
 from engram.local_neo4j.config import FIXED_SETTINGS
 from engram.service.settings import ServerSettings, Settings
 from engram.store.database import DatabaseSettings
+from engram.store.learning import jobs, verdicts
 from tests.support.server import FakeClock, connected, running
 
 # A developer's own settings must not point the tests at real data or a paid model.
@@ -136,3 +137,23 @@ def stored_text(cypher):
         return repr(cypher(query, id=team.owner.workspace_id))
 
     return read
+
+
+@pytest.fixture(scope="session", autouse=True)
+def served_workspaces():
+    """All test processes share one Neo4j, and any server with a language model would take another
+    test's background work to its own scripted model. So it takes only that of these workspaces."""
+    served = set()
+
+    def among_served(due):
+        async def filtered(database, now, limit):
+            rows = await due(database, now, 100_000) if served else []
+            return [row for row in rows if row[0] in served][:limit]
+
+        return filtered
+
+    with (
+        patch.object(jobs, "due", among_served(jobs.due)),
+        patch.object(verdicts, "due", among_served(verdicts.due)),
+    ):
+        yield served

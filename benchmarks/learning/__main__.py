@@ -15,13 +15,17 @@ def main() -> None:
     parser.add_argument("--only", choices=("conversations", "pairs"))
     parser.add_argument("--pairs", type=int, default=60, help="how many of each set (default 60)")
     parser.add_argument("--show", action="store_true", help="print what was wrong or missed")
+    parser.add_argument(
+        "--no-summary", action="store_true", help="skip that step, which no label covers"
+    )
     asked = parser.parse_args()
     if not LanguageSettings().model:
         parser.error("set ENGRAM_LLM_MODEL, and ENGRAM_LLM_BASE_URL or ENGRAM_LLM_API_KEY")
     if asked.only != "pairs":
         with serving() as engram:
             owner, cases = engram.client(), extraction.cases(asked.set)
-            extraction.report([extraction.run(owner, case) for case in cases], show=asked.show)
+            outcomes = [extraction.run(owner, it, summary=not asked.no_summary) for it in cases]
+        extraction.report(outcomes, show=asked.show)
     if asked.only != "conversations":
         names = datasets.HELD_OUT if asked.set == "held-out" else ("tuning",)
         asyncio.run(pairs.report(names, asked.pairs))

@@ -67,9 +67,11 @@ def cases(name: str) -> list[Case]:
     return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
-def run(owner: Client, case: Case) -> Outcome:
+def run(owner: Client, case: Case, *, summary: bool = True) -> Outcome:
     client = owner.new_workspace()
     with Engram(client.url, client.key, timeout=3600) as engram:
+        if not summary:
+            engram.update_policy(session_mode="OFF")
         for text in case.get("known", ()):
             engram.write(text)
         turns = [turn | {"at": AT} for turn in case["turns"]]

@@ -67,7 +67,9 @@ WITH pair, near, coalesce(near.fingerprints = pair.fingerprints, false) AS isKno
 SET near.dismissed = $dismissed OR (isKnown AND wasDismissed)
 SET near.workspaceId = $workspace, near.fingerprints = pair.fingerprints,
     near.similarity = pair.similarity, near.identical = pair.identical,
-    near.conflict = pair.conflict
+    near.conflict = pair.conflict,
+    near.judgedAt = CASE WHEN isKnown THEN near.judgedAt END,
+    near.outdates = CASE WHEN isKnown THEN near.outdates END
 LET isNewConflict = pair.conflict AND NOT isKnown AND NOT $dismissed
 LET isDecisionChanged = $dismissed OR near.dismissed <> wasDismissed
 FOREACH (_ IN CASE WHEN isNewConflict THEN [1] END | SET near.conflictAt = $now)
@@ -91,11 +93,12 @@ AND {{ consolidation.is_conflict }}
 
 // name: is_conflict
 // Release 0.1.0 did not store which pairs conflict.
-coalesce(near.conflict, NOT near.identical)
+(coalesce(near.conflict, NOT near.identical) OR coalesce(near.outdates, false))
 
 // name: pairs
 {{ consolidation.open_pairs }} {{ conditions }}
-RETURN older.id AS older, newer.id AS newer, near.similarity AS similarity
+RETURN older.id AS older, newer.id AS newer, near.similarity AS similarity,
+       near.outdates AS outdates
 ORDER BY similarity DESC, newer DESC LIMIT $limit
 
 // name: count

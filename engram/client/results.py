@@ -195,6 +195,7 @@ class NearPair(Result, frozen=True):
     newer: Memory
     kind: Literal["DUPLICATE", "CONFLICT"]
     similarity: float
+    outdates: bool | None = None
 
 
 class NearPairs(Result, frozen=True):

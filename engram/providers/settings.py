@@ -126,7 +126,7 @@ class LanguageSettings(ModelServerSettings):
     judge_updates: bool = Field(
         default=False,
         description="Have the model judge, in the background, whether a newer memory outdates a "
-        "similar older one.",
+        "similar older one. Learning then also trusts its verdicts. Measure the model first.",
     )
     response_format: Literal["json_schema", "json_object", "text"] = Field(
         default="json_schema",

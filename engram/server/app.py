@@ -26,7 +26,7 @@ from engram.domain import limits
 from engram.domain.errors import EngramError
 from engram.service.access import workspaces
 from engram.service.audit import feed
-from engram.service.learning import jobs
+from engram.service.learning import jobs, judging
 from engram.service.overview import usage
 from engram.service.recall import access_counts, search_indexes
 from engram.service.review import consolidation, near_matches
@@ -47,6 +47,7 @@ JOBS: tuple[Job, ...] = (
     dispatch.deliver_continually,
     jobs.learn_continually,
     jobs.expire_periodically,
+    judging.judge_continually,
 )
 """Each runs in every server process, from its start until it returns or the server stops."""
 

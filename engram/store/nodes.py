@@ -45,6 +45,8 @@ class NearPair(Edge):
     identical = BooleanProperty()
     conflict = BooleanProperty()
     conflict_at = MomentProperty()
+    judged_at = MomentProperty()
+    outdates = BooleanProperty()  # A language model's verdict.
 
 
 # Memories

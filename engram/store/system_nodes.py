@@ -169,6 +169,7 @@ class Consolidation(TenantNode):
     """How far a workspace's audit chain has been compared, and when the schedule last began."""
 
     compared_through = IntegerProperty()
+    judged_through = IntegerProperty()
     started_at = MomentProperty()
 
 

@@ -36,7 +36,8 @@ NOT_LOGGED = {
     "webhooks.merge_deliveries webhooks.resend webhooks.enqueue webhooks.next_delivery "
     "webhooks.prune",
     "background work": "leases.locked leases.take leases.renew leases.end learning_jobs.save "
-    "learning_jobs.begin_attempt learning_jobs.record learning_jobs.delete_finished",
+    "learning_jobs.begin_attempt learning_jobs.record learning_jobs.delete_finished "
+    "verdicts.leased verdicts.advance",
     "of a whole workspace or store": "workspaces.create_organization workspaces.create "
     "workspaces.take_lock workspaces.update workspaces.purge workspaces.delete "
     "store.record_migration store.claim_model store.create_vector_index "

@@ -20,7 +20,7 @@ def learning_clock():
     return FakeClock()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def learning_server(new_settings, model, learning_clock):
     language = model.language_settings(timeout=60, retries=1)
     with running(replace(new_settings(), language=language), learning_clock) as started:
@@ -28,7 +28,10 @@ def learning_server(new_settings, model, learning_clock):
 
 
 @pytest.fixture
-def learners(learning_server, model, monkeypatch):
+def learners(learning_server, model, served_workspaces, monkeypatch):
     monkeypatch.setattr(background, "POLL_SECONDS", 0.05)
     model.script()
-    return learning_server.new_team()
+    team = learning_server.new_team()
+    served_workspaces.add(team.owner.workspace_id)
+    yield team
+    served_workspaces.clear()

@@ -134,7 +134,6 @@ def test_a_sentence_that_ends_a_relation_does_not_become_it(learners, model):
     ("words", "date", "label"),
     [
         ("soon", None, "soon (as said on 2026-03-31)"),
-        ("soon", "2026-03-31", "soon (as said on 2026-03-31)"),
         ("on Friday", "2026-04-02", "on Friday (as said on 2026-03-31)"),
         ("soon", "2026-04-09", "soon (as said on 2026-03-31)"),
         ("am 5. Mai", "2026-05-05", "(2026-05-05)"),

@@ -66,8 +66,7 @@ def of_statement(
     places = named_in(text, entities)
     named = list(places)[: limits.ENTITIES]
     its_times = [it for it in times if _is_in(it.words, text, turn.content)]
-    periods = ((it, _period(it, text, said_at)) for it in its_times)
-    when, period = max(periods, key=lambda it: it[1] is not None, default=(None, None))
+    when, period = _best_of(its_times, text, said_at)
     content = _dated(text, when, period, said_at) if when else text
 
     is_plain = labels.memory_class == "OBSERVATION" and labels.weight is not Weight.CRITICAL
@@ -150,15 +149,19 @@ def _is_in(words: str, *texts: str) -> bool:
     return bool(words.strip()) and all(normalise(words) in normalise(text) for text in texts)
 
 
-def _period(when: Time, text: str, said_at: datetime) -> Period | None:
-    """The model's date counts only for words that Engram can't read, and that bear it out.
+def _best_of(times: list[Time], text: str, said_at: datetime) -> tuple[Time | None, Period | None]:
+    """A small model that finds no time gives some other words, with the date of the turn."""
+    real = [it for it in times if it.date != f"{said_at:%Y-%m-%d}" or resolve(it.words, said_at)]
+    periods = ((it, _period(it, text, said_at)) for it in real)
+    return max(periods, key=lambda it: it[1] is not None, default=(None, None))
 
-    A model with no date to give tends to give that of the turn.
-    """
+
+def _period(when: Time, text: str, said_at: datetime) -> Period | None:
+    """The model's date counts only for words that Engram can't read, and that bear it out."""
     if period := resolve(when.words, said_at):
         return period
     period = resolve(when.date, said_at) if when.date else None
-    if period is None or period.start.date() == said_at.date():
+    if period is None:
         return None
     day, words = period.start, when.words.lower()
     numbers = set(map(int, re.findall(r"\d+", words)))

@@ -82,7 +82,7 @@ def may_hold_a_name(sentence: str) -> bool:
 def is_proper(name: str, type: str, sentence: str, turn: str) -> bool:
     """Whether a sentence has it as a name. A capital proves nothing at the sentence's start."""
     at = position_of(name, sentence)
-    if at is None or name.islower() or not _WORD.search(name):
+    if at is None or name.islower() or not _WORD.search(name.split()[0]):
         return False
     return at > 0 or type == "person" or name in turn or name.lower() not in turn
 

@@ -71,6 +71,8 @@ class NearPair:
     older: Memory
     newer: Memory
     similarity: float
+    outdates: bool | None = None
+    """A language model's verdict on whether the one that was told later outdates the other."""
 
     @classmethod
     def of(cls, one: Memory, another: Memory, similarity: float) -> "NearPair":
@@ -83,9 +85,13 @@ class NearPair:
 
     @cached_property
     def kind(self) -> NearMatchKind:
-        if self.seems_update(self.similarity):
+        if self.outdates or self.seems_update(self.similarity):
             return NearMatchKind.CONFLICT
         return kind_of(self.older.text, self.newer.text)
+
+    @property
+    def proposed_replacement(self) -> Memory | None:
+        return max(self.older, self.newer, key=ordering.told_at) if self.outdates else None
 
     def seems_update(self, cosine: float) -> bool:
         """The one that was written later may tell of an earlier time."""

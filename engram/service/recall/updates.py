@@ -11,10 +11,12 @@ from engram.domain.recall.updates.ordering import (
     Update,
     is_a_persons_word,
     is_free_text,
+    judged,
     suspected,
 )
 from engram.long_texts import work_for_recall
 from engram.service.gate import Caller
+from engram.store.learning import verdicts
 from engram.store.memories import history
 from engram.store.recall import updates
 from engram.store.recall.search import Search
@@ -49,6 +51,8 @@ async def among(
 
     chars = sum(len(memory.content) for memory in compared.values())
     guesses = await work_for_recall(chars, lambda: list(possible()))
+    if caller.runtime.settings.language.judge_updates:
+        guesses = judged(guesses, await verdicts.among(caller.graph, compared.values()), compared)
     disputing = {it.newer.id: it.newer for it in guesses if it.is_likely and it.is_dispute}
     vouched = await _a_persons_words(caller, disputing.values())
     return [replace(it, is_a_persons_word=True) if it.newer.id in vouched else it for it in guesses]

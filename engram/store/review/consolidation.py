@@ -78,24 +78,26 @@ async def advance(graph: Graph, through: int) -> None:
 async def link(
     graph: Graph, pairs: Iterable[NearPair], now: datetime, *, dismissed: bool = False
 ) -> None:
-    await graph.run("consolidation.link", pairs=_rows(graph, pairs), now=now, dismissed=dismissed)
+    await graph.run("consolidation.link", pairs=as_rows(graph, pairs), now=now, dismissed=dismissed)
 
 
 async def unknown(graph: Graph, pairs: Sequence[NearPair]) -> list[NearPair]:
     """Those that are neither waiting nor dismissed."""
-    known = set(map(tuple, await graph.run("consolidation.known", pairs=_rows(graph, pairs))))
+    known = set(map(tuple, await graph.run("consolidation.known", pairs=as_rows(graph, pairs))))
     return [pair for pair in pairs if pair.ids not in known]
 
 
 async def is_dismissed(graph: Graph, pair: NearPair) -> bool:
-    return bool(await graph.run("consolidation.dismissed", pairs=_rows(graph, [pair])))
+    return bool(await graph.run("consolidation.dismissed", pairs=as_rows(graph, [pair])))
 
 
 async def waiting(
     graph: Graph, limit: int, only: PairFilter | Literal["identical"] | None = None
 ) -> list[NearPair]:
     rows = await graph.run("consolidation.pairs", _conditions(only), limit=limit)
-    return [NearPair(*found) for found in await loaded(graph, rows)]
+    verdicts = {(row["older"], row["newer"]): row["outdates"] for row in rows}
+    pairs = await loaded(graph, rows)
+    return [NearPair(old, new, alike, verdicts[old.id, new.id]) for old, new, alike in pairs]
 
 
 async def count_waiting(graph: Graph, only: PairFilter | None = None) -> tuple[int, int, int]:
@@ -129,7 +131,7 @@ async def loaded(graph: Graph, rows: Sequence[Row]) -> list[tuple[Memory, Memory
     found = await memories.get(graph, (id for row in rows for id in row[:2])) if rows else {}
     return [
         (found[one], found[another], _rounded(cosine))
-        for one, another, cosine in rows
+        for one, another, cosine, *_ in rows
         if one in found and another in found  # One may have been erased since.
     ]
 
@@ -138,7 +140,7 @@ def _rounded(cosine: float) -> float:
     return min(round(cosine, 4), 1)
 
 
-def _rows(graph: Graph, pairs: Iterable[NearPair]) -> list[dict[str, Any]]:
+def as_rows(graph: Graph, pairs: Iterable[NearPair]) -> list[dict[str, Any]]:
     return [
         {
             "older": pair.older.id,

@@ -1267,6 +1267,10 @@ export interface NearPair {
   kind: NearMatchKind;
   /** Up to 1: their vectors' cosine or, outside English, their shared terms. */
   similarity: number;
+  /** Whether the language model judged that one outdates the other. Null if it gave no verdict. */
+  outdates: boolean | null;
+  /** The one that, by that verdict, replaces the other. */
+  proposedReplacement: Memory | null;
 }
 
 /** Something that was not learned. */

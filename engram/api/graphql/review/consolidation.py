@@ -34,6 +34,10 @@ class NearPairType:
     similarity: float = doc(
         "Up to 1: their vectors' cosine or, outside English, their shared terms."
     )
+    outdates: bool | None = doc(
+        "Whether the language model judged that one outdates the other. Null if it gave no verdict."
+    )
+    proposed_replacement: Memory | None = doc("The one that, by that verdict, replaces the other.")
 
 
 @represents(PairQueue, "NearMatchQueue")

@@ -1,5 +1,6 @@
 """Which memory may outdate which, and what that does to the order of hits. It retires nothing."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -41,10 +42,12 @@ class Update:
     cosine: float
     is_a_persons_word: bool = False
     """Of `newer`. It is looked up only for a likely dispute."""
+    is_judged: bool = False
+    """A language model found it, whatever the wording's odds."""
 
     @cached_property
     def log_odds(self) -> float:
-        return log_odds(self.signals, self.cosine)
+        return math.inf if self.is_judged else log_odds(self.signals, self.cosine)
 
     @property
     def is_likely(self) -> bool:
@@ -70,6 +73,20 @@ def suspected(
             return
         if (found := _signals_of(older, newer)) is not None:
             yield Update(older, newer, found, cosine)
+
+
+def judged(
+    guesses: Iterable[Update],
+    verdicts: Mapping[frozenset[str], bool],
+    memories: Mapping[str, Memory],
+) -> list[Update]:
+    """The guesses on which there is no verdict, and the changes that a model found."""
+    kept = [it for it in guesses if frozenset((it.older.id, it.newer.id)) not in verdicts]
+    for ids in (ids for ids, outdates in verdicts.items() if outdates):
+        older, newer = sorted((memories[id] for id in ids), key=told_at)
+        if _is_eligible(newer, older, ()):
+            kept.append(Update(older, newer, frozenset(), _HIGH_COSINE, is_judged=True))
+    return kept
 
 
 def is_dispute(older: Memory, newer: Memory) -> bool:
