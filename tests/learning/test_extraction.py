@@ -113,6 +113,13 @@ def test_what_the_model_then_calls_chatter_is_left_out(learners, model):
     assert learn(learners.agent, "Good morning")["memories"] == []
 
 
+def test_the_assistants_own_words_fill_no_profile(learners, model):
+    finds(model, Profile={"profile": [{"field": "greeting", "value": "You're welcome"}]})
+    turns = [{"speaker": "assistant", "text": "You're welcome!"}]
+    learned = learn(learners.agent, user="u1", turns=turns)
+    assert (learned["memories"], gaps(learned)) == ([], [("profile", "INVALID_INPUT")])
+
+
 def test_a_repeat_is_left_out_only_if_its_words_bear_the_verdict_out(learners, model):
     learners.agent.write("The standup is held at 09:00")
     told = ("Standup: 09:00", "The standup is held at 09:00 in Oslo by video")

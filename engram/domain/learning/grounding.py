@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from engram.domain.errors import InvalidInput
 from engram.domain.learning.answers import SessionState
 from engram.domain.learning.extraction_input import DatedTurn, ExtractionInput
+from engram.domain.memories.memory import Memory
 from engram.domain.recall.terms import STOP_WORDS, analyse
 from engram.domain.values import normalise
 
@@ -62,6 +63,11 @@ class Said:
 
 def is_question(text: str) -> bool:
     return text.rstrip().endswith(_QUESTION_MARKS)
+
+
+def is_only_the_assistants(turn: Memory) -> bool:
+    """What it asks, the user may confirm. What it says itself is not the user's word."""
+    return normalise(turn.speaker or "") == "assistant" and not is_question(turn.content)
 
 
 def position_of(name: str, text: str) -> int | None:

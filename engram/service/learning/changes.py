@@ -57,10 +57,8 @@ async def compared(
 
 async def _similar(caller: Caller, given: ExtractionInput, finding: Finding) -> list[Memory]:
     """A slot's value is replaced without being named, and a concept's values add up."""
-    scopes, text = (
-        (given.scope, *scopes_of(caller, given.user, given.session)),
-        finding.claim.content,
-    )
+    text = finding.claim.content
+    scopes = (given.scope, *scopes_of(caller, given.user, given.session))
     filters = [MemoryFilter(scopes=scopes, collection="semantic")]  # It leaves out the turns.
     if finding.part is Part.EVENTS:
         filters.append(MemoryFilter(scopes=scopes, kinds=(EVENT_KIND,)))

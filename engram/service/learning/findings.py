@@ -69,6 +69,8 @@ class Extraction:
                 if not self._said.is_only_earlier(it.value):
                     with self._reporting(Part.PROFILE):
                         turn, _ = self._said.turn_that_says(it.value, share=0)
+                        if grounding.is_only_the_assistants(turn):
+                            raise grounding.not_said()
                         latest[it.field] = it, findings.of_field_value(it, turn, self.given)
         self.findings += (finding for _, finding in latest.values())
         return [value for value, _ in latest.values()]
