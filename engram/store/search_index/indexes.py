@@ -24,7 +24,7 @@ KEPT_IDLE = timedelta(minutes=30)
 YIELDS_WHEN_IDLE = timedelta(minutes=1)
 """Without this, busy workspaces that don't fit together would keep evicting each other."""
 REFUSED_FOR = timedelta(minutes=30)
-PATIENCE_SECONDS = 3
+PATIENCE_SECONDS = 3.0
 """A round that takes longer, as when a load waits for a long write, is not waited for."""
 PLANNING_SECONDS = 7
 """More of it, for a Neo4j that has just started. Its own search would take longer to plan."""
