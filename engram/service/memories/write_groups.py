@@ -56,7 +56,7 @@ async def commit(caller: Caller, item: Prepared) -> Written:
     runtime, workspace_id = caller.runtime, caller.actor.workspace.id
     write = _Write(caller, caller.writing_operation().name, item, _lookup_for(caller, item))
     serve = partial(_serve, runtime, workspace_id)
-    queue = runtime.write_groups.setdefault(
+    queue: GroupQueue[_Write, Written] = runtime.write_groups.setdefault(
         workspace_id, GroupQueue(runtime.write_queue(workspace_id), serve)
     )
     try:
