@@ -7,7 +7,8 @@ from engram.domain.errors import InvalidInput
 from engram.domain.learning.answers import SessionState
 from engram.domain.learning.extraction_input import DatedTurn, ExtractionInput
 from engram.domain.memories.memory import Memory
-from engram.domain.recall.terms import STOP_WORDS, analyse
+from engram.domain.recall.function_words import STOP_WORDS
+from engram.domain.recall.terms import analyse
 from engram.domain.values import normalise
 
 LEAST_SHARE = 0.5
