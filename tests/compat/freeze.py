@@ -7,7 +7,6 @@ from pathlib import Path
 
 from engram import Engram
 from engram.api.graphql.schema import schema
-from engram.domain.access.permissions import hash_secret
 from engram.server.startup import with_database
 from engram.service.settings import ServerSettings, Settings
 from tests.compat import stored_graph
@@ -16,8 +15,8 @@ from tests.support.api import Team
 from tests.support.server import connected, running
 
 RELEASES = Path(__file__).parent / "releases"
-OWNER_KEY = "the-released-owner-key"
 ENCRYPTION_KEY = "A" * 43 + "="
+RECEIVER = "127.0.0.1:8065"
 
 
 def live_in(team):
@@ -41,6 +40,17 @@ def live_in(team):
     owner.update_profile("u-1", {"city": "Bergen"})
     owner.set_state("cursor", {"page": 2})
     owner.append_turns("chat", [{"speaker": "user", "text": text} for text in ("Windy?", "Yes.")])
+    owner.user("u-3").write("Has a berth at the north quay.", entities=[{"name": "North quay"}])
+    owner.create_key(team.agent.id, name="Phone", user="u-3")
+    owner.invite_member("pilot@example.com", name="Pilot")
+    origin = {"place": {"file": "quays.md", "line": 3}, "source": "wiki/quays.md"}
+    record = {"record": "memory", "content": "Cranes stop in a gale.", "origin": origin}
+    team.owner.http.post(
+        "/api/import", json={"records": [record]}, headers=team.owner.headers
+    ).raise_for_status()
+    hook = {"url": f"http://{RECEIVER}/hook", "events": ["RULE_VIOLATED"]}
+    created = team.owner.mutate("webhookCreate", "webhook { id }", input=hook)["webhook"]
+    team.owner.mutate("webhookUpdate", id=created["id"], input={"paused": True})
 
 
 def freeze(folder, server, cypher):
@@ -52,12 +62,8 @@ def freeze(folder, server, cypher):
     workspace = team.owner.workspace_id
     export = server.http.get("/api/export", headers={"Authorization": f"Bearer {team.owner.key}"})
     answers = team.owner.post(stored_graph.QUESTIONS).json()["data"]
+    details = team.owner.post(stored_graph.DETAILS).json()["data"]
     records = team.owner.query("auditRecords", "nodes { body hash }", first=500)["nodes"]
-    cypher(
-        "MATCH (key:ApiKey {secretHash: $old}) SET key.secretHash = $new",
-        old=hash_secret(team.owner.key),
-        new=hash_secret(OWNER_KEY),
-    )
     folder.mkdir(parents=True)
     (folder / "schema.graphql").write_text(schema.as_str() + "\n", encoding="utf-8")
     (folder / "export.jsonl").write_bytes(export.raise_for_status().content)
@@ -65,6 +71,7 @@ def freeze(folder, server, cypher):
     for name, data in {
         "surface": surface(server.app),
         "answers": answers,
+        "details": {"ownerKey": team.owner.key, "query": stored_graph.DETAILS, "data": details},
         "audit": records[::-1],
     }.items():
         (folder / f"{name}.json").write_text(json.dumps(data, indent=1) + "\n")
@@ -72,7 +79,12 @@ def freeze(folder, server, cypher):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as data_dir:
-        own = ServerSettings(data_dir=data_dir, port=0, encryption_keys=ENCRYPTION_KEY)
+        own = ServerSettings(
+            data_dir=data_dir,
+            port=0,
+            encryption_keys=ENCRYPTION_KEY,
+            webhook_allowed_hosts=RECEIVER,
+        )
         with (
             with_database(Settings(server=own)) as settings,
             running(settings) as server,

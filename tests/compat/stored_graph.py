@@ -32,6 +32,16 @@ QUESTIONS = """{
   auditVerification { intact checkpoint { length hash } }
 }"""
 
+# What not every release can answer. Each release keeps the questions that it was asked.
+DETAILS = """{
+  memories(first: 500) { nodes { id byUser origin { file line source } } }
+  keys(first: 500) { nodes { id name user email dataRights } }
+  endUsers { nodes { user memoryCount } }
+  userData(user: "u-3") { entities { name user } memories { nodes { content } } }
+  webhooks { id url events format includeText paused }
+  memoryChanges(after: "0") { changes { cursor kind memoryId } }
+}"""
+
 
 def dump(cypher, workspace_id):
     nodes = cypher(

@@ -8,7 +8,7 @@ from graphql import build_schema, find_breaking_changes
 from engram.api.graphql.schema import schema
 from engram.domain.audit.chain import EMPTY_CHAIN, AuditEntry, extend
 from tests.compat import stored_graph
-from tests.compat.freeze import ENCRYPTION_KEY, OWNER_KEY, RELEASES
+from tests.compat.freeze import ENCRYPTION_KEY, RELEASES
 from tests.compat.surface import breaks, surface
 from tests.support.server import running
 
@@ -17,6 +17,12 @@ each_release = pytest.mark.parametrize("release", sorted(RELEASES.iterdir()), id
 
 def saved(release, name):
     return json.loads((release / f"{name}.json").read_bytes())
+
+
+def details_of(release):
+    if release.name == "0.1.0":
+        return {"ownerKey": "the-released-owner-key"}
+    return saved(release, "details")
 
 
 @each_release
@@ -58,12 +64,14 @@ def test_a_stored_graph_opens_whole(release, server, new_settings, cypher):
     stored_graph.load(cypher, answers["viewer"]["workspace"]["id"], saved(release, "graph"))
 
     with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
-        owner = later.api(OWNER_KEY)
+        owner = later.api(details_of(release)["ownerKey"])
         found = owner.post(stored_graph.QUESTIONS).json()["data"]
         # The upgrade has added records, and the release's checkpoint still holds.
         checkpoint = answers["auditVerification"]["checkpoint"]
         assert found | {"auditVerification": answers["auditVerification"]} == answers
         assert owner.verify(checkpoint=checkpoint)["problem"] is None
+        if "query" in (details := details_of(release)):
+            assert owner.post(details["query"]).json()["data"] == details["data"]
         assert owner.write("The ferry leaves at ten.")["id"] in repr(answers)
 
         theirs, others = ({it["content"] for it in owner.user(u).list()} for u in ("u-1", "u-2"))
@@ -71,15 +79,15 @@ def test_a_stored_graph_opens_whole(release, server, new_settings, cypher):
         assert others & {"Windy?", "The gate's code is 4711.", "Norwegian"} == {"Norwegian"}
 
 
-@each_release
-def test_an_upgraded_graph_keeps_its_cursors_and_is_verified_whole(release, new_settings, cypher):
+def test_a_graph_from_before_the_change_log_keeps_its_cursors_and_is_verified(new_settings, cypher):
+    release = RELEASES / "0.1.0"
     id = saved(release, "answers")["viewer"]["workspace"]["id"]
     stored_graph.load(cypher, id, saved(release, "graph"))
     records = [json.loads(record["body"]) for record in saved(release, "audit")]
     versions = [(str(r["sequence"]), r["targetId"]) for r in records if r["commitment"]]
 
     with running(new_settings(encryption_keys=ENCRYPTION_KEY)) as later:
-        owner = later.api(OWNER_KEY)
+        owner = later.api(details_of(release)["ownerKey"])
         new = owner.write("The tug is late.")["id"]
         page = owner.query("memoryChanges", "changes { cursor kind memoryId }", after="2")
         *old, last = page["changes"]
