@@ -71,7 +71,7 @@ class SearchIndexes:
             return None
         held.used_at = self._clock()
         caught_up = self._next_round(workspace_id, held)
-        patience = PATIENCE_SECONDS + (0 if self._is_planned else PLANNING_SECONDS)
+        patience: float = PATIENCE_SECONDS + (0 if self._is_planned else PLANNING_SECONDS)
         patience -= time.monotonic() - held.round_began
         if patience > 0 and not held.follower.is_far_behind:
             await asyncio.wait([caught_up], timeout=patience)
