@@ -29,7 +29,7 @@ from engram.domain.learning.extraction import NotExtracted
 from engram.domain.learning.extraction_input import ConversationKind
 from engram.domain.learning.jobs import LearningJob, LearningStatus
 from engram.domain.memories.memory import Memory
-from engram.service.learning import compression, jobs, learning, remember
+from engram.service.learning import compression, jobs, learn, remember
 from engram.service.memories import reading
 
 enums(ConversationKind, LearningStatus)
@@ -166,7 +166,7 @@ class Mutation:
         """Store turns, and have the language model extract memories, entity facts, relations,
         events, facts by concept, profile fields and session context. The turns are kept even if
         the model fails, and the same call can then be sent again."""
-        learned = await learning.learn(info.context.caller, given(input))
+        learned = await learn.learn(info.context.caller, given(input))
         return ConversationLearnPayload(**vars(learned))
 
     @mutation
