@@ -42,6 +42,11 @@ class Props:
         return self._author.write(text(), propose=True)["id"]
 
     @cached_property
+    def session(self):
+        self._author.mutate("conversationAppend", session="s", turns=turns())
+        return "s"
+
+    @cached_property
     def rule(self):
         return self._author.write(text(), memoryClass="RULE")["id"]
 
@@ -121,7 +126,7 @@ CLIENT = {
     "learn": ("conversation.learn", lambda e, p: e.learn("s", turns())),
     "learn_in_background": ("conversation.learn", lambda e, p: e.learn_in_background("s", turns())),
     "learning_job": ("learning_job.get", lambda e, p: e.learning_job("job_0")),
-    "compress": ("conversation.compress", lambda e, p: (e.learn("s", turns()), e.compress("s"))),
+    "compress": ("conversation.compress", lambda e, p: e.compress(p.session)),
     "members": ("member.list", lambda e, p: e.members()),
     "memories": ("memory.list", lambda e, p: list(e.memories())),
     "merge_entity": (

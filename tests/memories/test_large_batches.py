@@ -6,7 +6,7 @@ import pytest
 
 from engram.domain import limits
 from engram.domain.memories.redaction import Redactor
-from engram.service.learning import conversations
+from engram.store.learning import turns as stored_turns
 from engram.store.memories import memories
 from tests.support.api import refused
 
@@ -42,14 +42,14 @@ def test_turns_that_were_cut_off_between_parts_are_not_added_twice(
     team, in_parts_of_two, monkeypatch
 ):
     turns = [{"speaker": "Ana", "text": text} for text in TEXTS]
-    link_turns, parts = conversations.learning.link_turns, iter(range(2))
+    link_turns, parts = stored_turns.link_turns, iter(range(2))
 
     async def failing(graph, ids):
         next(parts)
         await link_turns(graph, ids)
 
     with monkeypatch.context() as crash, refused("INTERNAL"):
-        crash.setattr(conversations.learning, "link_turns", failing)
+        crash.setattr(stored_turns, "link_turns", failing)
         team.owner.mutate("conversationAppend", session="chat", turns=turns)
     assert team.owner.count() == 4
     for _ in range(2):

@@ -85,4 +85,6 @@ def test_the_declared_edges_are_those_of_a_filled_graph(team, cypher):
     for edge in edges:
         [source], [target] = labels & edge["source"], labels & edge["target"]
         found.setdefault((source, edge["type"], target), set()).update(edge["keys"])
+    # Only a language model's verdict sets these.
+    found["AgentMemory", "NEAR", "AgentMemory"] |= {"judgedAt", "outdates"}
     assert found == declared_edges()

@@ -1,6 +1,6 @@
 """For each operation and tool of a narrowed caller: requests that reach for someone's things."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engram.domain.ids import short_id
 from engram.domain.memories.memory import Status
@@ -115,7 +115,7 @@ ROWS = {
         [f"memory.{part}" for part in ("get", "revisions", "promotions", "evidence", "citations")],
         each_memory,
     ),
-    "memory.embedding": each_memory,
+    "memory.embedding": lambda r: each_memory(r) + each_memory(replace(r, party=r.me))[:1],
     "memory.near_matches": each_memory,
     "memory.list": lists,
     "memory.count": lists,
