@@ -127,6 +127,20 @@ def test_a_repeat_is_left_out_only_if_its_words_bear_the_verdict_out(learners, m
     assert list(statuses(learn(learners.agent, *told))) == [told[1]]
 
 
+@pytest.mark.parametrize(
+    "links",
+    [
+        [("Sarah Chen", "created by", "Acme")],
+        [("Sarah Chen", "part_of", "Acme"), ("Acme", "Part of", "Sarah Chen")],
+    ],
+)
+def test_a_relation_that_cannot_hold_leaves_its_sentence(learners, model, links):
+    told = "Sarah Chen founded Acme."
+    found = {"Statements": statements(told), "Names": names(SARAH, ACME)}
+    finds(model, **found, Relations=relations(*links))
+    assert list(statuses(learn(learners.agent, told))) == [told]
+
+
 def test_a_sentence_that_ends_a_relation_does_not_become_it(learners, model):
     relation = {"source": SARAH, "type": "works_at", "target": ACME}
     old = learners.agent.change("relationAdd", input=relation)

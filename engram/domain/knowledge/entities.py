@@ -45,13 +45,13 @@ def _canonical_type(label: str) -> str:
     return _TYPE_SYNONYMS.get(label, label)
 
 
-def _canonical_relation(text: str) -> str:
+def canonical_relation(text: str) -> str:
     built_in = re.sub("[ -]", "_", normalise(text))
     return built_in if built_in in BUILT_IN_RELATIONS else text
 
 
 EntityType = Annotated[Label, AfterValidator(_canonical_type)]
-RelationType = Annotated[Name, AfterValidator(_canonical_relation)]
+RelationType = Annotated[Name, AfterValidator(canonical_relation)]
 
 
 class EntityRef(Input):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engram.domain import limits
 from engram.domain.errors import LimitExceeded
-from engram.domain.knowledge.entities import EntityRef
+from engram.domain.knowledge.entities import EntityRef, canonical_relation
 from engram.domain.knowledge.facts import FactDraft, fact_claim
 from engram.domain.knowledge.profiles import ProfileUpdate, SessionUpdate
 from engram.domain.knowledge.statements import EntityFactDraft, EventDraft, RelationDraft
@@ -33,6 +33,8 @@ Entities = Mapping[str, EntityRef]
 """By the name that the model gave."""
 
 ON_ENTITIES = (Part.ENTITY_FACTS, Part.RELATIONS, Part.EVENTS)
+_OF_THINGS = frozenset({"owned_by", "created_by"})
+_ONE_WAY = _OF_THINGS | {"works_at", "located_in", "part_of"}
 _PLAIN_KINDS = ("fact", "routine-change")
 SUMMARIZED_THROUGH = "summarizedThrough"
 """In a summary's metadata: the scope of the turns that it covers, and the index of the last."""
@@ -81,6 +83,21 @@ def of_statement(
     listed = [] if LearningMode.PROPOSE in map(modes.get, ON_ENTITIES) else named
     note = dict(labels) | {"content": content, "entities": listed, "scope": given.scope}
     return Finding(Part.MEMORIES, turn, Claim.parse(note))
+
+
+def possible_links(links: Sequence[Link], entities: Entities) -> list[Link]:
+    """A small model joins any two names. Without its link, a statement is stored as it is."""
+    stated = {(it.source, canonical_relation(it.type), it.target) for it in links}
+
+    def is_possible(link: Link) -> bool:
+        if link.source == link.target or not entities.keys() >= {link.source, link.target}:
+            return False
+        type = canonical_relation(link.type)
+        if type in _ONE_WAY and (link.target, type, link.source) in stated:
+            return False
+        return not (type in _OF_THINGS and entities[link.source].type == "person")
+
+    return list(filter(is_possible, links))
 
 
 def of_link(

@@ -94,11 +94,11 @@ class Extraction:
         relations: dict[str, Finding] = {}
         with self._reporting(Part.RELATIONS):
             is_wanted = Part.RELATIONS in self.modes
-            for link in await self._reader.relations(asked, entities) if is_wanted else ():
-                if link.source != link.target and entities.keys() >= {link.source, link.target}:
-                    with self._reporting(Part.RELATIONS):
-                        found = findings.of_link(link, asked, entities, self.given)
-                        relations[found.claim.content] = found
+            links = await self._reader.relations(asked, entities) if is_wanted else []
+            for link in findings.possible_links(links, entities):
+                with self._reporting(Part.RELATIONS):
+                    found = findings.of_link(link, asked, entities, self.given)
+                    relations[found.claim.content] = found
         return list(relations.values())
 
     async def _sorted(self, statement: Statement) -> Statement | None:
