@@ -131,6 +131,7 @@ def test_a_repeat_is_left_out_only_if_its_words_bear_the_verdict_out(learners, m
     "links",
     [
         [("Sarah Chen", "created by", "Acme")],
+        [("Acme", "located_in", "Sarah Chen")],
         [("Sarah Chen", "part_of", "Acme"), ("Acme", "Part of", "Sarah Chen")],
     ],
 )

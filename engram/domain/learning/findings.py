@@ -95,7 +95,9 @@ def possible_links(links: Sequence[Link], entities: Entities) -> list[Link]:
         type = canonical_relation(link.type)
         if type in _ONE_WAY and (link.target, type, link.source) in stated:
             return False
-        return not (type in _OF_THINGS and entities[link.source].type == "person")
+        if type == "located_in":
+            return entities[link.target].type != "person"
+        return type not in _OF_THINGS or entities[link.source].type != "person"
 
     return list(filter(is_possible, links))
 
