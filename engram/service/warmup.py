@@ -26,7 +26,7 @@ from engram.store.memories import write_groups
 
 T = TypeVar("T")
 
-_TEXT = "The ferry leaves at noon."
+SAMPLE_TEXT = "The ferry leaves at noon."
 
 
 class _RollBack(Exception):
@@ -83,7 +83,7 @@ async def _rehearse_the_rest(runtime: Runtime) -> None:
         caller = await authenticate(in_transaction, created.owner_key)
         await _open_console(caller)
         await _search(caller)
-        written = await writing.write(caller, MemoryDraft(content=_TEXT))
+        written = await writing.write(caller, MemoryDraft(content=SAMPLE_TEXT))
         await editing.archive(caller, written.memory.id)
         raise _RollBack
 
@@ -91,8 +91,8 @@ async def _rehearse_the_rest(runtime: Runtime) -> None:
 
 
 async def _search(caller: Caller) -> None:
-    await search.recall(caller, search.RecallRequest(query=_TEXT), is_trial=True)
-    await context.context(caller, context.ContextRequest(query=_TEXT), is_trial=True)
+    await search.recall(caller, search.RecallRequest(query=SAMPLE_TEXT), is_trial=True)
+    await context.context(caller, context.ContextRequest(query=SAMPLE_TEXT), is_trial=True)
 
 
 async def _open_console(caller: Caller) -> None:

@@ -10,6 +10,7 @@ from random import Random
 
 from engram.providers.language import LanguageSettings
 from engram.providers.settings import EmbeddingSettings
+from engram.service import warmup
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ class ModelServer:
         return LanguageSettings(base_url=self.url, model="chat", **overrides)
 
     def _answer(self, request):
+        if request.body.get("input") == [warmup.SAMPLE_TEXT]:
+            return embeds_all(request)  # It comes at any time, and must not take a test's reply.
         self.requests.append(request)
         reply = self._script.popleft() if self._script else _unscripted
         if reply is SILENCE:
