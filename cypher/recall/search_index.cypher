@@ -12,6 +12,10 @@ WHERE entity.workspaceId = $workspace AND entity.id > $asked.after
 WITH entity.id AS id ORDER BY entity.workspaceId, entity.id LIMIT $limit
 RETURN collect(id) AS ids
 
+// name: head
+MATCH (workspace:Workspace {id: $workspace})
+RETURN coalesce(workspace.logPosition, 0) AS head
+
 // name: read_on
 // The log after a position, and then what its first entries and `$asked.ids` name, as that is now.
 // Every recall waits for it, so like `search.candidates` it keeps its plan.

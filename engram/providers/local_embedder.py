@@ -1,7 +1,6 @@
 """An ONNX embedding model that runs in this process."""
 
 import asyncio
-import logging
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,15 +20,13 @@ from fastembed.common.utils import available_cpu_count
 from huggingface_hub import snapshot_download
 
 from engram.domain.errors import SetupError
+from engram.providers import int8_model
 from engram.providers.embeddings import PROBE, Vector, model_identity, profile_of
 from engram.providers.settings import EmbeddingSettings
-
-logger = logging.getLogger(__name__)
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_TOKENS = 256  # What its authors use. The ONNX export says 512.
 MODEL_FILE = "onnx/model.onnx"
-INT8_FILE = "onnx/model_quantized.onnx"
 WEIGHT_FILES = ["onnx/model.onnx?data*", "onnx/Constant_*"]
 """An ONNX file holds at most 2 GB, so a large model keeps its weights beside it."""
 MAX_THREADS = 8
@@ -49,8 +46,9 @@ class LocalEmbedder:
     def __init__(self, settings: EmbeddingSettings) -> None:
         name = settings.model or DEFAULT_MODEL
         self._settings = settings
+        self._int8: int8_model.Int8Model | None = None
         try:
-            self._onnx = self._for_questions = _load_with_weights(name, settings)
+            self._onnx = _load_with_weights(name, settings)
             probed = self._embed_query(PROBE)
         except Exception as error:  # The hub, the tokenizer and the runtime share no base class.
             raise SetupError(
@@ -66,7 +64,7 @@ class LocalEmbedder:
                 f"{settings.dimensions}. Unset ENGRAM_EMBEDDING_DIMENSIONS."
             )
         if name == DEFAULT_MODEL:
-            self._for_questions = _load_int8(settings) or self._onnx
+            self._int8 = int8_model.load(name, settings.cache_dir, _tokenizer_of(self._onnx))
         self.model = model_identity(name, settings)
         self._threads = settings.threads or min(available_cpu_count(), MAX_THREADS)
         self._interactive = ThreadPoolExecutor(self._threads + 1, "embed")
@@ -100,7 +98,8 @@ class LocalEmbedder:
         self._bulk.shutdown(wait=False, cancel_futures=True)
 
     def _embed_query(self, text: str) -> Vector:
-        [vector] = self._for_questions.query_embed(self._settings.query_prefix + text)
+        prefixed = self._settings.query_prefix + text
+        [vector] = [self._int8.embed(prefixed)] if self._int8 else self._onnx.query_embed(prefixed)
         return _normalized(vector)
 
     def _embed_documents(self, texts: list[str]) -> list[Vector]:
@@ -112,26 +111,6 @@ def _normalized(vector: np.ndarray[Any, Any]) -> Vector:
     """Not every model that fastembed lists normalises its own output."""
     unit: Vector = (vector / np.linalg.norm(vector)).tolist()
     return unit
-
-
-def _load_int8(settings: EmbeddingSettings) -> TextEmbedding | None:
-    """The default model in half the time. Its vectors have a cosine of 0.99 with the exact ones.
-
-    A cache may lack the file and have no network, which must not keep a server from starting.
-    """
-    wanted = [MODEL_FILE, INT8_FILE, "config.json", "tokenizer*.json", "special_tokens_map.json"]
-    for is_offline in (True, False):
-        with suppress(Exception):
-            folder = snapshot_download(
-                DEFAULT_MODEL,
-                allow_patterns=wanted,
-                cache_dir=settings.cache_dir,
-                local_files_only=is_offline,
-            )
-            if Path(folder, INT8_FILE).exists():
-                return _load(DEFAULT_MODEL, settings, INT8_FILE)
-    logger.warning("The model's %s could not be loaded, so recall is a little slower.", INT8_FILE)
-    return None
 
 
 def _load_with_weights(name: str, settings: EmbeddingSettings) -> TextEmbedding:
@@ -164,38 +143,40 @@ def _weight_files(name: str, settings: EmbeddingSettings, *, is_offline: bool) -
     return sorted(file.relative_to(folder).as_posix() for file in found)
 
 
-def _load(
-    name: str, settings: EmbeddingSettings, file: str = MODEL_FILE, weights: Sequence[str] = ()
-) -> TextEmbedding:
+def _load(name: str, settings: EmbeddingSettings, weights: Sequence[str]) -> TextEmbedding:
     folder = Path(name).expanduser()
     onnx = TextEmbedding(
-        _register(name, settings, file, weights),
+        _register(name, settings, weights),
         cache_dir=str(settings.cache_dir),
         specific_model_path=str(folder) if folder.is_dir() else None,
         threads=1,
         max_batch_tokens=TOKENS_PER_RUN,
     )
     limit = settings.max_tokens or (DEFAULT_MODEL_TOKENS if name == DEFAULT_MODEL else None)
-    tokenizer = getattr(onnx.model, "tokenizer", None)
+    tokenizer = _tokenizer_of(onnx)
     if limit and tokenizer and tokenizer.truncation:
         tokenizer.enable_truncation(min(limit, tokenizer.truncation["max_length"]))
     return onnx
 
 
-def _register(name: str, settings: EmbeddingSettings, file: str, weights: Sequence[str]) -> str:
+def _tokenizer_of(onnx: TextEmbedding) -> Any:
+    return getattr(onnx.model, "tokenizer", None)
+
+
+def _register(name: str, settings: EmbeddingSettings, weights: Sequence[str]) -> str:
     """The name by which fastembed knows a model, after describing it if need be."""
     known = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
     if name.lower() in known:
         return name
     # The registry is global, and refuses a second entry.
-    alias = f"{name}:{settings.pooling}:{Path(file).stem}:{len(weights)}"
+    alias = f"{name}:{settings.pooling}:{len(weights)}"
     if alias.lower() not in known:
         TextEmbedding.add_custom_model(
             alias,
             pooling=PoolingType(settings.pooling.upper()),
             normalization=False,
             sources=ModelSource(hf=name),
-            model_file=file,
+            model_file=MODEL_FILE,
             additional_files=list(weights),
             dim=0,  # Informative only: the length is measured once the model is loaded.
         )

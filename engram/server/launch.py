@@ -181,6 +181,7 @@ def _run_loop(main: Coroutine[Any, Any, None], workers: int) -> None:
     # The loop waits this long for the interpreter at each step while a thread computes. By default
     # it is 5 ms, and a request takes dozens of steps.
     sys.setswitchinterval(0.0005)
+    gc.set_threshold(20_000)  # By default, every recall would set off a collection or two.
     # Windows's default loop can't accept on a socket that several processes share.
     with asyncio.Runner(loop_factory=auto_loop_factory(use_subprocess=workers > 1)) as runner:
         runner.run(main)

@@ -41,7 +41,7 @@ async def commit(
     """All of `work` or none. It may be run more than once."""
     workspace_id = actor.workspace.id
 
-    async def locked(transaction: Run) -> tuple[T, bool]:
+    async def locked(transaction: Run) -> tuple[T, Change]:
         graph = runtime.graph(workspace_id, transaction, actor.user)
         if (held := await members.lock(graph, actor, runtime.clock())) is None:
             raise bad_key()
@@ -52,17 +52,19 @@ async def commit(
         if change.has_records:
             disk.require_room(runtime.settings, urgent=True)
         await change.store_records()
-        return result, change.alters_access
+        return result, change
 
     try:
         async with (
             asyncio.timeout(LOCK_WAIT_SECONDS) as deadline,
             runtime.write_queue(workspace_id),
         ):
-            result, alters_access = await runtime.database.transact(locked)
+            result, change = await runtime.database.transact(locked)
     except TimeoutError:
         raise waited_too_long() from None
-    if alters_access:
+    if change.has_records:
+        runtime.search_indexes.note_commit(workspace_id)
+    if change.alters_access:
         await asyncio.sleep(KEY_CACHE_TTL.total_seconds())
     return result
 

@@ -1,9 +1,9 @@
-from dataclasses import astuple
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import astuple, replace
 
 from engram.domain.memories.memory import MemoryClass, Weight
 from engram.domain.recall.question import Question
@@ -15,15 +15,15 @@ BEST_STANDING = {
     "memory_class": MemoryClass.FACT,
     "weight": Weight.CRITICAL,
     "confidence": 100,
-    "dated_at": NOW,
+    "dated_at": NOW.timestamp(),
 }
 
 
 def found(text, similarity, **changes):
-    old = NOW - timedelta(days=900)
+    old = (NOW - timedelta(days=900)).timestamp()
     terms = analyse(text)
     plain = Candidate(text, similarity, terms, MemoryClass.OBSERVATION, Weight.LOW, 20, old)
-    return plain._replace(**changes)
+    return replace(plain, **changes)
 
 
 def ranked(query, *candidates, shared_entities=()):
@@ -34,7 +34,7 @@ def ranked(query, *candidates, shared_entities=()):
 
 
 def order(*arguments, **options):
-    return [scored.id for scored in ranked(*arguments, **options).best_first]
+    return list(ranked(*arguments, **options).best_first)
 
 
 def test_one_shared_word_does_not_beat_a_paraphrase():
@@ -52,7 +52,7 @@ def test_words_together_at_the_end_of_a_long_text_count_for_more_than_scattered_
     together = found(f"{filler} spare key {filler}", 0.1)
     scattered = found(f"{filler} spare {filler} key", 0.1)
     alike = found("the spare laptop", 0.55)
-    scores = dict(ranked("spare key", scattered, alike, together).best_first)
+    scores = ranked("spare key", scattered, alike, together).best_first
     assert scores[together.id].total > 1.1 * max(scores[scattered.id].total, scores[alike.id].total)
 
 
@@ -94,7 +94,10 @@ def test_a_note_about_a_speaker_is_not_buried_by_their_turns():
 def test_a_named_date_prefers_its_day_and_then_the_days_after():
     day = datetime(2025, 5, 8, 9, tzinfo=UTC)
     days = {"before": -1, "on": 0, "after": 3}
-    memories = [found(name, 0.5, dated_at=day + timedelta(shift)) for name, shift in days.items()]
+    memories = [
+        found(name, 0.5, dated_at=(day + timedelta(shift)).timestamp())
+        for name, shift in days.items()
+    ]
     assert order("What broke on 8 May 2025?", *memories) == ["on", "after", "before"]
 
 
@@ -143,10 +146,10 @@ candidates = st.lists(
 @given(texts, candidates)
 def test_scores_are_sums_of_their_parts_in_an_order_that_ignores_arrival(query, candidates):
     scored = ranked(query, *candidates).best_first
-    totals = [parts.total for _, parts in scored]
+    totals = [parts.total for parts in scored.values()]
     assert totals == sorted(totals, reverse=True)
-    assert totals == pytest.approx([sum(astuple(parts)) for _, parts in scored])
-    assert [id for id, _ in scored] == order(query, *reversed(candidates))
+    assert totals == pytest.approx([sum(astuple(parts)) for parts in scored.values()])
+    assert list(scored) == order(query, *reversed(candidates))
 
 
 @settings(derandomize=True)

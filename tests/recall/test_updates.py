@@ -184,6 +184,6 @@ texts = st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st
 @settings(derandomize=True, deadline=None)
 @given(texts, texts)
 def test_any_two_texts_can_be_compared_and_none_changes_itself(older, newer):
-    assert (signals(older, newer) or set()) <= WEIGHTS.keys()
+    assert set(signals(older, newer) or ()) <= WEIGHTS.keys()
     if "." not in older and ";" not in older:
         assert signals(older, older) is None

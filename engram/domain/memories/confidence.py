@@ -1,5 +1,6 @@
 """Confidence is computed on read from what is stored, so decay never compounds."""
 
+import math
 from datetime import datetime, timedelta
 
 from engram.domain.memories.memory import Memory, MemoryClass
@@ -19,9 +20,9 @@ def half_life_days(memory_class: MemoryClass, policy: Policy) -> float | None:
 
 
 def decayed(base: float, days: float, half_life: float | None, floor: float) -> float:
-    if half_life is None or base <= floor:
+    if half_life is None or base <= floor or days <= 0:
         return base
-    return floor + (base - floor) * float(0.5 ** (max(days, 0) / half_life))
+    return floor + (base - floor) * math.pow(0.5, days / half_life)
 
 
 def confidence_at(memory: Memory, moment: datetime, policy: Policy) -> float:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -56,7 +57,7 @@ class Question:
     def words_besides_codes(self) -> int:
         return sum(share == 1 and term not in self.codes for term, share in self.terms.items())
 
-    @property
+    @cached_property
     def asks_history(self) -> bool:
         """The latest word on its subject is then not what it wants first."""
         return bool(self.span or _ASKS_HISTORY.search(self.text[:_NAMING_CHARS]))

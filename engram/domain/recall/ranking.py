@@ -8,8 +8,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from engram.domain.memories.memory import MemoryClass, Weight
 from engram.domain.recall.languages import Language
@@ -62,7 +65,7 @@ NEAR_TIE = 0.9
 
 STANDING = 0.015
 """The most that each of class, weight, confidence and recency adds."""
-RECENCY_HALF_LIFE = timedelta(days=90)
+RECENCY_HALF_LIFE_SECONDS = timedelta(days=90).total_seconds()
 
 RELEVANT_SIMILARITY = 0.25
 RELEVANT_COVERAGE = 0.6
@@ -91,7 +94,7 @@ class Turn(NamedTuple):
     asks: bool
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, gc=False):
     id: str
     similarity: float
     """To the question: 0 for unrelated texts, and 1 for equal ones."""
@@ -99,7 +102,8 @@ class Candidate(NamedTuple):
     memory_class: MemoryClass
     weight: Weight
     confidence: float
-    dated_at: datetime
+    dated_at: float
+    """In seconds since 1970."""
     turn: Turn | None = None
 
 
@@ -112,8 +116,7 @@ class SharedEntity(NamedTuple):
     """How many it joins in all."""
 
 
-@dataclass(slots=True)
-class ScoreParts:
+class ScoreParts(Struct, gc=False):
     meaning: float
     keywords: float
     exact: float = 0
@@ -133,14 +136,10 @@ class ScoreParts:
         return self.meaning + self.keywords + self.exact + context + self.standing
 
 
-class Scored(NamedTuple):
-    id: str
-    parts: ScoreParts
-
-
 @dataclass(frozen=True)
 class Ranking:
-    best_first: list[Scored] = field(default_factory=list)
+    best_first: dict[str, ScoreParts] = field(default_factory=dict)
+    """By id."""
     low_confidence: bool = True
     relevant: frozenset[str] = frozenset()
 
@@ -157,23 +156,17 @@ def rank(
     if not candidates:
         return Ranking()
     keywords = _Keywords(question, candidates, multilingual=multilingual)
-    parts = {
-        each.id: ScoreParts(
-            max(each.similarity, 0) * (UNREAD_MEANING if each.id in keywords.unread else 1),
-            keywords.score(each),
-            keywords.exact(each),
-        )
-        for each in candidates
-    }
+    parts = {each.id: keywords.own_parts(each) for each in candidates}
     _read_in_conversation(candidates, parts, keywords)
+    seconds = now.timestamp()
     for candidate in candidates:
         part = parts[candidate.id]
-        relevance = part.own + part.conversation
+        relevance = part.meaning + part.keywords + part.conversation
         if question.speakers:
             part.speaker = relevance * SPEAKER * _is_of_speaker(candidate, question)
         if question.asks_when or question.span:
             part.time = relevance * _timeliness(candidate, question)
-        part.standing = relevance * STANDING * _standing(candidate, now)
+        part.standing = relevance * STANDING * _standing(candidate, seconds)
     _hop_from_best(question, shared_entities, parts)
     totals = {id: part.total for id, part in parts.items()}
     order = sorted(sorted(totals), key=totals.__getitem__, reverse=True)
@@ -182,7 +175,7 @@ def rank(
     is_task = question.words_besides_codes >= TASK_WORDS
     has_any = not doubtful or (is_task and any(_is_on_topic(it, keywords) for it in candidates))
     relevant = frozenset(_relevant(candidates, parts, totals, keywords) if has_any else ())
-    return Ranking([Scored(id, parts[id]) for id in order], doubtful, relevant)
+    return Ranking({id: parts[id] for id in order}, doubtful, relevant)
 
 
 class _Keywords:
@@ -197,7 +190,7 @@ class _Keywords:
         self.codes = question.codes
         asked = frozenset(question.terms)
         self.matches = {each.id: asked.intersection(each.terms) for each in candidates}
-        self.counts = Counter(term for terms in self.matches.values() for term in terms)
+        self.counts = Counter(chain.from_iterable(self.matches.values()))
         self._not_english = {each.id for each in candidates if is_not_english(each.terms)}
         self.unread = set() if multilingual else _unread(question, candidates, self._not_english)
         self._weights = {
@@ -207,30 +200,30 @@ class _Keywords:
         }
         self._whole = sum(self._weights.values())
         self._of_words = sum(weight for term, weight in self._weights.items() if not is_gram(term))
-        self._usual_length = max(sum(map(self._length, candidates)) / len(candidates), 1)
+        self._lengths: dict[str, float] = {each.id: len(each.terms) for each in candidates}
+        self._lengths |= {id: self._lengths[id] / TERMS_A_WORD for id in self._not_english}
+        self._usual_length = max(sum(self._lengths.values()) / len(candidates), 1)
 
     def coverage(self, id: str, terms: Iterable[str] | None = None) -> float:
         """By a candidate's matches, or by these terms. English is not expected to hold n-grams."""
         held = math.fsum(map(self._weights.__getitem__, terms or self.matches[id]))
         return held and min(held / (self._whole if id in self._not_english else self._of_words), 1)
 
-    def score(self, candidate: Candidate) -> float:
-        if not self.matches[candidate.id]:
-            return 0
-        coverage, length = self.coverage(candidate.id), self._length(candidate)
+    def own_parts(self, candidate: Candidate) -> ScoreParts:
+        id, meaning = candidate.id, candidate.similarity if candidate.similarity > 0 else 0
+        coverage, length = self.coverage(id), self._lengths[id]
         bulk = length / (length + self._usual_length)
-        if candidate.id in self.unread:
-            return UNREAD_KEYWORDS * coverage * (1 - UNREAD_LENGTH_DISCOUNT * bulk)
-        strength = math.pow(coverage, COVERAGE_POWER)
-        return KEYWORDS * strength * (1 - LENGTH_DISCOUNT * bulk) + self._unembedded(candidate)
-
-    def _length(self, candidate: Candidate) -> float:
-        return len(candidate.terms) / (TERMS_A_WORD if candidate.id in self._not_english else 1)
+        if id in self.unread:
+            meaning *= UNREAD_MEANING
+            keywords = UNREAD_KEYWORDS * coverage * (1 - UNREAD_LENGTH_DISCOUNT * bulk)
+        else:
+            keywords = KEYWORDS * math.pow(coverage, COVERAGE_POWER) * (1 - LENGTH_DISCOUNT * bulk)
+            if len(candidate.terms) > EMBEDDED_TERMS:
+                keywords += self._unembedded(candidate)
+        return ScoreParts(meaning, keywords, self._exact(id) if self.codes else 0)
 
     def _unembedded(self, candidate: Candidate) -> float:
         """Makes up for a vector that says nothing about the end of a long text."""
-        if len(candidate.terms) <= EMBEDDED_TERMS:
-            return 0
         id, matched = candidate.id, self.matches[candidate.id]
         scale = TERMS_A_WORD if id in self._not_english else 1
         tail, size = candidate.terms[EMBEDDED_TERMS * scale :], PASSAGE_TERMS * scale
@@ -241,10 +234,9 @@ class _Keywords:
         best = max((self.coverage(id, passage) for passage in passages), default=0)
         return max(PASSAGE * math.pow(best, COVERAGE_POWER) - max(candidate.similarity, 0), 0)
 
-    def exact(self, candidate: Candidate) -> float:
+    def _exact(self, id: str) -> float:
         """A code that many memories hold is a subject, more than it is an identifier."""
-        if not (held := self.codes & self.matches[candidate.id]):
-            return 0
+        held = self.codes & self.matches[id]
         return math.fsum(EXACT / math.sqrt(self.counts[code]) for code in held)
 
 
@@ -294,14 +286,16 @@ def _timeliness(candidate: Candidate, question: Question) -> float:
     return TELLS_WHEN * tells_when + IN_SPAN * in_span
 
 
-def _fit(moment: datetime, span: Span) -> float:
+def _fit(seconds: float, span: Span) -> float:
+    moment = datetime.fromtimestamp(seconds, UTC)
     if not span.start <= moment < span.end + TOLD_WITHIN:
         return 0
     return 1 if moment < span.end else 0.5
 
 
-def _standing(candidate: Candidate, now: datetime) -> float:
-    recency = math.pow(0.5, max((now - candidate.dated_at) / RECENCY_HALF_LIFE, 0))
+def _standing(candidate: Candidate, now: float) -> float:
+    age = now - candidate.dated_at
+    recency = math.pow(0.5, age / RECENCY_HALF_LIFE_SECONDS) if age > 0 else 1
     settled = _CLASS_STANDING[candidate.memory_class] + _WEIGHT_STANDING[candidate.weight]
     return settled + candidate.confidence / 100 + recency
 

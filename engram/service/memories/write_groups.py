@@ -55,10 +55,10 @@ async def commit(caller: Caller, item: Prepared) -> Written:
     """Return once it is committed, or raise its refusal."""
     runtime, workspace_id = caller.runtime, caller.actor.workspace.id
     write = _Write(caller, caller.writing_operation().name, item, _lookup_for(caller, item))
-    serve = partial(_serve, runtime, workspace_id)
-    queue: GroupQueue[_Write, Written] = runtime.write_groups.setdefault(
-        workspace_id, GroupQueue(runtime.write_queue(workspace_id), serve)
-    )
+    queue: GroupQueue[_Write, Written] | None = runtime.write_groups.get(workspace_id)
+    if queue is None:
+        turn, serve = runtime.write_queue(workspace_id), partial(_serve, runtime, workspace_id)
+        queue = runtime.write_groups[workspace_id] = GroupQueue(turn, serve)
     try:
         return await queue.submit(write, transactions.LOCK_WAIT_SECONDS)
     except TimeoutError:
@@ -146,7 +146,8 @@ class _Group:
             await self._attempt(database.run_on_leader, database.commit)
         except OutcomeUnknown:
             raise
-        except Exception:  # A transaction also outlasts a deadlock, or a change of leader.
+        # A transaction also outlasts a deadlock, or a change of leader.
+        except (_NeedsTransaction, DatabaseUnavailable):
             await database.transact(self._attempt)
 
     def release(self) -> None:
@@ -199,6 +200,7 @@ class _Group:
         entries, records = await records_of([batch.change for batch in batches])
         if not await write_groups.store(graph, seen, new, entries, records):
             raise _NeedsTransaction
+        self._runtime.search_indexes.note_commit(self._workspace_id)
 
 
 def _case_of(waiter: _Waiter, graph: Graph, found: Found | None) -> _Case:

@@ -1,6 +1,7 @@
 """Stores how often and when memories were recalled. It is best effort, and takes no lock."""
 
 import asyncio
+import time
 from contextlib import suppress
 from functools import partial
 
@@ -11,13 +12,19 @@ from engram.store.database import Run
 from engram.store.recall.search import add_accesses
 
 PAUSE_SECONDS = 2
+LONGEST_PAUSE_SECONDS = 10
+PAUSE_FACTOR = 50
+"""Each count costs Neo4j two index updates. A longer pause adds up more of a memory's recalls."""
 
 
 async def store_periodically(runtime: Runtime) -> None:
+    took = 0.0
     try:
         while True:
-            await asyncio.sleep(PAUSE_SECONDS)
+            await asyncio.sleep(min(max(PAUSE_SECONDS, PAUSE_FACTOR * took), LONGEST_PAUSE_SECONDS))
+            began = time.monotonic()
             await store(runtime)
+            took = time.monotonic() - began
     except asyncio.CancelledError:
         await store(runtime)
         raise

@@ -136,26 +136,26 @@ async def best_in(caller: Caller, search: Search, query: str, vectors: QueryVect
     ranking = await work_for_recall(found.chars, lambda: ranked(multilingual=multilingual))
     if degraded := vectors.has_failed:
         ranking = _by_keywords_alone(ranking)
-    parts = dict(ranking.best_first)
     memories = await _read_best(search, ranking, found)
     # A runner-up rises only if it changes a hit, or if a hit disputes it.
     olders = [it for place, it in enumerate(memories) if place < search.limit or it.is_settled]
     guesses = await updates.among(caller, search, olders, memories)
-    ordering.reorder(parts, [it for it in guesses if it.is_dispute or not question.asks_history])
+    reordering = [it for it in guesses if it.is_dispute or not question.asks_history]
+    ordering.reorder(ranking.best_first, reordering)
     hits = _hits(memories, ranking, guesses)[: search.limit]
     return Recall(hits, ranking.low_confidence, degraded)
 
 
 def _by_keywords_alone(ranking: Ranking) -> Ranking:
     """Few answers hold most of a question's words, so those near the best count as relevant."""
-    scored = [each for each in ranking.best_first if each.parts.total > 0]
-    least = RELEVANT_SHARE * max((parts.total for _, parts in scored), default=0)
-    relevant = ranking.relevant | {id for id, parts in scored if parts.total >= least}
+    scored = {id: parts for id, parts in ranking.best_first.items() if parts.total > 0}
+    least = RELEVANT_SHARE * max((parts.total for parts in scored.values()), default=0)
+    relevant = ranking.relevant | {id for id, parts in scored.items() if parts.total >= least}
     return Ranking(scored, low_confidence=not relevant, relevant=relevant)
 
 
 async def _read_best(search: Search, ranking: Ranking, found: Found) -> list[Memory]:
-    ids = [scored.id for scored in ranking.best_first]
+    ids = list(ranking.best_first)
     turns = {candidate.id for candidate in found.candidates if candidate.turn}
     runners_up = [id for id in ids[search.limit :][:RUNNERS_UP] if id not in turns]
     memories = await search.load([*ids[: search.limit], *runners_up])
@@ -165,7 +165,7 @@ async def _read_best(search: Search, ranking: Ranking, found: Found) -> list[Mem
 
 def _hits(memories: list[Memory], ranking: Ranking, guesses: list[ordering.Update]) -> list[Hit]:
     """A marked memory and its mark are of use only together, so either makes both relevant."""
-    parts, marks = dict(ranking.best_first), ordering.marks(guesses)
+    parts, marks = ranking.best_first, ordering.marks(guesses)
     pairs = ({id, newer.id} for id, newer in marks.items())
     relevant = ranking.relevant.union(*(pair for pair in pairs if pair & ranking.relevant))
     hits = [Hit(m, parts[m.id], m.id in relevant, marks.get(m.id)) for m in memories]

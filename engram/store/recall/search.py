@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -183,7 +183,7 @@ class Search:
             Candidate(
                 it.id,
                 0 if cosine is None else (cosine - unrelated) / (1 - unrelated),
-                [*named.get(it.id, ()), *it.terms.split()],
+                named[it.id] + it.terms.split() if it.id in named else it.terms.split(),
                 it.memory_class,
                 it.weight,
                 decayed(
@@ -192,7 +192,7 @@ class Search:
                     half_lives[it.memory_class],
                     floor,
                 ),
-                datetime.fromtimestamp(it.dated_at, UTC),
+                it.dated_at,
                 it.turn,
             )
             for it, cosine in summaries

@@ -44,6 +44,8 @@ class Follower:
         self._stale: dict[str, None] = {}
         self._missing: TTLCache[str, None] = TTLCache(PAGE, _COMMIT_SECONDS)
         self._has_more = False
+        self.expects_changes = False
+        """Otherwise it first asks only for the log's head, which costs Neo4j half as much."""
         self._unlisted = {"search_index.entity_ids": "", "search_index.memory_ids": ""}
         """Each query that has more ids to give, with the last that it gave."""
 
@@ -61,12 +63,25 @@ class Follower:
             if (state := await workspaces.lock(self._graph)) is None:
                 raise Diverged
             self.position = self._head = state.log_position
+        elif (
+            not (self.expects_changes or self._has_work or self._missing)
+            and await self._is_at_head()
+        ):
+            return
+        self.expects_changes = False
         while True:
             while self._unlisted and len(self._stale) <= WORTH_WAITING_FOR + PORTION:
                 await self._list_more()
             await self._read_on()
-            if not (self._unlisted or self._stale or self._has_more):
+            if not self._has_work:
                 return
+
+    @property
+    def _has_work(self) -> bool:
+        return bool(self._unlisted or self._stale or self._has_more)
+
+    async def _is_at_head(self) -> bool:
+        return [head for (head,) in await self._graph.run("search_index.head")] == [self.position]
 
     async def _list_more(self) -> None:
         query, after = next(iter(self._unlisted.items()))

@@ -77,6 +77,11 @@ class SearchIndexes:
             await asyncio.wait([caught_up], timeout=patience)
         return held.follower.index if caught_up.done() and caught_up.result() else None
 
+    def note_commit(self, workspace_id: str) -> None:
+        """It only saves the next search a round trip."""
+        if held := self._held.get(workspace_id):
+            held.follower.expects_changes = True
+
     async def tend(self) -> bool:
         """Drop the idle ones, and have the others follow although nobody searches them.
 
@@ -89,6 +94,7 @@ class SearchIndexes:
             for id, held in held_before.items():
                 is_current = id in heads and heads[id].position == held.follower.position
                 if not is_current and self._held.get(id) is held:
+                    self.note_commit(id)
                     self._next_round(id, held)
         has_erased, self._has_dropped = self._has_dropped, False
         for held in self._held.values():

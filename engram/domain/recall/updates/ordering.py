@@ -38,7 +38,7 @@ class Update:
 
     older: Memory
     newer: Memory
-    signals: frozenset[str]
+    signals: tuple[str, ...]
     cosine: float
     is_a_persons_word: bool = False
     """Of `newer`. It is looked up only for a likely dispute."""
@@ -67,11 +67,13 @@ def suspected(
     older: Memory, closest_first: Iterable[tuple[Memory, float]], scopes: Collection[Scope]
 ) -> Iterator[Update]:
     """Those whose wording allows a change. `scopes` are those that the reader named."""
+    statement = _statement(older)
+    if tells_only_of_the_past(statement):
+        return
     eligible = (it for it in closest_first if _is_eligible(it[0], older, scopes))
     for newer, cosine in islice(eligible, COMPARED):
-        if tells_only_of_the_past(_statement(older)):
-            return
-        if (found := _signals_of(older, newer)) is not None:
+        found = signals(statement, _statement(newer))
+        if found is not None and log_odds(found, _HIGH_COSINE) >= POSSIBLE:
             yield Update(older, newer, found, cosine)
 
 
@@ -85,7 +87,7 @@ def judged(
     for ids in (ids for ids, outdates in verdicts.items() if outdates):
         older, newer = sorted((memories[id] for id in ids), key=told_at)
         if _is_eligible(newer, older, ()):
-            kept.append(Update(older, newer, frozenset(), _HIGH_COSINE, is_judged=True))
+            kept.append(Update(older, newer, (), _HIGH_COSINE, is_judged=True))
     return kept
 
 
@@ -115,16 +117,16 @@ def has_odds(least: float, older: Memory, newer: Memory, cosine: float) -> bool:
 
 def can_outdate(newer: Memory, older: Memory) -> bool:
     """Whatever the two say. Turns and events are history, and so is what had already ended."""
-    if told_at(newer) <= told_at(older):
+    then, later = told_at(older), told_at(newer)
+    if later <= then:
         return False
     if not (is_free_text(older) and is_free_text(newer)) or older.kind == EVENT_KIND:
         return False
-    (then, _), (later, _) = told_at(older), told_at(newer)
-    if newer.source is Source.DOCUMENT and later == then:
+    if newer.source is Source.DOCUMENT and later[0] == then[0]:
         return False  # Further down in a document is not later.
-    if newer.kind == EVENT_KIND and later > newer.created_at:
+    if newer.kind == EVENT_KIND and later[0] > newer.created_at:
         return False  # It is only planned.
-    return not older.is_expired(later)
+    return not older.is_expired(later[0])
 
 
 def marks(updates: Iterable[Update]) -> dict[str, Memory]:
@@ -133,9 +135,9 @@ def marks(updates: Iterable[Update]) -> dict[str, Memory]:
     return {it.older.id: it.newer for it in sorted(marked, key=lambda it: told_at(it.newer))}
 
 
-def reorder(parts: Mapping[str, ScoreParts], updates: Iterable[Update]) -> None:
+def reorder(parts: Mapping[str, ScoreParts], updates: Collection[Update]) -> None:
     """Raise the newer memory just above the older, or the more settled above what disputes it."""
-    own_totals = {id: part.total for id, part in parts.items()}
+    own_totals = {it.id: parts[it.id].total for each in updates for it in (each.older, each.newer)}
     for update in sorted(updates, key=lambda it: (it.is_dispute, told_at(it.newer))):
         older, newer = parts[update.older.id], parts[update.newer.id]
         first, second = (older, newer) if update.is_dispute else (newer, older)
@@ -159,11 +161,6 @@ def told_at(memory: Memory) -> tuple[datetime, str]:
 
 def _is_eligible(newer: Memory, older: Memory, scopes: Collection[Scope]) -> bool:
     return can_outdate(newer, older) and _speaks_for(newer.scope, older.scope, scopes)
-
-
-def _signals_of(older: Memory, newer: Memory) -> frozenset[str] | None:
-    found = signals(_statement(older), _statement(newer))
-    return None if found is None or log_odds(found, _HIGH_COSINE) < POSSIBLE else found
 
 
 def _is_by_a_person(version: Memory) -> bool:

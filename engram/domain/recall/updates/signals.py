@@ -5,9 +5,10 @@ among others. The weights are a logistic regression's: `python -m benchmarks.upd
 them to tests/data/updates/tuning.jsonl. Keep the held-out pairs beside it out of any tuning.
 """
 
-from collections.abc import Set
-from functools import lru_cache
+from collections.abc import Collection
+from threading import Lock
 
+from cachetools import LRUCache, cached
 from rapidfuzz.distance import Indel
 
 from engram.domain.recall.function_words import STOP_WORDS
@@ -50,6 +51,8 @@ WEIGHTS = {
     "other kind of subject": -2.7,
 }
 
+_REMEMBERED = 30_000
+"""The same memories keep meeting among the hits. A result takes about 250 bytes."""
 _BY_COSINE_ALONE = -1
 _PARALLEL = 0.55
 """Two sentences that share so much of their wording, in order, are built alike."""
@@ -59,14 +62,20 @@ _WITH_OPPOSITES = frozenset(term for sides in words.OPPOSITES for side in sides 
 _OF_ATTRIBUTES = frozenset(term for group in words.ATTRIBUTES for term in group)
 
 
-def log_odds(found: Set[str], cosine: float) -> float:
+def log_odds(found: Collection[str], cosine: float) -> float:
     """Of a change. A cosine can't make one likely by itself: the texts may not be English."""
-    odds = BIAS + COSINE * cosine + sum(WEIGHTS[name] for name in found)
-    return odds if any(WEIGHTS[name] > 0 for name in found) else min(odds, _BY_COSINE_ALONE)
+    weights = [WEIGHTS[name] for name in found]
+    odds = BIAS + COSINE * cosine + sum(weights)
+    return odds if weights and max(weights) > 0 else min(odds, _BY_COSINE_ALONE)
 
 
-@lru_cache(maxsize=4096)
-def signals(older: str, newer: str) -> frozenset[str] | None:
+def _hash_of(*texts: str) -> int:
+    """As a cache's key it is small, and holds nothing that an erasure would have to reach."""
+    return hash(texts)
+
+
+@cached(LRUCache(_REMEMBERED), _hash_of, Lock())
+def signals(older: str, newer: str) -> tuple[str, ...] | None:
     """Those of the two sentences that have most in common. None rules a change out."""
     pairs = [
         (old, new)
@@ -77,14 +86,15 @@ def signals(older: str, newer: str) -> frozenset[str] | None:
     if not pairs:
         return None
     if is_other_language(older) or is_other_language(newer):
-        return frozenset()  # Read as English, its words would give signals by chance.
+        return ()  # Read as English, its words would give signals by chance.
     old, new = max(pairs, key=lambda pair: len(pair[0].stated & pair[1].terms))
     announced = _announces_change(old, new)
     found = _of_subject(old, new) | _of_value(old, new)
     found |= _of_announcement(old, new) if announced else _of_restatement(old, new)
-    return frozenset(name for name, holds in found.items() if holds)
+    return tuple(name for name, holds in found.items() if holds)
 
 
+@cached(LRUCache(_REMEMBERED), _hash_of, Lock())
 def tells_only_of_the_past(text: str) -> bool:
     """Then nothing can change it."""
     return all(sentence.is_past for sentence in sentences_of(text))
@@ -92,8 +102,8 @@ def tells_only_of_the_past(text: str) -> bool:
 
 def forget_texts() -> None:
     """Empty the caches, which may hold texts that have been erased."""
-    for cached in (signals, sentences_of, terms_of_word):
-        cached.cache_clear()
+    sentences_of.cache_clear()
+    terms_of_word.cache_clear()
     forget_words()
 
 
