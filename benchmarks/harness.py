@@ -34,7 +34,7 @@ from benchmarks import corpus, datasets
 from engram.credentials import Credentials
 from engram.local_neo4j import running_server
 from engram.local_neo4j.home import ServerAddress
-from engram.server.startup import NEO4J_FOLDER, with_database
+from engram.server.private_database import NEO4J_FOLDER, with_database
 from engram.service.access.bootstrap import ensure_credentials
 from engram.service.gate import Caller, authenticate
 from engram.service.memories import writing

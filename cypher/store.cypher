@@ -15,11 +15,6 @@ SET store.embeddingModel = coalesce(store.embeddingModel, $model),
     store.dimensions = coalesce(store.dimensions, $dimensions)
 RETURN store {.*}
 
-// name: outdated_vector_index
-// That of release 0.1.0 can't filter by audience, and so is built again.
-SHOW VECTOR INDEXES YIELD name, labelsOrTypes, properties
-WHERE name = 'memory_embedding' AND labelsOrTypes = ['AgentMemory'] AND NOT 'audience' IN properties
-
 // name: create_vector_index
 // Not a migration, because its size comes from the model. Neo4j's default graph loses rare topics.
 // With the default, binary quantization, Neo4j 2026.08 fails searches that find less than their

@@ -13,8 +13,8 @@ from engram import Engram
 from engram.local_neo4j import LocalNeo4j
 from engram.local_neo4j.config import FIXED_SETTINGS
 from engram.service.settings import ServerSettings, Settings
-from engram.store.database import DatabaseSettings
 from engram.store.learning import jobs, verdicts
+from engram.store.settings import DatabaseSettings
 from tests.support.server import FakeClock, connected, running
 
 # A developer's own settings must not point the tests at real data or a paid model.

@@ -20,6 +20,7 @@ from unittest.mock import patch
 
 import numpy as np
 import psutil
+from neo4j.vector import Vector
 from numpy.typing import NDArray
 from uvicorn.loops.auto import auto_loop_factory
 
@@ -30,7 +31,8 @@ from benchmarks.recall.mem0_baseline import USER, Mem0, on_pgvector
 from benchmarks.recall.quality import recall
 from engram.domain.ids import new_id
 from engram.domain.recall.terms import index_terms
-from engram.server.startup import open_server, with_database
+from engram.server.private_database import with_database
+from engram.server.startup import open_server
 from engram.service.gate import Caller, authenticate
 from engram.service.recall.search_indexes import current_index
 from engram.service.settings import ServerSettings, Settings
@@ -145,7 +147,7 @@ def _pad(owner: Caller, index: SearchIndex, rows: Generated) -> None:
     for text, vector in rows:
         id, terms = new_id("mem"), terms_of(text).encode().decode()  # A text of its own.
         entry = [id, terms, *standing, *times, None, [], [], []]
-        index.add_memory(owner.graph, entry, stored | {"id": id, "content": text}, vector)
+        index.add_memory(owner.graph, entry, stored | {"id": id, "content": text}, Vector(vector))
 
 
 if __name__ == "__main__":

@@ -58,5 +58,5 @@ RETURN head, workspace IS NOT NULL AND ($after IN [0, head] OR EXISTS {
     .*, datedAt: toString(m.datedAt), metadataPairs: m.metadataPairs,
     withinKey: {{ filters.within_key }}, entityIds: [entity IN fields.entities | entity.id]
   }][0],
-  m.embedding
+  vector(m.embedding, size(m.embedding), FLOAT32)
 ]

@@ -54,9 +54,7 @@ def load_settings(**flags: Any) -> "Settings":
     return read_settings(**{name: value for name, value in flags.items() if value is not None})
 
 
-async def _welcome(server: "Server") -> None:
-    from engram.service.access.bootstrap import console_path
-
+def _welcome(server: "Server", console_path: str) -> None:
     data_dir = server.runtime.settings.server.data_dir
     if server.is_beyond_loopback:
         typer.echo(
@@ -67,7 +65,7 @@ async def _welcome(server: "Server") -> None:
     typer.echo(f"Engram is ready at {server.url}")
     typer.echo(f"  GraphQL   {server.url}/graphql")
     typer.echo(f"  MCP       {server.url}/mcp")
-    typer.echo(f"  Console   {server.url}{await console_path(server.runtime, server.credentials)}")
+    typer.echo(f"  Console   {server.url}{console_path}")
     if server.credentials:
         typer.echo(f"  Keys      {data_dir / FILE_NAME}")
         _suggest(data_dir)

@@ -29,6 +29,10 @@ FIXED_SETTINGS = {
     "db.tx_log.rotation.retention_policy": "keep_none",
     # Otherwise the driver is told to time out its reads, and starts a task for each one.
     "server.bolt.connection_keep_alive_for_requests": "OFF",
+    # Otherwise a query is planned anew for each size of a list or a text among its parameters.
+    "internal.cypher.use_parameter_size": "false",
+    # Otherwise every start lists the machine and the store in the log.
+    "internal.dbms.dump_diagnostics": "false",
     # Otherwise every stop idles for ten seconds.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
 }

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Self
@@ -43,9 +44,11 @@ class LocalNeo4j:
         settings: LocalNeo4jSettings | None = None,
         *,
         recording: Path | None = None,
+        meanwhile: Callable[[], None] | None = None,
     ) -> None:
+        """`meanwhile` is called each time that Java has been launched, and before it is ready."""
         self._home = Home(home)
-        self._recording = recording
+        self._recording, self._meanwhile = recording, meanwhile
         self._settings = settings or LocalNeo4jSettings()
         self._stopping = threading.Event()
         self._cleanup = ExitStack()
@@ -146,6 +149,8 @@ class LocalNeo4j:
 
     def _start_with(self, *flags: str) -> ServerProcess:
         self._process = self.java.launch_server(*flags)
+        if self._meanwhile:
+            self._meanwhile()
         self._wait_until_started(self._process)
         return self._process
 

@@ -14,7 +14,7 @@ from engram import credentials
 from engram.domain.errors import SetupError
 from engram.local_neo4j import DUMP_NAME, dump_database, load_database, running_server
 from engram.maintenance.connection import neo4j_home, require_data
-from engram.server.startup import NEO4J_FOLDER
+from engram.server.private_database import NEO4J_FOLDER
 from engram.service.memories import encryption_keys
 from engram.service.settings import Settings
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engram.domain.errors import SetupError
 from engram.local_neo4j import has_database, running_server
-from engram.server.startup import NEO4J_FOLDER, connected_to, with_database
+from engram.server.private_database import NEO4J_FOLDER, connected_to, with_database
 from engram.service.settings import Settings
 
 

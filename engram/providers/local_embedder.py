@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Awaitable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,8 @@ WEIGHT_FILES = ["onnx/model.onnx?data*", "onnx/Constant_*"]
 """An ONNX file holds at most 2 GB, so a large model keeps its weights beside it."""
 MAX_THREADS = 8
 CHUNK_SIZE = 16
+SHARING_CHARS = 300
+"""A run for one short text mostly reads the weights, so single writes of such texts share one."""
 # ONNX Runtime keeps the memory of its largest run, and larger runs are no faster on a CPU.
 TOKENS_PER_RUN = 512
 
@@ -69,6 +72,8 @@ class LocalEmbedder:
         self._threads = settings.threads or min(available_cpu_count(), MAX_THREADS)
         self._interactive = ThreadPoolExecutor(self._threads + 1, "embed")
         self._bulk = ThreadPoolExecutor(self._threads, "embed-bulk")
+        self._sharing = ThreadPoolExecutor(1, "embed-shared")
+        self._waiting: deque[tuple[str, Future[Vector]]] = deque()
 
     async def embed_query(self, text: str) -> Vector:
         loop = asyncio.get_running_loop()
@@ -76,6 +81,8 @@ class LocalEmbedder:
 
     async def embed_documents(self, texts: Sequence[str]) -> list[Vector]:
         loop = asyncio.get_running_loop()
+        if len(texts) == 1 and len(texts[0]) <= SHARING_CHARS:
+            return [await self._embed_with_others(texts[0])]
         executor = self._interactive if len(texts) <= CHUNK_SIZE else self._bulk
         distinct = sorted(dict.fromkeys(texts), key=len)  # Like lengths need the least padding.
         chunks = (distinct[at : at + CHUNK_SIZE] for at in range(0, len(distinct), CHUNK_SIZE))
@@ -94,15 +101,33 @@ class LocalEmbedder:
         """It cuts texts and batches to size by itself."""
 
     async def aclose(self) -> None:
-        self._interactive.shutdown(wait=False, cancel_futures=True)
-        self._bulk.shutdown(wait=False, cancel_futures=True)
+        for executor in (self._interactive, self._bulk, self._sharing):
+            executor.shutdown(wait=False, cancel_futures=True)
+
+    def _embed_with_others(self, text: str) -> Awaitable[Vector]:
+        """It waits for nobody, and shares its run with those that came during the one before."""
+        vector: Future[Vector] = Future()
+        self._waiting.append((text, vector))
+        self._sharing.submit(self._embed_waiting)
+        return asyncio.wrap_future(vector)
+
+    def _embed_waiting(self) -> None:
+        taken = [self._waiting.popleft() for _ in range(min(len(self._waiting), CHUNK_SIZE))]
+        if wanted := [it for it in taken if it[1].set_running_or_notify_cancel()]:
+            texts, futures = zip(*wanted, strict=True)
+            try:
+                for future, vector in zip(futures, self._embed_documents(texts), strict=True):
+                    future.set_result(vector)
+            except Exception as error:
+                for future in futures:
+                    future.set_exception(error)
 
     def _embed_query(self, text: str) -> Vector:
         prefixed = self._settings.query_prefix + text
         [vector] = [self._int8.embed(prefixed)] if self._int8 else self._onnx.query_embed(prefixed)
         return _normalized(vector)
 
-    def _embed_documents(self, texts: list[str]) -> list[Vector]:
+    def _embed_documents(self, texts: Sequence[str]) -> list[Vector]:
         prefixed = [self._settings.document_prefix + text for text in texts]
         return [_normalized(vector) for vector in self._onnx.passage_embed(prefixed)]
 

@@ -54,14 +54,15 @@ JOBS: tuple[Job, ...] = (
 JOB_RETRY_SECONDS = 5
 
 
-def create_app(runtime: Runtime) -> Starlette:
+def create_app(runtime: Runtime, warmed_up: asyncio.Event | None = None) -> Starlette:
+    """The jobs wait for `warmed_up`, so that Neo4j plans the queries of requests before theirs."""
     origins = runtime.settings.server.cors_origins
     mcp_endpoint = mcp.Endpoint(origins)
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         async with mcp_endpoint.running(), asyncio.TaskGroup() as group:
-            tasks = [group.create_task(_keep_running(job, runtime)) for job in JOBS]
+            tasks = [group.create_task(_keep_running(job, runtime, warmed_up)) for job in JOBS]
             yield
             for task in tasks:
                 task.cancel()
@@ -105,7 +106,9 @@ def create_app(runtime: Runtime) -> Starlette:
     return app
 
 
-async def _keep_running(job: Job, runtime: Runtime) -> None:
+async def _keep_running(job: Job, runtime: Runtime, warmed_up: asyncio.Event | None) -> None:
+    if warmed_up:
+        await warmed_up.wait()
     while True:
         try:
             return await job(runtime)

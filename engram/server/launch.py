@@ -11,9 +11,9 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, Any
@@ -22,50 +22,62 @@ import psutil
 from uvicorn.loops.auto import auto_loop_factory
 
 from engram import logs
+from engram.local_neo4j import LocalNeo4jSettings, has_aot_cache
+from engram.server.listener import listen
+from engram.server.private_database import with_database
 from engram.service.settings import Settings
+from engram.store.settings import PrivateDatabaseSettings
 
 if TYPE_CHECKING:
     from engram.server.startup import Server
 
 logger = logging.getLogger(__name__)
 
+Announce = Callable[["Server", str], None]
+"""Says that the server is ready. It is also given the path that signs in to the console."""
+
 CHECK_SECONDS = 1
 WARM_UP_PAUSE_SECONDS = 5
 TRAINING_NICENESS = 10
+_OBJECTS_PER_COLLECTION = 20_000
+"""At Python's default, every recall sets off a collection, and importing sets off hundreds."""
 _METRICS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _METRICS_PREFIX = "engram-metrics-"
 
 
-def run(settings: Settings, announce: Callable[["Server"], Awaitable[None]]) -> None:
+def run(settings: Settings, announce: Announce) -> None:
     """Serve until SIGINT or SIGTERM, and then raise `KeyboardInterrupt`."""
     logs.configure(settings.server.log_level)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     # Unwinding, where the default would be to die, is what stops the private Neo4j.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with _shared_metrics(settings.server.workers):
-        from engram.server.startup import listen, with_database
-
         listen(settings.server).close()  # A taken port is better found before Neo4j starts.
-        with ThreadPoolExecutor(1) as meanwhile:
-            imported = meanwhile.submit(_import_libraries, settings)
-            with with_database(settings) as connected:
-                imported.result()
-                _run_loop(_serve_as_first(connected, announce), settings.server.workers)
+        with with_database(settings, meanwhile=partial(_import_libraries, settings)) as connected:
+            _run_loop(_serve_as_first(connected, announce), settings.server.workers)
 
 
-async def _serve_as_first(
-    settings: Settings, announce: Callable[["Server"], Awaitable[None]]
-) -> None:
+async def _serve_as_first(settings: Settings, announce: Announce) -> None:
     """The first process migrates and bootstraps, and only then starts the other workers."""
     from engram.server.startup import open_server
-    from engram.service.warmup import warm_up
+    from engram.service import warmup
+    from engram.service.access import bootstrap
+
+    warmed_up = asyncio.Event()
 
     async def open_up(server: "Server") -> None:
-        """Both ask a cold Neo4j, which takes seconds, so requests are served meanwhile."""
-        await announce(server)
-        await warm_up(server.runtime, WARM_UP_PAUSE_SECONDS)
+        """A cold Neo4j takes seconds over this, and requests are served meanwhile."""
+        console_path, _ = await asyncio.gather(
+            bootstrap.console_path(server.runtime, server.credentials),
+            warmup.for_agents(server.runtime),
+        )
+        announce(server, console_path)
+        warmed_up.set()
+        await asyncio.sleep(WARM_UP_PAUSE_SECONDS)  # The cores go to those who were waiting.
+        await warmup.for_admins(server.runtime)
         await _train_if_needed(settings)
 
-    async with open_server(settings) as server:
+    async with open_server(settings, warmed_up=warmed_up) as server:
         workers = (_keep_worker(server) for _ in range(settings.server.workers - 1))
         tasks = [asyncio.create_task(job) for job in (open_up(server), *workers)]
         try:
@@ -79,9 +91,6 @@ async def _serve_as_first(
 
 async def _train_if_needed(settings: Settings) -> None:
     """Build Java's ahead-of-time cache in another process, for the starts after this one."""
-    from engram.local_neo4j import LocalNeo4jSettings, has_aot_cache
-    from engram.store.database import PrivateDatabaseSettings
-
     neo4j = LocalNeo4jSettings()
     is_private = isinstance(settings.database, PrivateDatabaseSettings)
     if not is_private or neo4j.aot_cache != "auto" or has_aot_cache(neo4j):
@@ -136,6 +145,7 @@ def _work(settings: Settings, listener: socket.socket) -> None:
             await http.serve([listener])
 
     logs.configure(settings.server.log_level)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     # Ctrl-C reaches every process. A worker that serves drains then too, and needs no unwinding.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
@@ -172,7 +182,7 @@ def _remove_leftover_metrics() -> None:
 
 
 def _import_libraries(settings: Settings) -> None:
-    importlib.import_module("engram.server.app")
+    importlib.import_module("engram.server.startup")
     if settings.embedding.provider == "local":
         importlib.import_module("engram.providers.local_embedder")
 
@@ -181,7 +191,6 @@ def _run_loop(main: Coroutine[Any, Any, None], workers: int) -> None:
     # The loop waits this long for the interpreter at each step while a thread computes. By default
     # it is 5 ms, and a request takes dozens of steps.
     sys.setswitchinterval(0.0005)
-    gc.set_threshold(20_000)  # By default, every recall would set off a collection or two.
     # Windows's default loop can't accept on a socket that several processes share.
     with asyncio.Runner(loop_factory=auto_loop_factory(use_subprocess=workers > 1)) as runner:
         runner.run(main)

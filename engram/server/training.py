@@ -11,7 +11,8 @@ from engram.domain.errors import EngramError, SetupError
 from engram.domain.knowledge.entities import EntityRef
 from engram.domain.memories.drafts import MemoryDraft
 from engram.local_neo4j import LocalNeo4jSettings, ServerAddress, build_aot_cache
-from engram.server.startup import connected_to
+from engram.server.private_database import connected_to
+from engram.service import warmup
 from engram.service.access import bootstrap, workspaces
 from engram.service.gate import authenticate
 from engram.service.memories import writing
@@ -19,7 +20,6 @@ from engram.service.recall import context, search
 from engram.service.review import approval, near_matches
 from engram.service.runtime import open_runtime
 from engram.service.settings import Settings
-from engram.service.warmup import warm_up
 
 logger = logging.getLogger(__name__)
 
@@ -62,4 +62,5 @@ async def _send_requests(settings: Settings) -> None:
             await near_matches.of(agent, [id])
             await search.recall(agent, search.RecallRequest(query=text))
             await context.context(agent, context.ContextRequest(query=text))
-        await warm_up(runtime)
+        await warmup.for_agents(runtime)
+        await warmup.for_admins(runtime)

@@ -4,7 +4,7 @@ import shutil
 
 from engram.domain.errors import DiskFull
 from engram.service.settings import Settings
-from engram.store.database import PrivateDatabaseSettings
+from engram.store.settings import PrivateDatabaseSettings
 
 _MEGABYTE = 10**6
 _USUAL_RESERVE = 256 * _MEGABYTE

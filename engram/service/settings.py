@@ -14,7 +14,7 @@ from engram.domain.webhooks.addresses import AllowedHost
 from engram.local_neo4j import LocalNeo4jSettings
 from engram.providers.identity_settings import IdentitySettings
 from engram.providers.settings import EmbeddingSettings, LanguageSettings
-from engram.store.database import DatabaseSettings
+from engram.store.settings import DatabaseSettings
 
 Group = TypeVar("Group", bound=BaseSettings)
 

@@ -4,8 +4,8 @@ A Neo4j that has just started takes seconds to plan its first queries, and then 
 """
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -20,12 +20,16 @@ from engram.service.memories import editing, reading, writing
 from engram.service.overview import figures, questions
 from engram.service.recall import context, search
 from engram.service.runtime import Runtime
+from engram.store.access import members
 from engram.store.access import workspaces as stored_workspaces
 from engram.store.database import Database, Row, Run
 from engram.store.memories import write_groups
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
+PATIENCE_SECONDS = 30
 SAMPLE_TEXT = "The ferry leaves at noon."
 
 
@@ -52,14 +56,25 @@ class _InOneTransaction(Database):
         return await work(self._transaction)
 
 
-async def warm_up(runtime: Runtime, pause: float = 0) -> None:
-    """What agents need comes first. The `pause` then leaves the cores to those who were waiting."""
-    with suppress(EngramError):
-        await _search_latest_workspace(runtime)
-        await _plan_single_writes(runtime)
-    await asyncio.sleep(pause)
-    with suppress(EngramError, _RollBack):
-        await _rehearse_the_rest(runtime)
+async def for_agents(runtime: Runtime) -> None:
+    """What a recall, a context and a write need."""
+    steps = (_search_latest_workspace, _plan_single_writes, _plan_authentication)
+    await asyncio.gather(*(_attempt(step(runtime)) for step in steps))
+
+
+async def for_admins(runtime: Runtime) -> None:
+    """What the console and the other changes need."""
+    await _attempt(_rehearse_the_rest(runtime))
+
+
+async def _attempt(step: Awaitable[None]) -> None:
+    """A server works without it, and so starts whatever becomes of it."""
+    try:
+        await asyncio.wait_for(step, PATIENCE_SECONDS)
+    except (EngramError, TimeoutError, _RollBack):
+        pass
+    except Exception:
+        logger.exception("The warm-up failed.")
 
 
 async def _search_latest_workspace(runtime: Runtime) -> None:
@@ -67,6 +82,10 @@ async def _search_latest_workspace(runtime: Runtime) -> None:
     if states := await stored_workspaces.every(runtime.database):
         latest = max(states, key=lambda state: state.log_position)
         await _search(await engram_itself(runtime, latest.workspace.id))
+
+
+async def _plan_authentication(runtime: Runtime) -> None:
+    await members.actor_by_secret(runtime.database, SAMPLE_TEXT, runtime.clock())
 
 
 async def _plan_single_writes(runtime: Runtime) -> None:

@@ -6,13 +6,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
-from pydantic import Field, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from engram.domain.audit.change_log import Touched
 from engram.domain.errors import DatabaseUnavailable, OutcomeUnknown, SetupError
@@ -20,6 +17,7 @@ from engram.domain.memories.keyring import Keyring
 from engram.store import audiences
 from engram.store.first_runs import FirstRuns
 from engram.store.queries import cypher
+from engram.store.settings import DatabaseSettings
 from engram.store.watchdog import Watchdog
 
 logger = logging.getLogger(__name__)
@@ -52,33 +50,6 @@ _MAY_BE_STORED = (
 
 class WrongPassword(SetupError):
     pass
-
-
-class DatabaseSettings(BaseSettings):
-    """An outside Neo4j server or cluster."""
-
-    model_config = SettingsConfigDict(env_prefix="NEO4J_", env_ignore_empty=True)
-
-    uri: str | None = Field(
-        default=None,
-        description="`bolt://` for one server, `neo4j://` for a cluster, with `+s` for TLS. "
-        "Unset, Engram runs a private Neo4j.",
-    )
-    username: str = Field(default="neo4j", description="The user to sign in as.")
-    password: SecretStr = Field(default=SecretStr(""), description="That user's password.")
-    database: str | None = Field(
-        default=None, description="The database's name. Unset, it is the user's home database."
-    )
-
-    @property
-    def is_routed(self) -> bool:
-        return (self.uri or "").startswith("neo4j")
-
-
-class PrivateDatabaseSettings(DatabaseSettings):
-    """The Neo4j that Engram runs itself, and whose disk it can watch."""
-
-    folder: Path
 
 
 class Database:
@@ -148,7 +119,11 @@ class Database:
         """Auto-commit a query that writes. It is sent once, and has committed when this returns."""
         is_sent = False
         try:
-            async with self._reaching(), self._session() as session:
+            async with (
+                self._reaching(),
+                self._first_runs.taking_turns(query),
+                self._session() as session,
+            ):
                 is_sent = True
                 return await _rows(session, neo4j.Query(query, timeout=QUERY_SECONDS), parameters)
         except (DatabaseUnavailable, exceptions.DatabaseError) as error:

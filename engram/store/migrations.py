@@ -109,11 +109,21 @@ async def require_model(database: Database, model: str, dimensions: int) -> None
         [row] = await database.run_on_leader(cypher("store.claim_model"), parameters)
         state = system_nodes.EngramStore.load(StoreState, row["store"])
     state.check_model(model, dimensions)
-    if await database.run_on_leader(cypher("store.outdated_vector_index"), {}):
-        await change_schema(database, cypher("maintenance.drop_vector_index"))
-    await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
-    await _make_up_for_taken_names(database, _needed([], dimensions).values())
+    [needed] = _needed([], dimensions).values()
+    if not needed.name_in(present := await indexes.present_in(database)):
+        if _is_of_release_0_1(present.get(needed.name)):
+            await change_schema(database, cypher("maintenance.drop_vector_index"))
+        await change_schema(database, cypher("store.create_vector_index"), dimensions=dimensions)
+        await _make_up_for_taken_names(database, [needed])
     await database.run_on_leader(cypher("store.await_indexes"), {})
+
+
+def _is_of_release_0_1(vector_index: indexes.Present | None) -> bool:
+    """That one can't filter by audience, and so is built again."""
+    if vector_index is None:
+        return False
+    kind, labels, properties = vector_index.definition
+    return (kind, labels) == ("VECTOR INDEX", ("AgentMemory",)) and "audience" not in properties
 
 
 async def broken_indexes(database: Database, state: StoreState) -> dict[str, str]:

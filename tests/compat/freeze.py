@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engram import Engram
 from engram.api.graphql.schema import schema
-from engram.server.startup import with_database
+from engram.server.private_database import with_database
 from engram.service.settings import ServerSettings, Settings
 from tests.compat import stored_graph
 from tests.compat.surface import surface

@@ -10,7 +10,7 @@ import pytest
 from engram.cli.main import main
 from engram.local_neo4j import LocalNeo4j
 from engram.service.settings import ServerSettings, Settings
-from engram.store.database import DatabaseSettings
+from engram.store.settings import DatabaseSettings
 from tests.support.model_server import ModelServer
 from tests.support.server import running
 

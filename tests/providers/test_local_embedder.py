@@ -38,6 +38,16 @@ async def test_a_batch_gives_each_text_the_vector_that_it_has_alone(minilm):
     assert await minilm.embed_documents([]) == []
 
 
+async def test_single_writes_that_share_a_run_each_get_their_own_vector(minilm):
+    texts = [f"Note {n} " * (1 + n % 4) for n in range(40)]
+    writes = [asyncio.create_task(minilm.embed_documents([text])) for text in texts]
+    await asyncio.sleep(0)
+    writes.pop(30).cancel()
+    del texts[30]
+    shared = [vector for [vector] in await asyncio.gather(*writes)]
+    assert np.allclose(shared, await minilm.embed_documents(texts), atol=1e-5)
+
+
 async def test_a_question_is_embedded_by_the_int8_file_into_the_same_space(minilm):
     [exact] = await minilm.embed_documents(["Who is on call this week?"])
     assert 0.97 < np.dot(exact, await minilm.embed_query("Who is on call this week?")) < 0.9999

@@ -11,20 +11,13 @@ import pytest
 from engram import Engram
 from engram.service import transactions
 from engram.store import watchdog
-from engram.store.database import PrivateDatabaseSettings
+from engram.store.settings import PrivateDatabaseSettings
 from tests.support.api import refused
 from tests.support.metrics import metric
-from tests.support.relay import Relay
 from tests.support.server import running
 from tests.support.waiting import wait_until
 
 WRITE = 'mutation { memoryWrite(input: {content: "The ferry is late."}) { memory { id } } }'
-
-
-@pytest.fixture(scope="module")
-def relay(database_settings):
-    with Relay(database_settings.uri) as relay:
-        yield relay
 
 
 @pytest.fixture(scope="module")

@@ -8,16 +8,9 @@ import pytest
 
 from engram import Engram
 from engram.server import app
-from engram.store.database import DatabaseSettings
-from tests.support.relay import Relay
+from engram.store.settings import DatabaseSettings
 from tests.support.server import running
 from tests.support.waiting import wait_until
-
-
-@pytest.fixture(scope="module")
-def relay(database_settings):
-    with Relay(database_settings.uri) as relay:
-        yield relay
 
 
 @pytest.fixture(scope="module")

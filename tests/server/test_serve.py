@@ -14,8 +14,8 @@ import pytest
 from engram import logs
 from engram.cli import serve
 from engram.server.startup import open_server
+from engram.service import warmup
 from engram.service.runtime import open_runtime
-from engram.service.warmup import warm_up
 from tests.support.api import Api
 from tests.support.cli import run
 from tests.support.process import ServeProcess
@@ -136,7 +136,7 @@ def test_an_address_beyond_loopback_brings_a_warning_about_tls(new_settings, cap
     async def welcome():
         # The server is never run, so the port accepts nothing.
         async with open_server(new_settings(host="0.0.0.0", bootstrap=False)) as server:
-            await serve._welcome(server)
+            serve._welcome(server, "/login")
 
     asyncio.run(welcome())
     assert "TLS" in capsys.readouterr().err
@@ -146,7 +146,8 @@ def test_the_rehearsal_runs_its_operations_and_leaves_nothing(new_settings, cyph
     async def warmed_up():
         logs.current_request.set(logs.RequestInfo())
         async with open_runtime(new_settings()) as runtime:
-            await warm_up(runtime)
+            await warmup.for_agents(runtime)
+            await warmup.for_admins(runtime)
         return logs.request_info()
 
     request_info = asyncio.run(warmed_up())

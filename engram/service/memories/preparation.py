@@ -1,5 +1,6 @@
 """The slow half of a write, which runs before the workspace is locked."""
 
+import asyncio
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +15,7 @@ from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.change import Change
 from engram.service.gate import Caller
+from engram.service.recall.search_indexes import current_index
 from engram.service.review.resemblance import resembled
 
 REDACTED_FIELDS = ("content", "title", "metadata", "tags")
@@ -84,8 +86,14 @@ async def embed_and_compare(
     if not whose_texts:
         return []
     texts, users = zip(*whose_texts, strict=True)
-    vectors = await caller.runtime.embedder.embed_documents(list(texts))
-    alike = {} if caller.actor.is_human else await resembled(caller, texts, vectors, users)
+    embedding = caller.runtime.embedder.embed_documents(list(texts))
+    if caller.actor.is_human:
+        return [Embedded(vector) for vector in await embedding]
+    if len(texts) == 1:
+        vectors, index = await asyncio.gather(embedding, current_index(caller))
+    else:  # A batch takes long enough for a rule to be written meanwhile.
+        vectors, index = await embedding, await current_index(caller)
+    alike = await resembled(caller, index, texts, vectors, users)
     return [Embedded(vector, alike.get(position)) for position, vector in enumerate(vectors)]
 
 

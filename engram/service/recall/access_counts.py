@@ -14,7 +14,7 @@ from engram.store.recall.search import add_accesses
 PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 10
 PAUSE_FACTOR = 50
-"""Each count costs Neo4j two index updates. A longer pause adds up more of a memory's recalls."""
+"""A pause is so many times the last round. A longer one adds up more of a memory's recalls."""
 
 
 async def store_periodically(runtime: Runtime) -> None:

@@ -6,18 +6,22 @@ from engram.domain.recall.similarity import is_compared_by_terms, is_english
 from engram.long_texts import work_on
 from engram.providers.embeddings import Vector
 from engram.service.gate import Caller
-from engram.service.recall.search_indexes import current_index
 from engram.service.recall.updates import model_profile
 from engram.store.review import resemblance, shared_terms
+from engram.store.search_index.index import SearchIndex
 
 
 async def resembled(
-    caller: Caller, texts: Sequence[str], vectors: Sequence[Vector], users: Sequence[str | None]
+    caller: Caller,
+    index: SearchIndex | None,
+    texts: Sequence[str],
+    vectors: Sequence[Vector],
+    users: Sequence[str | None],
 ) -> dict[int, str]:
     """Ids by the position of each text that reaches the policy's threshold."""
     graph, profile = caller.graph, model_profile(caller)
     threshold = caller.actor.policy.resemblance_threshold
-    index, least = await current_index(caller), profile.cosine_at(threshold)
+    least = profile.cosine_at(threshold)
     alike = await resemblance.closest_settled(graph, index, vectors, users, least)
 
     def needs_terms(at: int) -> bool:

@@ -5,11 +5,12 @@ an `await` only if `version` has not changed.
 """
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
+from neo4j.vector import Vector
 from pydantic_core import from_json, to_json
 
 from engram.domain.memories.memory import Memory
@@ -77,13 +78,13 @@ class SearchIndex:
         return id in self.rows or id in self.entities
 
     def add_memory(
-        self, graph: Graph, entry: list[Any], stored: Mapping[str, Any], vector: Sequence[float]
+        self, graph: Graph, entry: list[Any], stored: Mapping[str, Any], vector: Vector
     ) -> None:
         """From what `search_index.memory` returns."""
         added, fields = msgspec.convert(entry, Entry), vars(memories.load(graph, stored))
         added.packed = to_json([fields[name] for name in _FIELDS])
         row = self._free_rows[-1] if self._free_rows else len(self.entries)
-        self.vectors.put(row, vector)
+        self.vectors.put(row, vector.to_numpy())
         self.properties.add(row, stored)
         self.keywords.add(row, added.terms.split())
         self.rows[added.id], self.entries[row] = row, added

@@ -1,6 +1,5 @@
 """Finds the nearest vectors by comparing with all of them, so a filter loses nothing."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -45,7 +44,7 @@ class Vectors:
     def size(self) -> int:
         return self._components.size + self._scales.size + self._signs.size
 
-    def put(self, row: int, vector: Sequence[float]) -> None:
+    def put(self, row: int, vector: NDArray[np.float32]) -> None:
         if len(vector) != self._dimensions:
             raise ValueError("A stored vector is of another model.")
         quantized = Quantized.of(vector)
