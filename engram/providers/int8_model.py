@@ -39,10 +39,9 @@ class Int8Model:
 def load(model: str, cache_dir: Path, tokenizer: Tokenizer) -> Int8Model | None:
     """A cache may lack the file and have no network, which must not keep a server from starting."""
     try:
-        cached = try_to_load_from_cache(model, FILE, cache_dir)
-        file = (
-            cached if isinstance(cached, str) else hf_hub_download(model, FILE, cache_dir=cache_dir)
-        )
+        # Of the revision that is in use. A later one would leave the cache without its other files.
+        revision = Path(str(try_to_load_from_cache(model, "config.json", cache_dir))).parent.name
+        file = hf_hub_download(model, FILE, revision=revision, cache_dir=cache_dir)
         return Int8Model(file, tokenizer)
     except Exception:  # The hub and the runtime share no base class.
         logger.warning(

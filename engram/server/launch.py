@@ -67,12 +67,14 @@ async def _serve_as_first(settings: Settings, announce: Announce) -> None:
 
     async def open_up(server: "Server") -> None:
         """A cold Neo4j takes seconds over this, and requests are served meanwhile."""
-        console_path, _ = await asyncio.gather(
-            bootstrap.console_path(server.runtime, server.credentials),
-            warmup.for_agents(server.runtime),
-        )
+        try:
+            console_path, _ = await asyncio.gather(
+                bootstrap.console_path(server.runtime, server.credentials),
+                warmup.for_agents(server.runtime),
+            )
+        finally:
+            warmed_up.set()
         announce(server, console_path)
-        warmed_up.set()
         await asyncio.sleep(WARM_UP_PAUSE_SECONDS)  # The cores go to those who were waiting.
         await warmup.for_admins(server.runtime)
         await _train_if_needed(settings)
