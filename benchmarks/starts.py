@@ -12,19 +12,17 @@ from benchmarks import releases
 from benchmarks.harness import print_table, seconds
 
 QUESTION = "When does the ferry leave?"
-PAUSE_SECONDS = 15
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="One start of each, and not 3.")
-    parser.add_argument("--pause", action="store_true", help=f"Wait {PAUSE_SECONDS} s when ready.")
     releases.add_option(parser)
     arguments = parser.parse_args()
     checkouts = releases.checkouts(arguments.against)
     releases.require_aot_cache()
     rounds = [
-        [_start(checkout, PAUSE_SECONDS * arguments.pause) for checkout in checkouts.values()]
+        [_start(checkout) for checkout in checkouts.values()]
         for _ in range(1 if arguments.small else 3)
     ]
     rows = []
@@ -34,19 +32,18 @@ def main() -> None:
     print_table(releases.header("Medians", checkouts), rows)
 
 
-def _start(checkout: Path, pause: float) -> dict[str, float]:
+def _start(checkout: Path) -> dict[str, float]:
     with releases.filled_folder(checkout) as data_dir:
         began = time.perf_counter()
         with releases.server_of(checkout, data_dir) as server:
             agent = server.agent
             times = {"Until it is ready": time.perf_counter() - began}
-            time.sleep(pause)
             times |= {
                 "The first recall": seconds(agent.recall, QUESTION),
                 "The first write": seconds(agent.write, "The ferry leaves at noon."),
                 "The first context": seconds(agent.query, "context", "text", query=QUESTION),
             }
-            return times | {"From the command to all three": time.perf_counter() - began - pause}
+            return times | {"From the command to all three": time.perf_counter() - began}
 
 
 if __name__ == "__main__":

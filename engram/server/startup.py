@@ -18,7 +18,6 @@ from engram.service.audit.upgrade import record_existing_states
 from engram.service.runtime import Clock, Runtime, open_runtime, system_clock
 from engram.service.settings import Settings
 
-NEO4J_FOLDER = "neo4j"
 DRAIN_SECONDS = 20
 IDLE_SECONDS = 75
 """Longer than clients and proxies keep an idle connection, so that none sends into a closed one."""

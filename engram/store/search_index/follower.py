@@ -45,7 +45,7 @@ class Follower:
         self._missing: TTLCache[str, None] = TTLCache(PAGE, _COMMIT_SECONDS)
         self._has_more = False
         self.expects_changes = False
-        """Otherwise it first asks only for the log's head, which costs Neo4j half as much."""
+        """Otherwise it first asks only for the log's head, which costs Neo4j a third less."""
         self._unlisted = {"search_index.entity_ids": "", "search_index.memory_ids": ""}
         """Each query that has more ids to give, with the last that it gave."""
 
